@@ -1,0 +1,171 @@
+//! Names whose case breaks the style of the code around them.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::config::Naming;
+use crate::finding::{Check, Finding};
+use crate::syntax::case::{self, Case};
+use crate::syntax::language::{Kind, Language, Purpose};
+use crate::syntax::outline::{Declaration, Outline};
+
+/// Fewer names than this make no style.
+const QUORUM: usize = 3;
+
+/// The distinct names of each kind that some code declares.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    names: HashMap<Kind, HashSet<String>>,
+    /// How many names of a kind fit each of [`Case::ALL`], leaving out those that fit several.
+    votes: HashMap<Kind, [usize; 4]>,
+}
+
+impl Tally {
+    pub fn add(&mut self, outline: &Outline) {
+        for declaration in outline.declarations.iter().filter(|declaration| is_judged(declaration)) {
+            let is_new = self.names.entry(declaration.kind).or_default().insert(declaration.name.clone());
+            if let Some(case) = vote(declaration.kind, &declaration.name).filter(|_| is_new) {
+                self.votes.entry(declaration.kind).or_default()[case as usize] += 1;
+            }
+        }
+    }
+
+    fn has(&self, declaration: &Declaration) -> bool {
+        self.names.get(&declaration.kind).is_some_and(|names| names.contains(&declaration.name))
+    }
+
+    /// The votes of all names but the declaration's own.
+    fn votes_beside(&self, declaration: &Declaration) -> Votes {
+        let mut votes = self.votes.get(&declaration.kind).copied().unwrap_or_default();
+        if let Some(own) = vote(declaration.kind, &declaration.name).filter(|_| self.has(declaration)) {
+            votes[own as usize] -= 1;
+        }
+        Votes(votes)
+    }
+}
+
+/// The one case that a name shows. A single word shows none, unless it goes against the usual first letter.
+fn vote(kind: Kind, name: &str) -> Option<Case> {
+    let fitting: Vec<_> = Case::ALL.into_iter().filter(|case| case.fits(name)).collect();
+    match fitting[..] {
+        [only] => Some(only),
+        [_, Case::Snake] if kind == Kind::Type => Some(Case::Snake),
+        [Case::Pascal, _] => Some(Case::Pascal),
+        _ => None,
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Votes([usize; 4]);
+
+impl Votes {
+    fn plus(self, other: Self) -> Self {
+        Self(std::array::from_fn(|index| self.0[index] + other.0[index]))
+    }
+
+    /// The cases that at least a quorum and `percent` of the names are in, the commonest first.
+    fn holding(self, percent: usize) -> Vec<Case> {
+        let total: usize = self.0.iter().sum();
+        let votes = |case: &Case| self.0[*case as usize];
+        let mut cases: Vec<_> = Case::ALL
+            .into_iter()
+            .filter(|case| votes(case) >= QUORUM && votes(case) * 100 >= total * percent)
+            .collect();
+        cases.sort_by_key(|case| std::cmp::Reverse(votes(case)));
+        cases
+    }
+}
+
+/// Where the expected cases come from: config, then the file, its neighbours and the language.
+pub struct HouseStyle<'a> {
+    pub configured: Naming,
+    /// The file as it was before the edit, so that new names cannot vouch for each other.
+    pub file: Tally,
+    /// Called only when the file does not settle a name, since it reads other files.
+    pub neighbours: &'a dyn Fn() -> std::sync::Arc<Tally>,
+}
+
+impl HouseStyle<'_> {
+    /// The case that a name should have had and whose rule that is; `None` if the name is fine.
+    fn objection(&self, declaration: &Declaration, language: &Language) -> Option<(Case, String)> {
+        let name = &declaration.name;
+        let fits = |cases: &[Case]| cases.iter().any(|case| case.fits(name));
+        if let Some(case) = self.configured.of(declaration.kind) {
+            return (!fits(&[case])).then(|| (case, "the configured".to_owned()));
+        }
+        let usual = language.cases.of(declaration.kind);
+        // Where the first letter means something, such as "exported", both spellings are one style.
+        let capital_is_free = usual.contains(&Case::Camel) && usual.contains(&Case::Pascal);
+        let spelled = |case| match case {
+            Case::Camel | Case::Pascal
+                if capital_is_free && name.starts_with(char::is_uppercase) && language.capital_exports =>
+            {
+                Case::Pascal
+            }
+            Case::Camel | Case::Pascal if capital_is_free => Case::Camel,
+            other => other,
+        };
+        let in_file = self.file.votes_beside(declaration);
+        let shows_no_style =
+            vote(declaration.kind, name).is_none() || (capital_is_free && name.starts_with(char::is_uppercase));
+        if (shows_no_style && fits(usual)) || fits(&in_file.holding(30)) {
+            return None;
+        }
+        let file_rule = in_file.holding(85).first().copied();
+        let (case, owner) = match file_rule {
+            Some(case) if in_file.0[case as usize] >= 2 * QUORUM => (case, "this file's".to_owned()),
+            _ => {
+                let together = in_file.plus((self.neighbours)().votes_beside(declaration));
+                // It takes more to overrule the language than to excuse a departure from it.
+                let (excusing, ruling) = if fits(usual) { (15, 85) } else { (25, 50) };
+                match (file_rule, together.holding(ruling).first()) {
+                    _ if fits(&together.holding(if file_rule.is_some() { 50 } else { excusing })) => return None,
+                    (Some(case), _) => (case, "this file's".to_owned()),
+                    (None, Some(&case)) => (case, "this project's".to_owned()),
+                    (None, None) if fits(usual) => return None,
+                    (None, None) => (usual[0], format!("{}'s", language.name)),
+                }
+            }
+        };
+        (!fits(&[spelled(case)])).then(|| (spelled(case), owner))
+    }
+}
+
+pub(super) fn check(outline: &Outline, style: &HouseStyle) -> Vec<Finding> {
+    let mut variables = HashSet::new();
+    let is_first =
+        |declaration: &&Declaration| declaration.kind != Kind::Variable || variables.insert(declaration.name.clone());
+    let finding = |declaration: &Declaration| {
+        let (case, owner) = style.objection(declaration, outline.language)?;
+        let corrected = Some(case.apply(&declaration.name)).filter(|corrected| *corrected != declaration.name)?;
+        let message = format!("`{}` breaks {owner} {case}", declaration.name);
+        let finding =
+            Finding::new(Check::Naming, outline.text(), declaration.name_span.clone(), &declaration.name, &message);
+        Some(Finding { suggestion: Some(corrected), ..finding })
+    };
+    outline
+        .declarations
+        .iter()
+        .filter(|declaration| is_judged(declaration))
+        .filter(is_first)
+        .filter_map(finding)
+        .collect()
+}
+
+fn is_judged(declaration: &Declaration) -> bool {
+    let (_, core, _) = case::split(&declaration.name);
+    // Capitals alone make a constant or an acronym, and other scripts have no case.
+    let has_a_case = core.is_ascii() && core.contains(char::is_lowercase) && core.len() > 1;
+    match declaration.kind {
+        _ if declaration.purpose != Purpose::Ordinary || !has_a_case => false,
+        Kind::Group => false,
+        // Outside a function it may be a field or a setting that something else reads. With a capital it holds a type.
+        Kind::Variable => declaration.local && !Case::Pascal.fits(core) && !has_acronym_word(core),
+        _ => declaration.kind == Kind::Type || !has_acronym_word(core),
+    }
+}
+
+/// As in `to_JSON`: snake case but for whole words in capitals.
+fn has_acronym_word(name: &str) -> bool {
+    let mixed = |word: &str| word.contains(char::is_uppercase) && word.contains(char::is_lowercase);
+    name.contains(char::is_uppercase) && !name.split('_').any(mixed)
+}

@@ -1,0 +1,40 @@
+//! Comments that are not in the project's language.
+
+use crate::finding::{Check, Finding};
+use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN, Passage, SURELY_FOREIGN};
+use crate::syntax::comments::Comment;
+use crate::syntax::outline::Outline;
+use crate::text::{Text, essence};
+
+pub(super) fn check(outline: &Outline, target: HumanLanguage) -> Vec<Finding> {
+    let text = outline.text();
+    let comments: Vec<_> =
+        outline.comments.iter().map(|comment| (comment, weighed_passages(text, comment, target))).collect();
+    let weights = || comments.iter().flat_map(|(_, passages)| passages).map(|(weight, _)| *weight);
+    // A short comment is more likely foreign in a file where foreign comments are no exception.
+    let foreign = weights().filter(|&weight| weight >= SURELY_FOREIGN).count();
+    let native = weights().filter(|&weight| weight <= -SURELY_FOREIGN).count();
+    let threshold = if foreign > 0 && foreign * 2 >= native { PROBABLY_FOREIGN } else { SURELY_FOREIGN };
+    let finding = |(comment, passages): &(&Comment, Vec<(f64, Passage)>)| {
+        let mut foreign =
+            passages.iter().filter(|(weight, _)| *weight >= threshold).map(|(_, passage)| passage).peekable();
+        let span = foreign.peek()?.spans[0].start..comment.span.end;
+        let subject: String = foreign.map(|passage| essence(&passage.text)).collect();
+        Some(Finding::new(Check::Translate, text, span, &subject, &format!("the comment is not in {target}")))
+    };
+    comments.iter().filter_map(finding).collect()
+}
+
+/// The passages to translate in the comment that a finding is about.
+pub fn foreign_passages(outline: &Outline, finding: &Finding, target: HumanLanguage) -> Vec<Passage> {
+    let comment = &outline.comments[outline.comments.partition_point(|comment| comment.span.end < finding.span.end)];
+    let passages = weighed_passages(outline.text(), comment, target).into_iter();
+    passages.filter(|(weight, _)| *weight >= PROBABLY_FOREIGN).map(|(_, passage)| passage).collect()
+}
+
+fn weighed_passages(text: &Text, comment: &Comment, target: HumanLanguage) -> Vec<(f64, Passage)> {
+    prose::passages(text, comment)
+        .into_iter()
+        .map(|passage| (prose::foreignness(&passage.text, target), passage))
+        .collect()
+}

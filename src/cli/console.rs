@@ -1,0 +1,55 @@
+//! Standard output for results, standard error for all else.
+
+use std::io::{self, IsTerminal, Write};
+
+use crate::text::visible;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// Prints lines. Nothing in them can steer the terminal.
+pub fn print(text: &str) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    text.lines().try_for_each(|line| writeln!(out, "{}", visible(line)))?;
+    out.flush()
+}
+
+pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+/// Prints a diff: byte for byte into a pipe, so that it applies.
+pub fn print_diff(diff: &str) -> io::Result<()> {
+    if io::stdout().is_terminal() { print(diff) } else { io::stdout().write_all(diff.as_bytes()) }
+}
+
+pub fn note(message: &str) {
+    let _ = writeln!(io::stderr(), "codeanalyze: {}", crate::text::plain(message));
+}
+
+/// Asks a question, unless there is no terminal, which is a no.
+pub fn confirm(question: &str) -> bool {
+    let mut answer = String::new();
+    io::stdin().is_terminal()
+        && io::stderr().is_terminal()
+        && write!(io::stderr(), "{} [y/N] ", visible(question)).is_ok()
+        && io::stdin().read_line(&mut answer).is_ok()
+        && answer.trim().to_lowercase().starts_with('y')
+}
+
+/// Rows of cells in columns: the first to the left, the others to the right.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let cell = |(column, cell): (usize, &String)| {
+        if column == 0 { format!("{cell:<0$}", width(0)) } else { format!("  {cell:>0$}", width(column)) }
+    };
+    rows.iter().map(|row| format!("{}\n", row.iter().enumerate().map(cell).collect::<String>().trim_end())).collect()
+}

@@ -1,0 +1,24 @@
+//! `codeanalyze doctor`
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::console;
+use crate::doctor::{self, Verdict};
+use crate::state::State;
+
+pub fn run() -> Result<ExitCode> {
+    let (mut has_failed, mut printed) = (false, Ok(()));
+    doctor::examine(&crate::client::project_folder()?, &State::locate()?, &mut |topic, verdict| {
+        let (mark, words) = match verdict {
+            Verdict::Fine(words) => ("ok", words),
+            Verdict::Note(words) => ("note", words),
+            Verdict::Fault(words) => ("FAIL", words),
+        };
+        has_failed |= mark == "FAIL";
+        printed = console::print(&format!("{mark:<5} {topic:<9} {}", crate::text::plain(&words)));
+    })?;
+    printed?;
+    Ok(ExitCode::from(u8::from(has_failed)))
+}

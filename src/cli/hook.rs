@@ -1,0 +1,54 @@
+//! `codeanalyze hook`. Whatever happens, it exits 0 and prints one JSON object or nothing.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use crate::client::protocol::{Event, MAX_EVENT_BYTES, Reply};
+use crate::state::State;
+use crate::text::digest;
+use crate::{files, guard, hook, platform};
+
+pub fn run(wait: bool) -> ExitCode {
+    if io::stdin().is_terminal() {
+        super::console::note(
+            "`hook` reads a Claude Code event from standard input; `codeanalyze install` sets that up",
+        );
+    } else {
+        let _ = std::panic::catch_unwind(|| answer(wait));
+    }
+    ExitCode::SUCCESS
+}
+
+fn answer(wait: bool) -> Option<()> {
+    let bytes = files::read_limited(io::stdin(), 64 << 10, MAX_EVENT_BYTES).inspect_err(|error| {
+        State::locate().iter().for_each(|state| state.log(&format!("an event was skipped: {error}")));
+    });
+    let bytes = bytes.ok()?;
+    let event = Event::parse(&bytes)?;
+    let reply = match State::locate() {
+        Ok(state) => {
+            let place = state.root().display();
+            let or_notice = |reply: io::Result<Reply>| {
+                reply.unwrap_or_else(|error| state_fault(&event, &format!("{place}: {}", files::cause(&error))))
+            };
+            or_notice(hook::handle(&event, &state, wait)).join(or_notice(guard::handle(&event, &state)))
+        }
+        Err(error) => state_fault(&event, &error.to_string()),
+    };
+    writeln!(io::stdout(), "{}", reply.to_json(&event.hook_event_name)?).ok()
+}
+
+/// Tells the user once per session. The note that it was told has to live outside the state folder.
+fn state_fault(event: &Event, cause: &str) -> Reply {
+    let name = format!("codeanalyze-told-{}", digest(&event.session_id));
+    let attempts = platform::scratch_folders()
+        .into_iter()
+        .map(|folder| platform::private_file().write(true).create_new(true).open(folder.join(&name)));
+    let is_news = attempts
+        .take_while(|attempt| !attempt.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists))
+        .any(|attempt| attempt.is_ok());
+    let notice = format!(
+        "Edits are not analysed, since its state cannot be saved ({cause}). Mend that, or set CODEANALYZE_STATE_DIR."
+    );
+    Reply { for_user: is_news.then_some(notice).into_iter().collect(), ..Reply::default() }
+}

@@ -1,0 +1,107 @@
+//! The commands. Each file reads its arguments, calls the library and prints.
+
+mod analyze;
+mod console;
+mod doctor;
+mod hook;
+mod install;
+mod progress;
+mod prompts;
+mod stats;
+mod trust;
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::state::State;
+
+/// Review, naming, comment translation and docstrings with a local model: one Claude Code hook, and a command.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+#[command(after_help = "Exit status: 0 clean, 1 findings, 2 something could not run. `hook` always exits 0.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    analyze: analyze::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Handle one Claude Code event from standard input
+    Hook {
+        /// Analyse this edit and answer in the same call
+        #[arg(long)]
+        wait: bool,
+    },
+    /// Add the hook to Claude Code's settings
+    Install(install::Install),
+    /// Take the hook out again, and put back what it replaced
+    Uninstall(install::Common),
+    /// Check the settings, the hook, the server and the model, and name each fix
+    Doctor,
+    /// Tune the prompts for this repository
+    #[command(subcommand)]
+    Prompts(prompts::Command),
+    /// Show what the hook has done
+    Stats(stats::Arguments),
+    /// Allow this repository's linter commands to run
+    Trust(trust::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    #[command(hide = true)]
+    Worker,
+}
+
+pub fn run() -> ExitCode {
+    // The client takes any other status, a usage error's too, for a verdict on the agent's work.
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let has = |flag: &str| words.iter().any(|word| word == flag);
+    if words.first().is_some_and(|word| word == "hook") && !has("--help") && !has("-h") {
+        return hook::run(has("--wait"));
+    }
+    match dispatch(Arguments::parse()) {
+        Ok(status) => status,
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            console::note(&format!("{error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(arguments: Arguments) -> Result<ExitCode> {
+    let Some(command) = arguments.command else { return analyze::run(arguments.analyze) };
+    match command {
+        Command::Hook { wait } => return Ok(hook::run(wait)),
+        Command::Doctor => return doctor::run(),
+        Command::Install(arguments) => install::install(&arguments)?,
+        Command::Uninstall(arguments) => install::uninstall(&arguments)?,
+        Command::Prompts(command) => prompts::run(command)?,
+        Command::Stats(arguments) => stats::run(&arguments)?,
+        Command::Trust(arguments) => trust::run(&arguments)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "codeanalyze", &mut script);
+            console::print(&String::from_utf8_lossy(&script))?;
+        }
+        Command::Worker => {
+            crate::platform::detach();
+            crate::hook::worker::run(&State::locate()?)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The project that the working directory is in.
+fn project_here() -> Result<crate::project::Project> {
+    let here = std::env::current_dir()?;
+    crate::project::Project::open(&crate::project::root::find(&here, &here))
+}

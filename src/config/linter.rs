@@ -1,0 +1,93 @@
+//! `[[linter]]` entries and their presets.
+
+use std::num::NonZero;
+
+use serde::Deserialize;
+
+use super::Globs;
+
+/// An argument that stands for all the files of a run.
+pub const ALL_FILES: &str = "{files}";
+/// An argument that stands for one file, and makes the command run once for each.
+pub const ONE_FILE: &str = "{file}";
+
+/// The name, the command and the files of each preset. None of them writes to a source file.
+const PRESETS: [(&str, &str, &str); 5] = [
+    ("tsc", "tsc --noEmit --pretty false", "*.ts *.tsx *.mts *.cts"),
+    ("php", "php -d display_errors=1 -d log_errors=0 -l {file}", "*.php"),
+    ("phpstan", "phpstan analyse --no-progress --error-format=raw {files}", "*.php"),
+    ("eslint", "eslint --format json {files}", "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.svelte *.vue"),
+    (
+        "ruff",
+        "ruff check --no-fix --no-fix-only --no-cache --force-exclude --output-format concise {files}",
+        "*.py *.pyi",
+    ),
+];
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Entry")]
+pub struct Linter {
+    pub name: String,
+    /// The program and its arguments. Never empty.
+    pub command: Vec<String>,
+    pub files: Globs,
+    pub timeout_seconds: u32,
+    /// Whether it is from the user's own file, and so needs no `trust`.
+    pub is_users_own: bool,
+}
+
+impl Linter {
+    /// Whether it checks the whole project, whichever files changed.
+    pub fn is_project_wide(&self) -> bool {
+        !self.command.iter().any(|argument| argument == ALL_FILES || argument == ONE_FILE)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    preset: Option<String>,
+    name: Option<String>,
+    command: Option<Vec<String>>,
+    files: Option<Vec<String>>,
+    timeout_seconds: Option<NonZero<u32>>,
+}
+
+impl TryFrom<Entry> for Linter {
+    type Error = String;
+
+    fn try_from(entry: Entry) -> Result<Self, String> {
+        let find = |name: &String| {
+            let known = PRESETS.map(|(name, ..)| name).join(", ");
+            PRESETS
+                .into_iter()
+                .find(|(preset, ..)| preset == name)
+                .ok_or(format!("no preset `{name}`; there are {known}"))
+        };
+        let preset = entry.preset.as_ref().map(find).transpose()?;
+        let words = |list: &str| list.split(' ').map(str::to_owned).collect::<Vec<_>>();
+        let command =
+            entry.command.or(preset.map(|(_, command, _)| words(command))).filter(|command| !command.is_empty());
+        let command = command.ok_or("a linter needs a `preset` or a `command`")?;
+        let files =
+            entry.files.or(preset.map(|(.., files)| words(files))).ok_or("a linter with no `preset` needs `files`")?;
+        let misplaces = |(index, argument): (usize, &String)| {
+            [ALL_FILES, ONE_FILE]
+                .iter()
+                .any(|mark| argument.contains(mark) && (argument != mark || index == 0 || command[index - 1] == "-c"))
+        };
+        if command.iter().enumerate().any(misplaces) {
+            return Err(format!(
+                "{ALL_FILES} and {ONE_FILE} must be whole arguments, so that no shell reads a file's name"
+            ));
+        }
+        let program = command[0].rsplit('/').next().unwrap_or_default().to_owned();
+        Ok(Self {
+            name: crate::text::plain(&entry.name.or(entry.preset).unwrap_or(program)),
+            command,
+            files: files.try_into().map_err(|error: ignore::Error| error.to_string())?,
+            timeout_seconds: entry.timeout_seconds.map_or(120, NonZero::get),
+            is_users_own: false,
+        })
+    }
+}

@@ -1,0 +1,198 @@
+//! Settings: built-in, then the user's file, the repository's file, the environment and flags.
+
+pub mod environment;
+mod globs;
+pub mod guard;
+pub mod linter;
+mod load;
+pub mod server;
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::finding::Check;
+use crate::prose::HumanLanguage;
+use crate::syntax::case::Case;
+use crate::syntax::language::Kind;
+
+pub use globs::Globs;
+pub use load::{REPOSITORY_FOLDER, load, load_user};
+
+pub const DEFAULT_MODEL: &str = "qwen3:4b-instruct-2507-q4_K_M";
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub model: String,
+    pub target_language: HumanLanguage,
+    pub exclude: Globs,
+    pub checks: Switches,
+    pub naming: Naming,
+    pub review: Review,
+    #[serde(rename = "override")]
+    pub overrides: Vec<Override>,
+    pub hook: Hook,
+    pub server: server::Server,
+    #[serde(rename = "linter")]
+    pub linters: Vec<linter::Linter>,
+    pub guard: guard::Guard,
+    pub session: guard::Session,
+    /// If not empty, the checks that run, in place of `checks`.
+    #[serde(skip)]
+    only: Vec<Check>,
+}
+
+/// The settings that the command line can give.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Flags {
+    /// Run only the parser and the linters
+    #[arg(long)]
+    pub no_model: bool,
+    /// The model to ask
+    #[arg(long, value_name = "NAME", conflicts_with = "no_model")]
+    pub model: Option<String>,
+    /// Run only these checks
+    #[arg(long, value_name = "CHECK,..", value_delimiter = ',')]
+    pub only: Vec<Check>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            model: DEFAULT_MODEL.to_owned(),
+            target_language: HumanLanguage::English,
+            exclude: Globs::default(),
+            checks: Switches::default(),
+            naming: Naming::default(),
+            review: Review::default(),
+            overrides: Vec::new(),
+            hook: Hook::default(),
+            server: server::Server::default(),
+            linters: Vec::new(),
+            guard: guard::Guard::default(),
+            session: guard::Session::default(),
+            only: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    pub fn with_flags(self, flags: &Flags) -> Self {
+        Self { model: flags.model.clone().unwrap_or(self.model), only: flags.only.clone(), ..self }
+    }
+    /// What applies to one file, whose path is relative to the project.
+    pub fn policy(&self, path: &Path) -> Policy {
+        let overrides = || self.overrides.iter().rev().filter(|entry| entry.paths.matches(path));
+        let enabled = |check: &Check| {
+            let overridden = overrides().find_map(|entry| entry.checks.get(*check));
+            if self.only.is_empty() {
+                overridden.or(self.checks.get(*check)).unwrap_or(true)
+            } else {
+                self.only.contains(check) && overridden != Some(false)
+            }
+        };
+        Policy {
+            checks: Check::ALL.into_iter().filter(enabled).collect(),
+            naming: overrides().map(|entry| entry.naming).chain([self.naming]).fold(Naming::default(), Naming::or),
+            target_language: self.target_language,
+        }
+    }
+}
+
+/// The settings that decide what is found in one file.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    pub checks: Vec<Check>,
+    pub naming: Naming,
+    pub target_language: HumanLanguage,
+}
+
+impl Policy {
+    pub fn runs(&self, check: Check) -> bool {
+        self.checks.contains(&check)
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Switches(std::collections::BTreeMap<Check, bool>);
+
+impl Switches {
+    pub fn get(&self, check: Check) -> Option<bool> {
+        self.0.get(&check).copied()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Naming {
+    pub types: Option<Case>,
+    pub functions: Option<Case>,
+    pub methods: Option<Case>,
+    pub variables: Option<Case>,
+}
+
+impl Naming {
+    pub fn of(&self, kind: Kind) -> Option<Case> {
+        match kind {
+            Kind::Type | Kind::Group => self.types,
+            Kind::Function => self.functions,
+            Kind::Method => self.methods,
+            Kind::Variable => self.variables,
+        }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            types: self.types.or(other.types),
+            functions: self.functions.or(other.functions),
+            methods: self.methods.or(other.methods),
+            variables: self.variables.or(other.variables),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Review {
+    /// How sure the model must be. Unset, `eval --save` or the default decides.
+    pub threshold: Option<Probability>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Probability(pub f64);
+
+impl TryFrom<f64> for Probability {
+    type Error = &'static str;
+
+    fn try_from(value: f64) -> Result<Self, Self::Error> {
+        if (0.0..=1.0).contains(&value) { Ok(Self(value)) } else { Err("expected a probability from 0 to 1") }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Override {
+    pub paths: Globs,
+    #[serde(default)]
+    pub checks: Switches,
+    #[serde(default)]
+    pub naming: Naming,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Hook {
+    /// A file is settled after this long without an edit.
+    pub quiet_seconds: f64,
+    /// A file is settled this long after its first edit, whatever follows.
+    pub max_pending_seconds: f64,
+}
+
+impl Default for Hook {
+    fn default() -> Self {
+        Self { quiet_seconds: 15.0, max_pending_seconds: 60.0 }
+    }
+}

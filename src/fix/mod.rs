@@ -1,0 +1,121 @@
+//! Writes translations and docstrings into source, and proves that nothing else changed.
+
+mod docstring;
+mod inert;
+mod translation;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::files;
+use crate::finding::Finding;
+use crate::model::tasks::Task;
+use crate::pipeline::Analysis;
+use crate::syntax::outline::Outline;
+use crate::syntax::tree::{Node, Role};
+use crate::text::{Span, Text};
+
+/// New bytes in place of a span, which may be empty.
+struct Splice {
+    span: Span,
+    bytes: Vec<u8>,
+}
+
+/// Why one suggestion is not written.
+type Left = &'static str;
+
+pub struct Rewrite {
+    pub text: Text,
+    /// The indices of the findings that it fixes.
+    pub findings: BTreeSet<usize>,
+    /// Why some suggestions are not in it.
+    pub left: Vec<String>,
+    /// In source order.
+    splices: Vec<Splice>,
+}
+
+impl Rewrite {
+    /// The findings that are not fixed, on their new lines.
+    pub fn remaining(&self, findings: &[Finding]) -> Vec<Finding> {
+        let moved = |finding: &Finding| {
+            let before = self.splices.iter().take_while(|splice| splice.span.end <= finding.span.start);
+            let offset =
+                before.fold(finding.span.start, |offset, splice| offset + splice.bytes.len() - splice.span.len());
+            Finding { line: self.text.line_of(offset), ..finding.clone() }
+        };
+        findings
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !self.findings.contains(index))
+            .map(|(_, finding)| moved(finding))
+            .collect()
+    }
+}
+
+pub fn rewrite(analysis: &Analysis) -> Result<Rewrite> {
+    let mut rewrite =
+        Rewrite { text: analysis.text.clone(), findings: BTreeSet::new(), left: Vec::new(), splices: Vec::new() };
+    if analysis.suggestions.is_empty() {
+        return Ok(rewrite);
+    }
+    let outline = Outline::new(Path::new(""), analysis.text.clone(), analysis.language)?;
+    let is_utf8 = str::from_utf8(analysis.text.bytes()).is_ok();
+    for (task, words) in &analysis.suggestions {
+        let (finding, splice) = match task {
+            Task::Translate { finding, passage } => (*finding, translation::splice(&outline, passage, words)),
+            Task::Docstring { finding, span, .. } => (*finding, docstring::splice(&outline, span, words)),
+            Task::Naming { .. } | Task::Review => continue,
+        };
+        match splice.and_then(|splice| {
+            if is_utf8 || words.is_ascii() { Ok(splice) } else { Err("the text is not ASCII, and the file not UTF-8") }
+        }) {
+            Ok(splice) => {
+                rewrite.findings.insert(finding);
+                rewrite.splices.push(splice);
+            }
+            Err(reason) => rewrite
+                .left
+                .push(format!("the suggestion for line {}, since {reason}", analysis.findings[finding].line)),
+        }
+    }
+    rewrite.splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
+    rewrite.text = apply(&analysis.text, &rewrite.splices)?;
+    let rewritten = Outline::new(Path::new(""), rewrite.text.clone(), analysis.language)?;
+    ensure!(code(&outline).eq(code(&rewritten)), "the new comments would change how the code is read");
+    Ok(rewrite)
+}
+
+fn apply(text: &Text, splices: &[Splice]) -> Result<Text> {
+    let (mut bytes, mut done) = (Vec::new(), 0);
+    for splice in splices {
+        ensure!(done <= splice.span.start, "two suggestions overlap");
+        bytes.extend([&text.bytes()[done..splice.span.start], &splice.bytes].concat());
+        done = splice.span.end;
+    }
+    bytes.extend(&text.bytes()[done..]);
+    Ok(Text::new(bytes))
+}
+
+/// The tree without its comments: each node's kind and number of children, and each token's bytes.
+fn code(outline: &Outline) -> impl Iterator<Item = (&str, usize, &[u8])> {
+    let is_code = |node: &Node| node.role() != Role::Comment;
+    outline.tree.nodes().filter(is_code).map(move |node| {
+        (node.kind(), node.children().filter(is_code).count(), if node.is_leaf() { node.bytes() } else { b"" })
+    })
+}
+
+/// Replaces a file that still holds the text that was analysed.
+pub fn write(file: &Path, analysed: &Text, rewritten: &Text) -> Result<()> {
+    if files::read(file)? != analysed.bytes() {
+        bail!("the file changed while the model was answering");
+    }
+    Ok(files::replace(file, rewritten.bytes())?)
+}
+
+pub fn diff(path: &str, before: &Text, after: &Text) -> String {
+    let [before, after] = [before, after].map(|text| String::from_utf8_lossy(text.bytes()));
+    let diff = similar::TextDiff::from_lines(&*before, &*after);
+    diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+}

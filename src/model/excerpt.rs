@@ -1,0 +1,156 @@
+//! Chooses the lines that the model sees, and writes them in few tokens.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::prose;
+use crate::syntax::changes::Changes;
+use crate::syntax::outline::{Declaration, Outline};
+use crate::text::shorten;
+
+/// Lines of code shown on each side of a changed one.
+const WINDOW: usize = 2;
+/// Lines of a declaration that are enough to describe it or to judge its name.
+const OPENING_LINES: usize = 12;
+const MAX_SIGNATURE_LINES: usize = 8;
+const MAX_REMARK_CHARS: usize = 120;
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub number: usize,
+    pub indentation: usize,
+    pub text: String,
+    pub is_new: bool,
+    /// Whether a bug may be reported on it.
+    pub is_open: bool,
+    /// How many lines of code come before it, which shows where an excerpt has a gap.
+    pub rank: usize,
+}
+
+/// A growing choice of lines from one file.
+pub struct Selection<'a> {
+    outline: &'a Outline,
+    changes: &'a Changes,
+    /// The lines that are neither blank nor all comment.
+    code: Vec<usize>,
+    chosen: BTreeSet<usize>,
+    /// The first words of the comments that say what chosen code is meant to do.
+    remarks: BTreeMap<usize, String>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(outline: &'a Outline, changes: &'a Changes) -> Self {
+        let text = outline.text();
+        let is_code = |line: &usize| {
+            let content = text.trim(text.line_span(*line));
+            let comment =
+                outline.comments.get(outline.comments.partition_point(|comment| comment.span.end <= content.start));
+            !content.is_empty()
+                && !comment
+                    .is_some_and(|comment| comment.span.start <= content.start && content.end <= comment.span.end)
+        };
+        let code = (1..=text.line_count()).filter(is_code).collect();
+        Self { outline, changes, code, chosen: BTreeSet::new(), remarks: BTreeMap::new() }
+    }
+
+    /// The functions that hold a line, innermost first.
+    pub fn functions_at(&self, line: usize) -> impl Iterator<Item = &'a Declaration> + use<'a> {
+        let text = self.outline.text();
+        let content = text.trim(text.line_span(line));
+        self.outline.enclosing(content.start).filter(|declaration| declaration.kind.is_callable())
+    }
+
+    /// Adds a changed line with its window, its function's signature, and what the comments say of them.
+    pub fn add_changed(&mut self, line: usize) {
+        let function = self.functions_at(line).next();
+        let bounds = function.map_or(0..usize::MAX, |function| self.outline.text().lines_of(&function.span));
+        let rank = self.code.partition_point(|&code| code < line);
+        let window = &self.code[rank.saturating_sub(WINDOW)..(rank + WINDOW + 1).min(self.code.len())];
+        // Outside a function, the functions next door are no context.
+        let near = window
+            .iter()
+            .filter(|near| bounds.contains(near) && (function.is_some() || self.functions_at(**near).next().is_none()));
+        self.chosen.extend(near.copied().collect::<Vec<_>>());
+        self.chosen.insert(line);
+        self.add_remark_above(line);
+        if let Some(function) = function {
+            self.chosen.extend(self.signature(function));
+            self.add_remark_above(self.outline.text().line_of(function.span.start));
+            self.add_remark_above(
+                self.code
+                    .get(self.code.partition_point(|&code| code < self.outline.signature(function).end))
+                    .copied()
+                    .unwrap_or(line),
+            );
+        }
+    }
+
+    /// Adds enough of a declaration to tell what it does.
+    pub fn add_opening(&mut self, declaration: &Declaration) {
+        let text = self.outline.text();
+        let first = self.code.partition_point(|&code| code < text.line_of(declaration.name_span.start));
+        let end = text.lines_of(&declaration.span).end;
+        self.chosen.extend(self.code[first..].iter().take(OPENING_LINES).take_while(|&&line| line < end));
+    }
+
+    pub fn signature(&self, function: &Declaration) -> Vec<usize> {
+        self.outline
+            .signature(function)
+            .filter(|line| self.code.binary_search(line).is_ok())
+            .take(MAX_SIGNATURE_LINES)
+            .collect()
+    }
+
+    fn add_remark_above(&mut self, line: usize) {
+        let (text, comments) = (self.outline.text(), &self.outline.comments);
+        let above = comments[..comments.partition_point(|comment| comment.span.end <= text.line_start(line))].last();
+        let Some(comment) = above.filter(|comment| text.lines_of(&comment.span).end == line) else { return };
+        let first = text.line_of(comment.span.start);
+        if !self.remarks.contains_key(&first) && self.code.binary_search(&first).is_err() {
+            self.remarks.extend(
+                prose::passages(text, comment).first().map(|passage| (first, shorten(&passage.text, MAX_REMARK_CHARS))),
+            );
+        }
+    }
+
+    /// Forgets the remarks of comments that the model will see anyway.
+    pub fn drop_remarks(&mut self, lines: std::ops::Range<usize>) {
+        let dropped: Vec<_> = self.remarks.range(lines).map(|(line, _)| *line).collect();
+        for line in dropped {
+            self.remarks.remove(&line);
+        }
+    }
+
+    pub fn numbers(&self) -> impl Iterator<Item = usize> {
+        self.chosen.iter().chain(self.remarks.keys()).copied().collect::<BTreeSet<_>>().into_iter()
+    }
+
+    pub fn line(&self, number: usize, is_open: bool) -> Line {
+        let text = self.outline.text();
+        let marker = if self.outline.language.indented { "#" } else { "//" };
+        let remark = self.remarks.get(&number).map(|remark| format!("{marker} {remark}"));
+        Line {
+            number,
+            indentation: if self.outline.language.indented { text.indentation(number).len() } else { 0 },
+            is_new: self.changes.code.contains(&number),
+            is_open,
+            rank: self.code.partition_point(|&code| code <= number),
+            text: remark.unwrap_or_else(|| text.line(number).trim().to_owned()),
+        }
+    }
+}
+
+/// The lines as the model reads them: `+` before new ones, one blank per level, `...` at gaps.
+pub fn render(lines: &[Line]) -> String {
+    let levels: BTreeSet<_> = lines.iter().map(|line| line.indentation).collect();
+    let mut rendered = String::new();
+    let mut previous: Option<&Line> = None;
+    for line in lines {
+        if previous.is_some_and(|previous| line.rank > previous.rank + 1) {
+            rendered.push_str("\n...");
+        }
+        let marker = if line.is_new { "+" } else { "" };
+        rendered.push_str(&format!("\n{marker}{}{}", " ".repeat(levels.range(..line.indentation).count()), line.text));
+        previous = Some(line);
+    }
+    rendered
+}

@@ -1,0 +1,130 @@
+//! The prompt and the schema of one call.
+
+use serde_json::{Map, Value, json};
+
+use super::excerpt;
+use super::tasks::{Part, Task};
+use crate::prose::HumanLanguage;
+
+/// The longest passage that is sent for translation. A grammar cannot bound a much longer answer.
+pub const MAX_PASSAGE_CHARS: usize = 800;
+pub const MAX_SENTENCE_CHARS: usize = 200;
+pub const MAX_QUOTE_CHARS: usize = 160;
+pub const MAX_NAME_CHARS: usize = 60;
+
+pub struct Request {
+    pub system: String,
+    pub prompt: String,
+    pub schema: Value,
+    /// The most tokens that a complete answer can need.
+    pub max_tokens: usize,
+    /// In the order of the answer.
+    pub slots: Vec<Slot>,
+}
+
+/// A key of the answer, with the indices of the part and the task that it is for.
+pub struct Slot {
+    pub key: String,
+    pub part: usize,
+    pub task: usize,
+}
+
+impl Request {
+    pub fn new(system: &str, parts: &[&Part], target: HumanLanguage) -> Self {
+        let mut prompt = String::new();
+        let mut slots: Vec<Slot> = Vec::new();
+        for (index, part) in parts.iter().enumerate() {
+            if !part.lines.is_empty() {
+                prompt.push_str(&format!("File {}{}\n\n", part.file_name, excerpt::render(&part.lines)));
+            }
+            for (position, task) in part.tasks.iter().enumerate() {
+                let stem = key_stem(task);
+                let key = format!("{stem}{}", slots.iter().filter(|slot| slot.key.starts_with(stem)).count() + 1);
+                prompt.push_str(&format!("{} ({key}).\n", instruction(task, part, target)));
+                slots.push(Slot { key, part: index, task: position });
+            }
+            prompt.push('\n');
+        }
+        let task = |slot: &Slot| &parts[slot.part].tasks[slot.task];
+        // Reviews go last, so that the stream can be closed at the last verdict.
+        slots.sort_by_key(|slot| matches!(task(slot), Task::Review));
+        Self {
+            system: system.to_owned(),
+            prompt: without_control_tokens(prompt.trim_end()),
+            schema: object(slots.iter().map(|slot| (&*slot.key, slot_schema(task(slot))))),
+            max_tokens: slots.iter().map(|slot| answer_tokens(task(slot))).sum::<usize>() + 64,
+            slots,
+        }
+    }
+}
+
+fn key_stem(task: &Task) -> &'static str {
+    match task {
+        Task::Translate { .. } => "translation",
+        Task::Docstring { .. } => "docstring",
+        Task::Naming { .. } => "naming",
+        Task::Review => "review",
+    }
+}
+
+fn instruction(task: &Task, part: &Part, target: HumanLanguage) -> String {
+    match task {
+        Task::Translate { passage, .. } => format!("Translate \"{}\" into {target}", passage.text),
+        Task::Docstring { name, .. } => format!("Describe `{name}`"),
+        Task::Naming { name, .. } => format!("Judge the name `{name}`"),
+        Task::Review => format!("Review {}", part.file_name),
+    }
+}
+
+/// The longest translation that is accepted for a passage.
+pub fn max_translation_chars(passage: &str) -> usize {
+    (passage.len() * 2 + 40).min(2 * MAX_PASSAGE_CHARS)
+}
+
+fn slot_schema(task: &Task) -> Value {
+    let string = |limit: usize| json!({"type": "string", "maxLength": limit});
+    // A "no" ends its object, so that it costs no further tokens.
+    let verdict = |key: &'static str, grounds: Vec<(&'static str, Value)>| {
+        let answer = |value: bool| (key, json!({"type": "boolean", "enum": [value]}));
+        json!({"anyOf": [object([answer(false)]), object([answer(true)].into_iter().chain(grounds))]})
+    };
+    match task {
+        Task::Translate { passage, .. } => string(max_translation_chars(&passage.text)),
+        Task::Docstring { .. } => string(MAX_SENTENCE_CHARS),
+        Task::Naming { .. } => verdict("misleads", vec![("better", string(MAX_NAME_CHARS))]),
+        Task::Review => {
+            verdict("bug", vec![("quote", string(MAX_QUOTE_CHARS)), ("reason", string(MAX_SENTENCE_CHARS))])
+        }
+    }
+}
+
+fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let properties: Map<_, _> = properties.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect();
+    let required: Vec<_> = properties.keys().cloned().collect();
+    json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+}
+
+/// The tokens to keep free for a task's answer.
+pub fn answer_tokens(task: &Task) -> usize {
+    match task {
+        Task::Translate { passage, .. } => 12 + max_translation_chars(&passage.text) / 3,
+        Task::Docstring { .. } => 64,
+        Task::Naming { .. } => 32,
+        Task::Review => 160,
+    }
+}
+
+/// A count on the high side for the usual tokenizers; servers offer no way to ask.
+pub fn estimate_tokens(text: &str) -> usize {
+    let pieces = text.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase());
+    pieces.filter(|piece| *piece != b" ").map(|piece| piece.len().div_ceil(5)).sum()
+}
+
+/// Breaks up text that a tokenizer would take for the end of a turn.
+fn without_control_tokens(text: &str) -> String {
+    let openings =
+        ["<|", "<｜", "</s>", "<s>", "<start_of_turn>", "<end_of_turn>", "<think>", "</think>", "[INST]", "[/INST]"];
+    openings
+        .iter()
+        .fold(text.to_owned(), |text, token| text.replace(token, &format!("{} {}", &token[..1], &token[1..])))
+}

@@ -1,0 +1,208 @@
+//! The one path from a change to its findings, which the command line and the hook share.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use futures_util::StreamExt;
+
+use crate::checks::{self, HouseStyle, Suppressions, Tally};
+use crate::config::Policy;
+use crate::finding::{Check, Finding};
+use crate::model::answer::Claim;
+use crate::model::failure::Failure;
+use crate::model::gate::Permit;
+use crate::model::tasks::{self, Part, Task};
+use crate::model::verify::Verified;
+use crate::model::{Model, Usage};
+use crate::syntax::changes::Changes;
+use crate::syntax::language::Language;
+use crate::syntax::outline::Outline;
+use crate::text::Text;
+
+/// A file's text before and now. Without a before, the whole file is the change.
+pub struct Change {
+    /// Relative to the project.
+    pub path: PathBuf,
+    pub language: &'static Language,
+    pub before: Option<Text>,
+    pub now: Text,
+}
+
+pub struct Analysis {
+    pub language: &'static Language,
+    pub text: Text,
+    /// The parser's findings by position, then the model's.
+    pub findings: Vec<Finding>,
+    /// What the model has not answered yet.
+    pub parts: Vec<Part>,
+    /// The translations and docstrings that passed verification.
+    pub suggestions: Vec<(Task, String)>,
+    /// Why the model did not see all that it should have.
+    pub unreviewed: Option<String>,
+}
+
+impl Analysis {
+    /// Whether the change left the file unreadable, which makes every other question moot.
+    pub fn is_broken(&self) -> bool {
+        self.findings.iter().any(|finding| finding.check == Check::Syntax)
+    }
+
+    fn absorb(&mut self, part: &Part, claims: &[Claim], model: &Model) {
+        for (task, claim) in part.tasks.iter().zip(claims) {
+            match model.verify(task, claim, part, &self.text) {
+                Some(Verified::Finding(finding)) => self.findings.push(finding),
+                Some(Verified::Suggestion { finding, text }) => {
+                    let suggestion = &mut self.findings[finding].suggestion;
+                    *suggestion = Some(suggestion.take().map_or(text.clone(), |earlier| format!("{earlier} {text}")));
+                    self.suggestions.push((task.clone(), text));
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Takes the answers that are cached, and returns how many there were.
+    pub fn recall(&mut self, model: &Model) -> usize {
+        let asked = self.parts.len();
+        for part in std::mem::take(&mut self.parts) {
+            match model.cached(&part) {
+                Some(claims) => self.absorb(&part, &claims, model),
+                None => self.parts.push(part),
+            }
+        }
+        asked - self.parts.len()
+    }
+}
+
+/// The parser's half. A panic on one file becomes that file's error.
+pub fn analyze(
+    change: Change,
+    policy: &Policy,
+    neighbours: &dyn Fn() -> Arc<Tally>,
+    model: Option<&Model>,
+) -> Result<Analysis> {
+    let attempt = std::panic::AssertUnwindSafe(|| parse_and_check(change, policy, neighbours, model));
+    std::panic::catch_unwind(attempt)
+        .unwrap_or_else(|_| Err(anyhow!("codeanalyze failed on this file; please report it")))
+}
+
+fn parse_and_check(
+    change: Change,
+    policy: &Policy,
+    neighbours: &dyn Fn() -> Arc<Tally>,
+    model: Option<&Model>,
+) -> Result<Analysis> {
+    let Change { path, language, before, now } = change;
+    let before = before.filter(|text| !text.bytes().trim_ascii().is_empty());
+    let before = before.map(|text| Outline::new(&path, text, language)).transpose()?;
+    let now = Outline::new(&path, now, language)?;
+    let changes = std::cell::LazyCell::new(|| Changes::between(before.as_ref(), &now));
+    let mut style = HouseStyle { configured: policy.naming, file: Tally::default(), neighbours };
+    style.file.add(before.as_ref().unwrap_or(&now));
+
+    let mut findings = checks::run(&now, policy, &style);
+    if let Some(before) = &before {
+        if !findings.is_empty() {
+            findings = introduced(findings, &checks::run(before, policy, &style), &changes, now.text());
+        }
+        findings.extend(checks::placeholders(&now, Some(before)).into_iter().filter(|_| policy.runs(Check::Review)));
+    }
+    let suppressions = Suppressions::read(&now);
+    findings.retain(|finding| !suppressions.covers(finding.check, finding.line));
+    let is_broken = findings.iter().any(|finding| finding.check == Check::Syntax);
+    findings.retain(|finding| !is_broken || finding.check == Check::Syntax);
+    findings.sort_by_key(Finding::position);
+
+    let plan = model.filter(|_| !is_broken).map(|model| {
+        let subject = tasks::Subject {
+            path: &path,
+            before: before.as_ref(),
+            now: &now,
+            changes: &changes,
+            findings: &findings,
+            suppressions: &suppressions,
+        };
+        model.plan(&subject, policy)
+    });
+    let tasks::Plan { parts, left_out } = plan.unwrap_or_default();
+    drop(changes);
+    Ok(Analysis { language, text: now.tree.text, findings, parts, suggestions: Vec::new(), unreviewed: left_out })
+}
+
+/// The findings that the earlier text did not have. Of several alike, those nearest the edit are the new ones.
+fn introduced(mut findings: Vec<Finding>, earlier: &[Finding], changes: &Changes, text: &Text) -> Vec<Finding> {
+    let mut known: HashMap<&str, usize> = HashMap::new();
+    for finding in earlier {
+        *known.entry(&finding.key).or_default() += 1;
+    }
+    let was_broken = earlier.iter().any(|finding| finding.check == Check::Syntax);
+    findings.sort_by_key(|finding| std::cmp::Reverse(changes.distance(finding.line)));
+    findings.retain(|finding| match known.get_mut(&*finding.key) {
+        Some(left @ 1..) => {
+            *left -= 1;
+            false
+        }
+        // An edit can move an old error, or tip the balance on an old comment.
+        _ if finding.check == Check::Syntax && was_broken => changes.distance(finding.line) <= 1,
+        _ if finding.check == Check::Translate => changes.touched.range(text.lines_of(&finding.span)).next().is_some(),
+        _ => true,
+    });
+    findings
+}
+
+/// How one call went.
+pub struct Call<'a> {
+    /// The estimated tokens of the parts that it was for.
+    pub cost: usize,
+    pub outcome: Result<Usage, &'a Failure>,
+    /// The analyses that it was the last call for, with their indices.
+    pub completed: Vec<(usize, &'a Analysis)>,
+}
+
+/// The model's half: asks what is left of the analyses, in as few calls as fit.
+///
+/// `permit` is a place at the gate that the caller already holds. Dropping the future keeps the
+/// answers so far. After an outage the remaining calls are not tried.
+pub async fn consult(
+    model: &Model,
+    analyses: &mut [&mut Analysis],
+    mut permit: Option<Permit>,
+    mut observe: impl FnMut(Call),
+) {
+    let parts = analyses
+        .iter()
+        .enumerate()
+        .flat_map(|(index, analysis)| analysis.parts.iter().map(move |part| (index, part.clone())));
+    let batches = model.batches(parts.collect(), |(_, part)| part);
+    let calls = futures_util::stream::iter(batches).map(|batch| {
+        let permit = permit.take();
+        async move {
+            let answer = model.ask(&batch.iter().map(|(_, part)| part).collect::<Vec<_>>(), permit).await;
+            (batch, answer)
+        }
+    });
+    let mut calls = calls.buffer_unordered(model.parallel());
+    while let Some((batch, answer)) = calls.next().await {
+        for (position, (index, part)) in batch.iter().enumerate() {
+            let analysis = &mut analyses[*index];
+            analysis.parts.retain(|waiting| waiting.number != part.number);
+            match &answer {
+                Ok((claims, _)) => analysis.absorb(part, &claims[position], model),
+                Err(failure) => analysis.unreviewed = Some(failure.to_string()),
+            }
+        }
+        let indices: BTreeSet<_> = batch.iter().map(|(index, _)| *index).collect();
+        let completed =
+            indices.into_iter().map(|index| (index, &*analyses[index])).filter(|(_, it)| it.parts.is_empty()).collect();
+        let cost = batch.iter().map(|(_, part)| part.cost).sum();
+        observe(Call { cost, outcome: answer.as_ref().map(|(_, usage)| *usage), completed });
+        if let Some(outage) = answer.err().filter(Failure::is_outage) {
+            for analysis in analyses.iter_mut().filter(|analysis| !analysis.parts.is_empty()) {
+                analysis.unreviewed = Some(outage.to_string());
+            }
+            return;
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Runs another program with a deadline.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use crate::platform;
+
+const MAX_OUTPUT_BYTES: u64 = 16 << 20;
+
+pub struct Output {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Past the deadline, the program and all that it started are killed.
+pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Output> {
+    // Files, unlike pipes, never fill up and are not held open by a stray grandchild.
+    let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input)?;
+    stdin.rewind()?;
+    let mut child =
+        platform::spawn_group(command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?))?;
+    let start = Instant::now();
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Output { status, stdout: contents(stdout)?, stderr: contents(stderr)? });
+        }
+        let is_flooding = stdout.metadata()?.len() + stderr.metadata()?.len() > MAX_OUTPUT_BYTES;
+        if is_flooding || start.elapsed() > limit {
+            platform::kill_group(&child);
+            child.wait()?;
+            return Err(match is_flooding {
+                true => io::Error::new(io::ErrorKind::FileTooLarge, "printed more than 16 MB"),
+                false => io::Error::new(io::ErrorKind::TimedOut, format!("did not finish in {} s", limit.as_secs())),
+            });
+        }
+        std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(25)));
+    }
+}
+
+fn contents(mut file: File) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,69 @@
+//! A project on disk: its root, its settings, and which of its files may be read.
+
+pub mod admit;
+pub mod git;
+mod ignored;
+mod neighbours;
+pub mod root;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::config::{self, Config};
+use crate::model::Model;
+use crate::pipeline::{self, Analysis, Change};
+use crate::state::State;
+use crate::syntax::language::Language;
+use crate::text::Text;
+
+pub struct Project {
+    pub root: PathBuf,
+    pub config: Config,
+    neighbours: neighbours::Neighbours,
+}
+
+impl Project {
+    pub fn open(root: &Path) -> Result<Self> {
+        Ok(Self::with_config(root, config::load(root)?))
+    }
+
+    pub fn with_config(root: &Path, config: Config) -> Self {
+        Self { root: root.to_owned(), config, neighbours: Default::default() }
+    }
+
+    pub fn prompt_folder(&self) -> PathBuf {
+        self.root.join(config::REPOSITORY_FOLDER).join("prompts")
+    }
+
+    /// The configured model, with this project's prompts.
+    pub fn model(&self, state: &State) -> Result<Model> {
+        Model::new(&self.config, &self.prompt_folder(), state)
+    }
+
+    pub fn relative<'a>(&self, file: &'a Path) -> &'a Path {
+        file.strip_prefix(&self.root).unwrap_or(file)
+    }
+
+    /// Why the project's own rules leave out a file that nobody asked for by name.
+    pub fn exclusion(&self, file: &Path) -> Option<&'static str> {
+        if self.config.exclude.matches(self.relative(file)) {
+            return Some(admit::EXCLUDED);
+        }
+        ignored::is_ignored(file, &self.root).then_some("ignored by .gitignore or .ignore")
+    }
+
+    /// What the parser finds in a change and, given a model, what is left to ask it.
+    pub fn analyze(
+        &self,
+        file: &Path,
+        language: &'static Language,
+        before: Option<Text>,
+        now: Text,
+        model: Option<&Model>,
+    ) -> Result<Analysis> {
+        let change = Change { path: self.relative(file).to_owned(), language, before, now };
+        let policy = self.config.policy(&change.path);
+        pipeline::analyze(change, &policy, &|| self.neighbours.of(file, &self.root, language), model)
+    }
+}

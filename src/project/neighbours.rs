@@ -1,0 +1,74 @@
+//! The names in the files around a file, which show the project's style.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use super::admit;
+use crate::checks::Tally;
+use crate::files;
+use crate::syntax::language::Language;
+use crate::syntax::languages;
+use crate::syntax::outline::Outline;
+use crate::text::Text;
+
+/// A sample this large shows a style, and is parsed in a few milliseconds.
+const SAMPLE_BYTES: u64 = 64 << 10;
+const SAMPLE_FILES: usize = 12;
+const MAX_ENTRIES: usize = 400;
+
+type Key = (PathBuf, &'static str);
+
+#[derive(Default)]
+pub struct Neighbours(Mutex<HashMap<Key, Arc<OnceLock<Arc<Tally>>>>>);
+
+impl Neighbours {
+    pub fn of(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Tally> {
+        let folder = file.parent().unwrap_or(root);
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entry = known.entry((folder.to_owned(), language.name)).or_default().clone();
+        drop(known);
+        entry.get_or_init(|| Arc::new(tally(folder, root, language))).clone()
+    }
+}
+
+fn tally(folder: &Path, root: &Path, language: &'static Language) -> Tally {
+    let mut tally = Tally::default();
+    for path in sample(folder, root, language) {
+        let relative = path.strip_prefix(root).unwrap_or(&path);
+        let bytes = files::read(&path).ok().filter(|bytes| admit::language(&path, bytes, false).is_ok());
+        if let Some(outline) = bytes.and_then(|bytes| Outline::new(relative, Text::new(bytes), language).ok()) {
+            tally.add(&outline);
+        }
+    }
+    tally
+}
+
+/// Files of the same language from the folder and, while there are too few, from ever wider around it.
+fn sample(folder: &Path, root: &Path, language: &Language) -> Vec<PathBuf> {
+    let mut sample = Vec::new();
+    let mut bytes = 0;
+    let wider = folder.ancestors().take_while(|around| around.starts_with(root)).take(3);
+    for (around, depth) in [(folder, 1)].into_iter().chain(wider.zip([2, 3, 4])) {
+        let mut walk = ignore::WalkBuilder::new(around);
+        walk.standard_filters(false).hidden(true).max_depth(Some(depth)).sort_by_file_name(Ord::cmp);
+        walk.filter_entry(|entry| !admit::is_vendored(&entry.file_name().to_string_lossy()));
+        for entry in walk.build().take(MAX_ENTRIES).flatten() {
+            let path = entry.path();
+            let is_kin = languages::by_extension(path).is_some_and(|other| std::ptr::eq(other, language));
+            let size =
+                entry.metadata().ok().filter(|metadata| is_kin && metadata.is_file()).map(|metadata| metadata.len());
+            let Some(size) = size.filter(|size| bytes + size <= SAMPLE_BYTES && sample.len() < SAMPLE_FILES) else {
+                continue;
+            };
+            if admit::secret(path).is_none() && !sample.iter().any(|taken| taken == path) {
+                bytes += size;
+                sample.push(entry.into_path());
+            }
+        }
+        if sample.len() >= SAMPLE_FILES / 2 || bytes >= SAMPLE_BYTES / 2 {
+            break;
+        }
+    }
+    sample
+}

@@ -1,0 +1,52 @@
+//! The human language in comments: which parts are prose, and which language they are in.
+
+mod detect;
+mod passages;
+mod vocabulary;
+mod words;
+
+use std::fmt;
+
+use serde::Deserialize;
+
+pub use detect::foreignness;
+pub use passages::{Passage, passages, steers_a_tool};
+pub use words::{code_words, prose_words};
+
+/// The languages that comments can be translated into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum HumanLanguage {
+    #[serde(alias = "english", alias = "en")]
+    English,
+    #[serde(alias = "french", alias = "fr")]
+    French,
+    #[serde(alias = "spanish", alias = "es")]
+    Spanish,
+    #[serde(alias = "german", alias = "de")]
+    German,
+    #[serde(alias = "italian", alias = "it")]
+    Italian,
+    #[serde(alias = "portuguese", alias = "pt")]
+    Portuguese,
+    #[serde(alias = "dutch", alias = "nl")]
+    Dutch,
+    #[serde(alias = "russian", alias = "ru")]
+    Russian,
+    #[serde(alias = "chinese", alias = "zh")]
+    Chinese,
+    #[serde(alias = "japanese", alias = "ja")]
+    Japanese,
+    #[serde(alias = "korean", alias = "ko")]
+    Korean,
+}
+
+impl fmt::Display for HumanLanguage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+/// A [`foreignness`] from which text is foreign on its own evidence.
+pub const SURELY_FOREIGN: f64 = 7.0;
+/// A [`foreignness`] that is enough beside text that is surely foreign.
+pub const PROBABLY_FOREIGN: f64 = 1.5;

@@ -1,0 +1,206 @@
+//! The command line's door: many files, grouped by project, through the pipeline.
+
+pub mod revision;
+pub mod targets;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::config::Flags;
+use crate::finding::{Check, Finding};
+use crate::model::Model;
+use crate::pipeline::Analysis;
+use crate::project::{Project, admit, git, root};
+use crate::report::{FileReport, Gap, Report, Skipped};
+use crate::state::State;
+use crate::syntax::changes::new_lines;
+use crate::text::Text;
+use crate::{files, fix, lint};
+use targets::{Target, Targets};
+
+pub struct Scan {
+    pub groups: Vec<Group>,
+    pub skipped: Vec<Skipped>,
+    fixed: usize,
+}
+
+/// The files of one project.
+pub struct Group {
+    pub project: Project,
+    pub model: Option<Model>,
+    pub files: Vec<Scanned>,
+}
+
+pub struct Scanned {
+    pub shown: String,
+    /// `None` for standard input.
+    file: Option<PathBuf>,
+    /// The lines that are new; `None` if all count.
+    changed: Option<BTreeSet<usize>>,
+    pub analysis: Analysis,
+}
+
+impl Scan {
+    /// Runs the parser on every target. `parsed` is called after each.
+    pub fn plan(targets: Targets, flags: &Flags, state: &State, parsed: impl Fn() + Sync) -> Result<Self> {
+        let mut scan = Self { groups: Vec::new(), skipped: targets.skipped, fixed: 0 };
+        for (root, targets) in by_project(targets.files)? {
+            let project = Project::with_config(&root, crate::config::load(&root)?.with_flags(flags));
+            let model = (!flags.no_model).then(|| project.model(state)).transpose()?;
+            let is_alone = targets.len() == 1;
+            let one = |target| {
+                let outcome = read_and_analyze(target, &project, model.as_ref());
+                parsed();
+                outcome
+            };
+            let outcomes: Vec<_> = if is_alone {
+                targets.into_iter().map(one).collect()
+            } else {
+                targets.into_par_iter().map(one).collect()
+            };
+            let mut files = Vec::new();
+            for outcome in outcomes.into_iter().flatten() {
+                outcome.map_or_else(|gap| scan.skipped.push(gap), |file| files.push(file));
+            }
+            scan.groups.push(Group { project, model, files });
+        }
+        Ok(scan)
+    }
+
+    /// Takes the answers that are cached.
+    pub fn recall(&mut self) {
+        for (model, files) in self.groups.iter_mut().filter_map(|group| Some((group.model.as_ref()?, &mut group.files)))
+        {
+            files.iter_mut().for_each(|file| _ = file.analysis.recall(model));
+        }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &Scanned> {
+        self.groups.iter().flat_map(|group| &group.files)
+    }
+
+    /// Adds what each project's own linters say about the scanned lines.
+    pub fn lint(&mut self, state: &State) {
+        for Group { project, files, .. } in &mut self.groups {
+            let runs = |file: &Path| project.config.policy(project.relative(file)).runs(Check::Lint);
+            for linter in &project.config.linters {
+                let wanted = |file: &&Path| linter.files.matches(project.relative(file)) && runs(file);
+                let paths: Vec<_> = files.iter().filter_map(|scanned| scanned.file.as_deref()).filter(wanted).collect();
+                if paths.is_empty() {
+                    continue;
+                }
+                let mut by_file = match lint::run(project, linter, &paths, state) {
+                    Ok(by_file) => by_file,
+                    Err(error) => {
+                        let kind = if error.is::<lint::trust::Untrusted>() { Gap::Rule } else { Gap::Error };
+                        self.skipped.push(Skipped::new(kind, format!("linter {}", linter.name), format!("{error:#}")));
+                        continue;
+                    }
+                };
+                for Scanned { file, changed, analysis, .. } in files.iter_mut() {
+                    let found = file.as_ref().and_then(|file| by_file.remove(file)).unwrap_or_default();
+                    let is_new = |finding: &Finding| changed.as_ref().is_none_or(|lines| lines.contains(&finding.line));
+                    analysis.findings.extend(found.into_iter().filter(is_new));
+                }
+            }
+        }
+    }
+
+    /// Writes translations and docstrings into the files. A dry run returns the diffs instead.
+    pub fn fix(&mut self, is_dry_run: bool) -> String {
+        let mut diffs = String::new();
+        for Scanned { shown, file, analysis, .. } in self.groups.iter_mut().flat_map(|group| &mut group.files) {
+            let outcome = fix::rewrite(analysis).and_then(|rewrite| {
+                match (rewrite.findings.is_empty(), file.as_deref()) {
+                    (true, _) => {}
+                    (false, Some(file)) if !is_dry_run => fix::write(file, &analysis.text, &rewrite.text)?,
+                    (false, _) => diffs.push_str(&fix::diff(shown, &analysis.text, &rewrite.text)),
+                }
+                Ok(rewrite)
+            });
+            match outcome {
+                Ok(rewrite) => {
+                    self.skipped.extend(rewrite.left.iter().map(|reason| Skipped::new(Gap::Rule, &*shown, reason)));
+                    if !is_dry_run {
+                        self.fixed += rewrite.findings.len();
+                        analysis.findings = rewrite.remaining(&analysis.findings);
+                    }
+                }
+                Err(error) => self.skipped.push(Skipped::new(Gap::Error, &*shown, format!("not fixed: {error:#}"))),
+            }
+        }
+        diffs
+    }
+
+    pub fn into_report(self) -> Report {
+        let mut report = Report { skipped: self.skipped, fixed: self.fixed, ..Report::default() };
+        for Group { model, files, .. } in self.groups {
+            report.model = model.map(|model| model.name);
+            for Scanned { shown, analysis, .. } in files {
+                let Analysis { mut findings, parts, unreviewed, .. } = analysis;
+                let reason =
+                    unreviewed.or((!parts.is_empty()).then(|| "interrupted; a rerun goes on from here".to_owned()));
+                report.skipped.extend(reason.map(|reason| Skipped::new(Gap::Unreviewed, &shown, reason)));
+                findings.sort_by_key(Finding::position);
+                report.files.push(FileReport { path: shown, findings });
+            }
+        }
+        report
+    }
+}
+
+fn by_project(targets: Vec<Target>) -> Result<BTreeMap<PathBuf, Vec<Target>>> {
+    let here = std::env::current_dir()?;
+    let mut roots: HashMap<PathBuf, PathBuf> = HashMap::new();
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for target in targets {
+        let folder = target.file.parent().unwrap_or(&here).to_owned();
+        let fallback = if target.file.starts_with(&here) { &here } else { &target.origin };
+        let root = roots.entry(folder).or_insert_with(|| root::find(&target.file, fallback));
+        groups.entry(root.clone()).or_default().push(target);
+    }
+    Ok(groups)
+}
+
+/// `None` for a file that turns out not to be code, and that nobody named.
+fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) -> Option<Result<Scanned, Skipped>> {
+    let Target { shown, file, is_named, earlier, piped, .. } = target;
+    let skip = |kind, reason: &str| Some(Err(Skipped::new(kind, &shown, reason)));
+    if !is_named && project.config.exclude.matches(project.relative(&file)) {
+        return skip(Gap::Rule, admit::EXCLUDED);
+    }
+    let is_piped = piped.is_some();
+    let bytes = match piped.map_or_else(|| files::read(&file), Ok) {
+        Ok(bytes) => bytes,
+        Err(_) if !is_named && file.extension().is_none() => return None,
+        Err(error) => {
+            return skip(if files::is_past_limits(&error) { Gap::Rule } else { Gap::Error }, &files::cause(&error));
+        }
+    };
+    let language = match admit::language(&file, &bytes, is_named) {
+        Ok(language) => language,
+        Err(refusal) if refusal.reason == admit::NOT_CODE && !is_named => return None,
+        Err(refusal) => return skip(if refusal.by_rule { Gap::Rule } else { Gap::Error }, refusal.reason),
+    };
+    let now = Text::new(bytes);
+    let before =
+        earlier.and_then(|(revision, path)| git::file_at(&root::checkout(&file)?.join(path), &revision)).map(Text::new);
+    let changed = before.as_ref().map(|before| new_lines(before, &now));
+    let mut analysis = match project.analyze(&file, language, before, now, model) {
+        Ok(analysis) => analysis,
+        Err(error) => return skip(Gap::Error, &error.to_string()),
+    };
+    if model.is_none() {
+        // Nothing needs the text any more, and a repository's worth of it is large.
+        analysis.text = Text::new([]);
+    }
+    Some(Ok(Scanned {
+        shown: shown.to_string_lossy().into_owned(),
+        file: (!is_piped).then_some(file),
+        changed,
+        analysis,
+    }))
+}

@@ -1,0 +1,251 @@
+//! Which lines an edit changed, and on which of them the code itself is different.
+
+use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffOp, DiffTag};
+
+use super::outline::Outline;
+use super::tree::{Node, Role};
+use crate::text::{Text, is_word_char};
+
+/// Past this, a diff is coarser than it could be, but still right.
+const DIFF_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// Lines whose text is new.
+    pub touched: BTreeSet<usize>,
+    /// Those of them that differ by more than layout, comments or imports.
+    pub code: BTreeSet<usize>,
+}
+
+impl Changes {
+    pub fn between(before: Option<&Outline>, now: &Outline) -> Self {
+        let new_tokens = tokens(now);
+        let Some(before) = before else {
+            let code = new_tokens.iter().map(|token| token.line).collect();
+            return Self { touched: (1..=now.text().line_count()).collect(), code };
+        };
+        let deadline = Instant::now() + DIFF_TIME;
+        let line_ops = diff(&before.text().lines(), &now.text().lines(), deadline);
+        let touched: BTreeSet<_> = changed(&line_ops).flat_map(|op| op.new_range()).map(|index| index + 1).collect();
+        let old_tokens = tokens(before);
+        let mut code = BTreeSet::new();
+        if old_tokens.iter().map(|token| token.hash).ne(new_tokens.iter().map(|token| token.hash)) {
+            for hunk in similar::group_diff_ops(line_ops, 2) {
+                let (first, last) = (hunk[0], hunk[hunk.len() - 1]);
+                let old = on_lines(&old_tokens, first.old_range().start..last.old_range().end);
+                let new = on_lines(&new_tokens, first.new_range().start..last.new_range().end);
+                code.extend(lines_with_new_tokens(old, new, deadline).filter(|line| touched.contains(line)));
+            }
+        }
+        Self { touched, code }
+    }
+
+    /// How many lines lie between a line and the nearest touched one.
+    pub fn distance(&self, line: usize) -> usize {
+        let nearest = self.touched.range(..=line).next_back().into_iter().chain(self.touched.range(line..).next());
+        nearest.map(|touched| touched.abs_diff(line)).min().unwrap_or(usize::MAX)
+    }
+}
+
+/// The lines of `now` that are not in `before`.
+pub fn new_lines(before: &Text, now: &Text) -> BTreeSet<usize> {
+    let ops = diff(&before.lines(), &now.lines(), Instant::now() + DIFF_TIME);
+    changed(&ops).flat_map(|op| op.new_range()).map(|index| index + 1).collect()
+}
+
+/// Carries someone else's change, from `base` to `theirs`, over to `before`, an older form of `base`.
+/// Comparing the result with `theirs` then shows only what changed from `before` to `base`.
+pub fn rebase(before: &Text, base: &Text, theirs: &Text) -> Text {
+    let deadline = Instant::now() + DIFF_TIME;
+    let (old, base, new) = (before.lines(), base.lines(), theirs.lines());
+    let ours = diff(&base, &old, deadline);
+    let mut ours = changed(&ours).peekable();
+    let mut lines: Vec<&[u8]> = Vec::new();
+    let mut undone = 0..0;
+    let mut undo_up_to = |position: usize, lines: &mut Vec<_>| {
+        while let Some(op) = ours.next_if(|op| op.old_range().start <= position) {
+            lines.extend(&old[op.new_range()]);
+            undone = op.old_range();
+        }
+        undone.contains(&position)
+    };
+    for op in diff(&base, &new, deadline) {
+        let rewritten = op.old_range().len() == op.new_range().len();
+        let mut only_ours = !op.old_range().is_empty();
+        for (offset, position) in op.old_range().enumerate() {
+            let is_ours = undo_up_to(position, &mut lines);
+            only_ours &= is_ours;
+            if rewritten && !is_ours {
+                lines.push(new[op.new_range().start + offset]);
+            }
+        }
+        // Lines that replace nothing but ours, as a formatter's do, are still ours.
+        if !rewritten && !only_ours {
+            lines.extend(&new[op.new_range()]);
+        }
+    }
+    undo_up_to(base.len(), &mut lines);
+    Text::new(lines.iter().flat_map(|line| line.iter().chain(b"\n")).copied().collect::<Vec<_>>())
+}
+
+fn diff<T: Eq + Hash>(old: &[T], new: &[T], deadline: Instant) -> Vec<DiffOp> {
+    similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline))
+}
+
+fn changed(ops: &[DiffOp]) -> impl Iterator<Item = &DiffOp> {
+    ops.iter().filter(|op| op.tag() != DiffTag::Equal)
+}
+
+struct Token {
+    hash: u64,
+    line: usize,
+}
+
+impl Token {
+    fn new(content: impl Hash, line: usize) -> Self {
+        let mut hasher = DefaultHasher::new();
+        content.hash(&mut hasher);
+        Self { hash: hasher.finish(), line }
+    }
+}
+
+/// The tokens on a range of lines counted from 0.
+fn on_lines(tokens: &[Token], lines: Range<usize>) -> &[Token] {
+    let position = |line| tokens.partition_point(|token| token.line <= line);
+    &tokens[position(lines.start)..position(lines.end)]
+}
+
+fn lines_with_new_tokens<'a>(old: &[Token], new: &'a [Token], deadline: Instant) -> impl Iterator<Item = usize> + 'a {
+    let hashes = |tokens: &[Token]| tokens.iter().map(|token| token.hash).collect::<Vec<_>>();
+    let ops = diff(&hashes(old), &hashes(new), deadline);
+    let ranges = ops.into_iter().filter(|op| op.tag() != DiffTag::Equal).map(|op| match op.new_range() {
+        // What was removed changed the lines on either side of it.
+        gap if gap.is_empty() => gap.start.saturating_sub(1)..(gap.end + 1).min(new.len()),
+        added => added,
+    });
+    ranges.flat_map(|range| &new[range]).map(|token| token.line)
+}
+
+/// The code without its comments, its imports, and whatever a formatter may change.
+fn tokens(outline: &Outline) -> Vec<Token> {
+    let text = outline.text();
+    let mut tokens = Vec::new();
+    if outline.language.grammar.is_none() {
+        let is_remark =
+            |line: &str| ["//", "/*", "* ", "*/", "# ", "-- "].iter().any(|mark| line.trim_start().starts_with(mark));
+        for line in (1..=text.line_count()).filter(|&line| !is_remark(&text.line(line))) {
+            push_words(&mut tokens, &text.line(line), line);
+        }
+        return tokens;
+    }
+    // Grouping is marked in place of parentheses and indentation, which are only its spelling.
+    let is_group =
+        |node: Node| node.role() == Role::Operation || (outline.language.indented && node.role() == Role::Block);
+    let mut groups: Vec<Node> = Vec::new();
+    let mut skipped: Option<Node> = None;
+    for node in outline.tree.nodes().skip(1) {
+        while groups.pop_if(|group| !group.contains(node)).is_some() {
+            tokens.extend(tokens.last().map(|last| Token::new("end of group", last.line)));
+        }
+        if skipped.is_some_and(|outer| outer.contains(node)) {
+            continue;
+        }
+        if matches!(node.role(), Role::Comment | Role::Import) {
+            skipped = Some(node);
+        } else if is_group(node) {
+            groups.push(node);
+        } else if node.is_leaf() && !is_optional(node) {
+            for line in node.lines() {
+                let (whole, span) = (text.line_span(line), node.span());
+                let part = text.slice(whole.start.clamp(span.start, span.end)..whole.end.clamp(span.start, span.end));
+                match node.role() {
+                    Role::Markup => push_words(&mut tokens, &part, line),
+                    _ if part.trim().is_empty() && node.lines().len() > 1 => {}
+                    _ => tokens.push(Token::new(part.replace('\'', "\""), line)),
+                }
+            }
+        }
+    }
+    let last_line = tokens.last().map_or(1, |last| last.line);
+    tokens.extend(groups.iter().map(|_| Token::new("end of group", last_line)));
+    tokens
+}
+
+fn is_optional(leaf: Node) -> bool {
+    match (leaf.bytes(), leaf.is_named()) {
+        (b"" | b"," | b";", false) => true,
+        (b"(" | b")", false) => leaf.parent().is_some_and(|parent| parent.role() == Role::Parentheses),
+        (bytes, _) => bytes == b"\\\n" || bytes == b"\\\r\n",
+    }
+}
+
+fn push_words(tokens: &mut Vec<Token>, text: &str, line: usize) {
+    for chunk in text.replace('\'', "\"").split_whitespace() {
+        for piece in chunk.split_inclusive(|c| !is_word_char(c)) {
+            let (word, mark) = piece.split_at(piece.trim_end_matches(|c| !is_word_char(c)).len());
+            tokens.extend([word, mark].into_iter().filter(|part| !part.is_empty()).map(|part| Token::new(part, line)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::syntax::languages;
+
+    fn changed_code(path: &str, before: &str, now: &str) -> Vec<usize> {
+        let language = languages::by_extension(Path::new(path)).unwrap();
+        let outline = |text: &str| Outline::new(Path::new(path), Text::new(text), language).unwrap();
+        Changes::between(Some(&outline(before)), &outline(now)).code.into_iter().collect()
+    }
+
+    #[test]
+    fn what_a_formatter_does_changes_no_code() {
+        let cases = [
+            ("a.ts", "const f = x => g('a', x)\n", "const f = (x) =>\n  g(\n    \"a\",\n    x,\n  );\n"),
+            ("a.py", "def f():\n\treturn a+b\n", "def f():\r\n    return (\r\n        a + b\r\n    )\r\n"),
+            ("a.php", "<?php function f(){echo 'a';}", "<?php\n\nfunction f()\n{\n    echo \"a\";\n}\n"),
+            ("a.svelte", "<p class='a'>b c</p>", "<p class=\"a\">\n  b\n  c\n</p>\n"),
+            ("a.c", "int f(){return 1;}", "int f()\n{\n  // One.\n  return 1;\n}\n"),
+            ("a.py", "x = 1\n", "\"\"\"Doc.\"\"\"\nimport os\n# Note.\nx = 1\n"),
+        ];
+        for (path, before, now) in cases {
+            assert_eq!(changed_code(path, before, now), [0; 0], "{now}");
+        }
+    }
+
+    #[test]
+    fn small_changes_of_meaning_are_seen() {
+        assert_eq!(changed_code("a.js", "f(a * (b + c));\n", "f(a * b + c);\n"), [1]);
+        assert_eq!(changed_code("a.js", "a();\nif (!b) c();\n", "a();\nif (b) c();\n"), [2]);
+        assert_eq!(changed_code("a.js", "a(' ');\n", "a('');\n"), [1]);
+        assert_eq!(changed_code("a.js", "a = b;\n", "a = b();\n"), [1]);
+        assert_eq!(changed_code("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"), [3]);
+    }
+
+    #[test]
+    fn one_real_change_stands_out_from_a_reformat() {
+        assert_eq!(changed_code("a.js", "a(1,2)\nb(3,4)\nc(5,6)\n", "a(1, 2);\nb(3, 9);\nc(5, 6);\n"), [2]);
+    }
+
+    #[test]
+    fn rebasing_leaves_only_our_own_lines_changed() {
+        let ours = |before: &str, base: &str, theirs: &str| {
+            let theirs = Text::new(theirs);
+            let lines = new_lines(&rebase(&Text::new(before), &Text::new(base), &theirs), &theirs);
+            lines.into_iter().map(|line| theirs.line(line).into_owned()).collect::<Vec<_>>()
+        };
+        assert_eq!(ours("a\nb\n", "a\nours\nb\n", "theirs\na\nours\nb\nmore\n"), ["ours"]);
+        assert_eq!(ours("a\n", "a\nours\n", "a\nours\ntheirs\n"), ["ours"]);
+        assert_eq!(ours("a\nb\n", "a\nours\nb\n", "A\nOURS\nB\n"), ["OURS"]);
+        assert_eq!(ours("a\nb\n", "a\nf(x)\nb\n", "a\nf(\nx)\nb\n"), ["f(", "x)"]);
+        assert_eq!(ours("a\nb\n", "a\nours\nb\n", "a\nb\n"), [""; 0]);
+    }
+}

@@ -1,0 +1,78 @@
+//! Comments, with their markers set apart from their content.
+
+use super::tree::{Node, Role, Tree};
+use crate::text::{Span, Text};
+
+/// One block comment, one docstring, or a run of line comments.
+#[derive(Clone, Debug)]
+pub struct Comment {
+    pub span: Span,
+    /// The content of each line, without markers. Indentation after a marker is kept.
+    pub lines: Vec<Span>,
+}
+
+/// Openers with their closers, the longer of two alike first.
+const MARKERS: [(&str, &str); 10] = [
+    ("/*", "*/"),
+    ("//", ""),
+    ("#", ""),
+    ("<!--", "-->"),
+    ("\"\"\"", "\"\"\""),
+    ("'''", "'''"),
+    ("\"", "\""),
+    ("'", "'"),
+    ("=begin", "=end"),
+    ("", ""),
+];
+
+pub fn collect(tree: &Tree) -> Vec<Comment> {
+    let text = &tree.text;
+    let mut comments: Vec<Comment> = Vec::new();
+    // The marker and line of the last comment, if another may continue it.
+    let mut run: Option<(&[u8], usize)> = None;
+    for node in tree.nodes().filter(|node| node.role() == Role::Comment) {
+        let span = text.trim(node.span());
+        let (marker, is_line_comment, lines) = read(text, node, span.clone());
+        let line = text.line_of(span.start);
+        let alone = is_line_comment && text.before_on_line(span.start).trim_ascii().is_empty();
+        match comments.last_mut() {
+            Some(last) if alone && run == Some((marker, line - 1)) => {
+                last.span.end = span.end;
+                last.lines.extend(lines);
+            }
+            _ => comments.push(Comment { span, lines }),
+        }
+        run = alone.then_some((marker, line));
+    }
+    comments
+}
+
+fn read<'a>(text: &'a Text, node: Node, span: Span) -> (&'a [u8], bool, Vec<Span>) {
+    let bytes = text.bytes();
+    let string_prefix = usize::from(node.bytes().first().is_some_and(u8::is_ascii_alphabetic));
+    let start = span.start + string_prefix;
+    let (opener, closer) =
+        MARKERS.into_iter().find(|(opener, _)| bytes[start..].starts_with(opener.as_bytes())).unwrap_or_default();
+    let inner = &bytes[(start + opener.len()).min(span.end)..span.end];
+    let end = span.end - if inner.ends_with(closer.as_bytes()) { closer.len() } else { 0 };
+    let decoration: &[u8] = match opener {
+        "/*" => b"*!",
+        "//" => b"/!",
+        "#" => b"#",
+        _ => b"",
+    };
+    let skip =
+        |from: usize, to: usize| from + bytes[from..to].iter().take_while(|byte| decoration.contains(byte)).count();
+    let first = skip(span.end - inner.len(), end);
+    let lines = text.lines_of(&span).map(|line| {
+        let whole = text.line_span(line);
+        let to = whole.end.min(end).max(first);
+        let mut from = whole.start.clamp(first, to);
+        let content = text.trim(from..to);
+        if from > first && skip(content.start, to) > content.start {
+            from = skip(content.start, to);
+        }
+        from..from + bytes[from..to].trim_ascii_end().len()
+    });
+    (&bytes[span.start..first], closer.is_empty(), lines.collect())
+}

@@ -1,0 +1,70 @@
+use crate::syntax::case::Case::{Camel, Pascal};
+use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
+use crate::syntax::tree::{Grammar, Node, Role};
+
+pub static CSHARP: Language = Language {
+    name: "C#",
+    extensions: "cs csx",
+    grammar: Some(&GRAMMAR),
+    declare,
+    docs: DocStyle::Xml,
+    cases: Cases { types: &[Pascal], functions: &[Pascal, Camel], methods: &[Pascal], variables: &[Camel] },
+    dictated_names: "Main Dispose DisposeAsync GetEnumerator Equals CompareTo",
+    // The grammar reads both arms of a conditional, so their brackets need not pair up.
+    grammar_gaps: Some(r"^\s*#\s*(if|elif|else|endif)"),
+    indented: false,
+    implicit_receiver: true,
+    ..Language::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(
+    || tree_sitter_c_sharp::LANGUAGE.into(),
+    &[
+        (Role::Comment, "comment documentation_comment"),
+        (Role::Import, "using_directive"),
+        (Role::Decorator, "attribute_list preproc_pragma"),
+        (
+            Role::Declaration,
+            "class_declaration interface_declaration struct_declaration enum_declaration record_declaration \
+             delegate_declaration method_declaration constructor_declaration local_function_statement \
+             variable_declarator parameter",
+        ),
+        (Role::Closure, "lambda_expression anonymous_method_expression accessor_declaration"),
+        (Role::Block, "block"),
+        (Role::Statement, "expression_statement"),
+        (Role::Branch, "if_statement"),
+        (Role::Loop, "for_statement while_statement"),
+        (Role::Catch, "catch_clause"),
+        (Role::Call, "invocation_expression object_creation_expression"),
+        (Role::Arguments, "argument_list"),
+        (Role::Await, "await_expression"),
+        (Role::Assignment, "assignment_expression"),
+        (Role::Operation, "binary_expression"),
+        (Role::Parentheses, "parenthesized_expression"),
+        (Role::Index, "element_access_expression"),
+        (Role::String, "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression"),
+        (Role::Interpolation, "interpolation"),
+    ],
+);
+
+fn declare(node: Node) -> Option<Declared> {
+    let kind = match node.kind() {
+        "variable_declarator" | "parameter" => return Declared::new(Kind::Variable, node),
+        "method_declaration" | "constructor_declaration" => Kind::Method,
+        "local_function_statement" => Kind::Function,
+        _ => Kind::Type,
+    };
+    let declared = Declared::new(kind, node)?;
+    let in_interface = node.ancestors().nth(1).is_some_and(|owner| owner.kind() == "interface_declaration");
+    let public = declared.marked("public") || (in_interface && !declared.marked("private"));
+    // Designers name event handlers `control_Event`.
+    let handler = node.field("parameters").is_some_and(|list| list.text().contains("EventArgs"));
+    let dictated = node.kind() == "constructor_declaration"
+        || node.child("explicit_interface_specifier").is_some()
+        || declared.marked("override extern")
+        || handler;
+    let test = declared.marked("Test TestCase TestMethod TestFixture TestClass Fact Theory SetUp TearDown");
+    // Another part of a partial type may hold its documentation.
+    let kind = if kind == Kind::Type && declared.marked("partial") { Kind::Group } else { kind };
+    Some(Declared { kind, ..declared }.public_if(public).dictated_if(dictated).test_if(test))
+}

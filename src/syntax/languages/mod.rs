@@ -1,0 +1,85 @@
+//! The supported languages. Each is one value, in one file.
+
+mod csharp;
+mod go;
+mod java;
+mod javascript;
+mod markup;
+mod other;
+mod php;
+mod python;
+mod ruby;
+mod rust;
+
+use std::path::Path;
+
+use super::language::Language;
+use crate::text::{listed, without_mark};
+
+pub use other::{OTHER, is_data};
+
+pub static ALL: [&Language; 13] = [
+    &php::PHP,
+    &javascript::TYPESCRIPT,
+    &javascript::TSX,
+    &javascript::JAVASCRIPT,
+    &markup::SVELTE,
+    &markup::VUE,
+    &python::PYTHON,
+    &rust::RUST,
+    &go::GO,
+    &java::JAVA,
+    &csharp::CSHARP,
+    &ruby::RUBY,
+    &OTHER,
+];
+
+/// The language of a file, from its extension or else from the interpreter on its first line.
+pub fn detect(path: &Path, bytes: &[u8]) -> Option<&'static Language> {
+    by_extension(path).or_else(|| {
+        let program = interpreter(bytes)?;
+        ALL.into_iter().find(|language| listed(language.interpreters, &program)).or(Some(&OTHER))
+    })
+}
+
+pub fn by_extension(path: &Path) -> Option<&'static Language> {
+    let extension = path.extension()?.to_string_lossy().to_lowercase();
+    ALL.into_iter().find(|language| listed(language.extensions, &extension))
+}
+
+fn interpreter(bytes: &[u8]) -> Option<String> {
+    let line = without_mark(bytes).strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
+    let line = String::from_utf8_lossy(line);
+    let mut programs = line.split_whitespace().filter_map(|word| word.rsplit('/').next());
+    let program = programs.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
+    Some(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_listed_node_kind_exists_and_every_gap_is_a_pattern() {
+        let grammars = || ALL.into_iter().filter_map(|language| language.grammar);
+        for language in ALL {
+            // Grammars that share a table need only have its kinds between them.
+            let sharing = || grammars().filter(|other| language.grammar.is_some_and(|own| own.roles == other.roles));
+            for kind in sharing().flat_map(|grammar| grammar.roles).flat_map(|(_, kinds)| kinds.split_whitespace()) {
+                assert!(sharing().any(|grammar| grammar.has_kind(kind)), "{} has no {kind}", language.name);
+            }
+            regex::Regex::new(language.grammar_gaps.unwrap_or_default()).unwrap();
+        }
+    }
+
+    #[test]
+    fn the_extension_or_the_first_line_names_the_language() {
+        let name = |path: &str, text: &str| detect(Path::new(path), text.as_bytes()).map(|language| language.name);
+        assert_eq!(name("OLD.PHP", ""), Some("PHP"));
+        assert_eq!(name("tool", "#!/usr/bin/env -S python3.12 -u\r\n"), Some("Python"));
+        assert_eq!(name("tool", "#!/usr/local/bin/node\n"), Some("JavaScript"));
+        assert_eq!(name("tool", "#!/bin/sh\n"), Some("code"));
+        assert_eq!(name("main.kt", ""), Some("code"));
+        assert_eq!(name("LICENSE", "MIT"), None);
+    }
+}

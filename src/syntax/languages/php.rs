@@ -1,0 +1,71 @@
+use crate::syntax::case::Case::{Camel, Pascal, Snake};
+use crate::syntax::language::{Cases, Declared, Kind, Language};
+use crate::syntax::tree::{Grammar, Node, Role};
+
+pub static PHP: Language = Language {
+    name: "PHP",
+    extensions: "php phtml php5 php7 php8",
+    interpreters: "php",
+    grammar: Some(&GRAMMAR),
+    declare,
+    // PSR-1 rules on classes and methods, and leaves the rest open.
+    cases: Cases { types: &[Pascal], functions: &[Camel, Snake], methods: &[Camel], variables: &[Camel, Snake] },
+    dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset setUp tearDown \
+        setUpBeforeClass tearDownAfterClass stream_* dir_* url_stat",
+    grammar_gaps: Some(r"__halt_compiler"),
+    grammar_is_complete: true,
+    indented: false,
+    ..Language::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(
+    || tree_sitter_php::LANGUAGE_PHP.into(),
+    &[
+        (Role::Comment, "comment"),
+        (Role::Import, "namespace_use_declaration require_expression require_once_expression php_tag"),
+        (Role::Decorator, "attribute_list"),
+        (
+            Role::Declaration,
+            "class_declaration interface_declaration trait_declaration enum_declaration function_definition \
+             method_declaration simple_parameter assignment_expression",
+        ),
+        (Role::Closure, "anonymous_function arrow_function anonymous_class"),
+        (Role::Block, "compound_statement"),
+        (Role::Statement, "expression_statement"),
+        (Role::Branch, "if_statement else_if_clause"),
+        (Role::Loop, "for_statement while_statement"),
+        (Role::Catch, "catch_clause"),
+        (
+            Role::Call,
+            "function_call_expression member_call_expression nullsafe_member_call_expression scoped_call_expression",
+        ),
+        (Role::Arguments, "arguments"),
+        (Role::Pair, "array_element_initializer const_element property_element"),
+        (Role::Operation, "binary_expression"),
+        (Role::Parentheses, "parenthesized_expression"),
+        (Role::Index, "subscript_expression"),
+        (Role::String, "string encapsed_string heredoc nowdoc"),
+        (Role::Markup, "text"),
+    ],
+);
+
+fn declare(node: Node) -> Option<Declared> {
+    match node.kind() {
+        "assignment_expression" | "simple_parameter" => {
+            let name = node.operands().find(|child| child.kind() == "variable_name")?;
+            let is_target = node.field("name").or(node.field("left")) == Some(name);
+            is_target.then(|| Declared::named(Kind::Variable, node, name))
+        }
+        "function_definition" | "method_declaration" => {
+            let function = Declared::new(Kind::Function, node)?;
+            let hidden = function.marked("private protected");
+            let overrides = function.marked("Override") || function.calls_inherited("parent::");
+            let test = function.marked("Test");
+            Some(function.public_if(!hidden).dictated_if(overrides).test_if(test))
+        }
+        _ => {
+            let test = node.child("base_clause").is_some_and(|base| base.text().ends_with("TestCase"));
+            Some(Declared::new(Kind::Type, node)?.test_if(test))
+        }
+    }
+}

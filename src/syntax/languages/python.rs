@@ -1,0 +1,75 @@
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
+use crate::syntax::tree::{Grammar, Node, Role};
+
+pub static PYTHON: Language = Language {
+    name: "Python",
+    extensions: "py pyi pyw",
+    interpreters: "python pypy uv",
+    grammar: Some(&GRAMMAR),
+    declare,
+    exports,
+    docs: DocStyle::Inside,
+    cases: Cases::SNAKE,
+    dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD do_POST do_PUT \
+        do_PATCH do_DELETE do_OPTIONS",
+    // Defaults of type parameters, template strings, and a starred item in a subscript or a `for`.
+    grammar_gaps: Some(r#"^\s*(async def|def|class|type)\s+\w+\[|\b[rR]?[tT][rR]?["']|\[.*\*|\bin \*|^\s*lazy "#),
+    grammar_is_complete: true,
+    shares_defaults: true,
+    lazy_async: true,
+    ..Language::PLAIN
+};
+
+static GRAMMAR: Grammar = Grammar::new(
+    || tree_sitter_python::LANGUAGE.into(),
+    &[
+        (Role::Comment, "comment"),
+        (Role::Import, "import_statement import_from_statement future_import_statement"),
+        (Role::Decorator, "decorator"),
+        (Role::Declaration, "class_definition function_definition assignment"),
+        (Role::Closure, "lambda"),
+        (Role::Block, "block"),
+        (Role::Statement, "expression_statement"),
+        (Role::Loop, "for_statement while_statement"),
+        (Role::Catch, "except_clause"),
+        (Role::Call, "call"),
+        (Role::Arguments, "argument_list"),
+        (Role::Await, "await"),
+        (Role::Pair, "pair keyword_argument default_parameter typed_default_parameter"),
+        (Role::Operation, "binary_operator boolean_operator comparison_operator not_operator"),
+        (Role::Parentheses, "parenthesized_expression"),
+        (Role::Index, "subscript"),
+        (Role::String, "string"),
+        (Role::Interpolation, "interpolation"),
+    ],
+)
+.with_docstrings();
+
+fn declare(node: Node) -> Option<Declared> {
+    if node.kind() == "assignment" {
+        let name = node.field("left").filter(|left| left.kind() == "identifier")?;
+        return Some(Declared::named(Kind::Variable, node, name));
+    }
+    let kind = if node.kind() == "class_definition" { Kind::Type } else { Kind::Function };
+    let mut declared = Declared::new(kind, node)?;
+    declared.outer = node.parent().filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
+    let name = declared.name.text();
+    let magic = name.starts_with("__") && name.ends_with("__");
+    let overrides = declared.marked("override overload setter deleter") || declared.calls_inherited("super().");
+    let test =
+        name.starts_with("test_") || node.field("superclasses").is_some_and(|bases| bases.text().contains("TestCase"));
+    Some(declared.public_if(!name.starts_with('_')).dictated_if(magic || overrides).test_if(test))
+}
+
+/// Nothing for a private module; else the names in `__all__`, if it is one literal list.
+fn exports(root: Node, path: &Path) -> Option<HashSet<String>> {
+    if path.iter().map(|part| part.to_string_lossy()).any(|part| part.starts_with('_') && !part.starts_with("__")) {
+        return Some(HashSet::new());
+    }
+    let lists: Vec<_> = root.children().filter(|statement| statement.bytes().starts_with(b"__all__")).collect();
+    let names = lists.iter().flat_map(|list| list.subtree()).filter(|node| node.kind() == "string_content");
+    (!lists.is_empty()).then(|| names.map(|name| name.text().into_owned()).collect())
+}

@@ -1,0 +1,223 @@
+//! The declarations and comments of a file, the same in every language.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::comments::{self, Comment};
+use super::language::{Declared, DocStyle, Kind, Language, Purpose};
+use super::tree::{Node, Role, Tree};
+use crate::text::{Span, Text, is_word_char, listed};
+
+pub struct Outline {
+    pub language: &'static Language,
+    pub tree: Tree,
+    /// In source order, each before those inside it.
+    pub declarations: Vec<Declaration>,
+    pub comments: Vec<Comment>,
+    /// Whether the file holds tests, going by its path.
+    pub is_test: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub kind: Kind,
+    pub name: String,
+    pub name_span: Span,
+    /// From the first decorator or modifier to the end of the body.
+    pub span: Span,
+    pub body: Option<Span>,
+    /// The index of the declaration that holds this one.
+    pub parent: Option<usize>,
+    /// Whether it is inside a function.
+    pub local: bool,
+    /// Whether code in other files can use it.
+    pub public: bool,
+    pub purpose: Purpose,
+    pub documented: bool,
+    /// Whether it only returns or sets a field.
+    pub accessor: bool,
+    pub is_async: bool,
+}
+
+impl Outline {
+    /// `path` is relative to the project, so that the folders above it say nothing about the file.
+    pub fn new(path: &Path, text: Text, language: &'static Language) -> Result<Self> {
+        let tree = match language.grammar {
+            Some(grammar) => Tree::parse(text, grammar, language.embedding)?,
+            None => Tree::unparsed(text),
+        };
+        let is_test = is_test_path(path);
+        let declarations = declarations(&tree, language, path, is_test);
+        Ok(Self { language, comments: comments::collect(&tree), tree, declarations, is_test })
+    }
+
+    pub fn text(&self) -> &Text {
+        &self.tree.text
+    }
+
+    /// The declarations that hold an offset, innermost first.
+    pub fn enclosing(&self, offset: usize) -> impl Iterator<Item = &Declaration> {
+        let last = self.declarations.partition_point(|declaration| declaration.span.start <= offset).checked_sub(1);
+        let chain = std::iter::successors(last, |&index| self.declarations[index].parent);
+        chain.map(|index| &self.declarations[index]).filter(move |declaration| declaration.span.contains(&offset))
+    }
+
+    /// The lines from a declaration's name to the end of its parameters.
+    pub fn signature(&self, declaration: &Declaration) -> Range<usize> {
+        let start = declaration.name_span.start;
+        let end = declaration.body.as_ref().map_or(declaration.span.end, |body| body.start).max(start);
+        self.text().lines_of(&self.text().trim(start..end))
+    }
+}
+
+fn declarations(tree: &Tree, language: &Language, path: &Path, is_test: bool) -> Vec<Declaration> {
+    let exports = tree.nodes().next().and_then(|root| (language.exports)(root, path));
+    let mut found: Vec<Declaration> = Vec::new();
+    // The open declarations and closures, with the index of the nearest declaration.
+    let mut scopes: Vec<(Node, Option<usize>)> = Vec::new();
+    for node in tree.nodes().filter(|node| matches!(node.role(), Role::Declaration | Role::Closure | Role::Error)) {
+        while scopes.last().is_some_and(|(scope, _)| !scope.contains(node)) {
+            scopes.pop();
+        }
+        let (scope, parent_index) = scopes.last().map_or((None, None), |&(scope, parent)| (Some(scope.role()), parent));
+        if node.role() != Role::Declaration {
+            scopes.push((node, parent_index));
+            continue;
+        }
+        let Some(declared) = (language.declare)(node) else { continue };
+        let parent = parent_index.map(|index| &found[index]);
+        let mut declaration = describe(&declared, node, language, parent, scope == Some(Role::Closure));
+        declaration.parent = parent_index;
+        declaration.public &=
+            parent.is_some() || exports.as_ref().is_none_or(|names| names.contains(&declaration.name));
+        if is_test {
+            declaration.purpose = Purpose::Test;
+        } else if scope == Some(Role::Error) {
+            // What encloses it is unknown, and so is what it should be called.
+            declaration.purpose = Purpose::Dictated;
+        }
+        if declaration.kind != Kind::Variable {
+            scopes.push((node, Some(found.len())));
+        }
+        found.push(declaration);
+    }
+    mark_overrides(&tree.text, &mut found);
+    found
+}
+
+fn describe(
+    declared: &Declared,
+    node: Node,
+    language: &Language,
+    parent: Option<&Declaration>,
+    in_closure: bool,
+) -> Declaration {
+    let name = declared.name.text().into_owned();
+    let in_type = !in_closure && parent.is_some_and(|parent| parent.kind == Kind::Type);
+    let kind = if declared.kind == Kind::Function && in_type { Kind::Method } else { declared.kind };
+    let local = in_closure || parent.is_some_and(|parent| parent.kind.is_callable());
+    let inherited = parent.map_or(Purpose::Ordinary, |parent| parent.purpose);
+    // A method of an anonymous class exists to implement something.
+    let implements = in_closure && (kind == Kind::Method || node.kind().starts_with("method"));
+    let purpose = match inherited {
+        Purpose::Test => Purpose::Test,
+        Purpose::Dictated if !local => Purpose::Dictated,
+        _ if implements || (kind == Kind::Method && language.dictates(&name)) => Purpose::Dictated,
+        _ => declared.purpose,
+    };
+    let judged = kind != Kind::Variable;
+    Declaration {
+        kind,
+        name_span: declared.name.span(),
+        span: declared.outer.span(),
+        body: declared.body.map(Node::span),
+        parent: None,
+        local,
+        public: declared.public && !local && parent.is_none_or(|parent| parent.public),
+        purpose,
+        documented: judged && is_documented(declared, node, language.docs),
+        accessor: kind == Kind::Method && declared.body.is_some_and(|body| is_accessor(&name, body)),
+        is_async: kind.is_callable() && is_async(declared),
+        name,
+    }
+}
+
+/// Whether a call gives something to await, which a generator or an `async void` method does not.
+fn is_async(declared: &Declared) -> bool {
+    let mut head = declared.outer.subtree().take_while(|&node| Some(node) != declared.body);
+    let yields = || declared.outer.subtree().any(|node| node.bytes() == b"yield");
+    head.any(|node| node.bytes() == b"async") && !declared.marked("void") && !yields()
+}
+
+fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
+    if style == DocStyle::Inside {
+        let first = declared.body.and_then(|body| body.children().find(|child| !child.bytes().starts_with(b"#")));
+        return first.is_some_and(|first| first.role() == Role::Comment);
+    }
+    let in_decorator =
+        |part: Node| std::iter::once(part).chain(part.ancestors()).any(|outer| outer.role() == Role::Decorator);
+    let belongs = |part: &Node| {
+        part.role() == Role::Comment || part.contains(node) || declared.outer.contains(*part) || in_decorator(*part)
+    };
+    let mut comments = declared.name.preceding().take_while(belongs).filter(|part| part.role() == Role::Comment);
+    match style {
+        DocStyle::Block | DocStyle::Slashes | DocStyle::Xml => {
+            comments.any(|comment| comment.bytes().starts_with(b"/**") || comment.bytes().starts_with(b"///"))
+        }
+        _ => {
+            let first_line = declared.outer.lines().start;
+            let above = comments.next().is_some_and(|comment| comment.lines().end == first_line);
+            // Ruby's way to say that there is no documentation on purpose.
+            above || node.text().lines().next().is_some_and(|line| line.contains(":nodoc:"))
+        }
+    }
+}
+
+fn is_accessor(name: &str, body: Node) -> bool {
+    const MAX_TOKENS: usize = 16;
+    let leaves = body.subtree().filter(|node| node.is_leaf() && node.role() != Role::Comment);
+    let tokens: Vec<_> = leaves.take(MAX_TOKENS + 1).map(Node::text).collect();
+    let is_plain = |token: &str| {
+        token.trim_start_matches(['@', '#']).chars().all(is_word_char) || listed("{ } ; = => . -> :: $ &", token)
+    };
+    let named_so = ["get", "set", "is", "has"].iter().any(|verb| name.to_lowercase().starts_with(verb));
+    let uses_field = tokens.iter().any(|token| listed("this self . ->", token) || token.starts_with('@'));
+    let does_something = tokens.iter().any(|token| token.starts_with(is_word_char) && token != "pass") || uses_field;
+    tokens.len() <= MAX_TOKENS
+        && tokens.iter().all(|token| is_plain(token))
+        && does_something
+        && (named_so || uses_field)
+}
+
+/// Marks the methods that a type of the same file, named in their own type's header, also declares.
+fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
+    let methods = || declarations.iter().enumerate().filter(|(_, method)| method.kind == Kind::Method);
+    let owner = |method: &Declaration| method.parent.map(|index| &declarations[index]);
+    let declared: HashSet<_> =
+        methods().filter_map(|(_, method)| Some((&*owner(method)?.name, &*method.name))).collect();
+    let overrides = |method: &Declaration| {
+        let owner = owner(method)?;
+        let header = text.slice(owner.name_span.end..owner.body.as_ref()?.start.max(owner.name_span.end));
+        let mut bases = header.split(|c| !is_word_char(c)).filter(|base| *base != owner.name);
+        bases.any(|base| declared.contains(&(base, &*method.name))).then_some(())
+    };
+    let found: Vec<_> = methods().filter_map(|(index, method)| overrides(method).map(|()| index)).collect();
+    for index in found {
+        if declarations[index].purpose == Purpose::Ordinary {
+            declarations[index].purpose = Purpose::Dictated;
+        }
+    }
+}
+
+fn is_test_path(path: &Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut folders = path.parent().into_iter().flatten().map(|folder| folder.to_string_lossy().to_lowercase());
+    folders.any(|folder| {
+        listed("test tests __tests__ spec specs testdata __mocks__ e2e", &folder) || folder.ends_with(".tests")
+    }) || stem.starts_with("test_")
+        || listed("conftest tests", &stem)
+        || ["_test", "_spec", ".test", ".spec", ".stories", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
+}
