@@ -8,6 +8,7 @@ pub mod cli;
 pub mod client;
 pub mod config;
 pub mod doctor;
+pub mod eval;
 pub mod files;
 pub mod finding;
 pub mod fix;

@@ -9,7 +9,7 @@ use crate::syntax::outline::{Declaration, Outline};
 pub(super) fn check(outline: &Outline) -> Vec<Finding> {
     // Overloads share a name and stand side by side; one docstring serves them all.
     let documented = outline.declarations.iter().filter(|declaration| declaration.documented && !declaration.local);
-    let mut served: HashSet<_> = documented.map(|declaration| family(declaration)).collect();
+    let mut served: HashSet<_> = documented.map(family).collect();
     let lacking =
         outline.declarations.iter().filter(|declaration| needs_docs(declaration) && served.insert(family(declaration)));
     let finding = |declaration: &Declaration| {

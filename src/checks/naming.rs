@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::config::Naming;
 use crate::finding::{Check, Finding};
 use crate::syntax::case::{self, Case};
-use crate::syntax::language::{Kind, Language, Purpose};
+use crate::syntax::language::{Kind, Purpose};
 use crate::syntax::outline::{Declaration, Outline};
 
 /// Fewer names than this make no style.
@@ -17,6 +17,12 @@ pub struct Tally {
     names: HashMap<Kind, HashSet<String>>,
     /// How many names of a kind fit each of [`Case::ALL`], leaving out those that fit several.
     votes: HashMap<Kind, [usize; 4]>,
+    /// The cases that the types with the same bases are named in.
+    families: HashSet<(String, Case)>,
+}
+
+fn family(outline: &Outline, declaration: &Declaration) -> String {
+    crate::text::essence(outline.bases(declaration).lines().next().unwrap_or_default())
 }
 
 impl Tally {
@@ -25,6 +31,7 @@ impl Tally {
             let is_new = self.names.entry(declaration.kind).or_default().insert(declaration.name.clone());
             if let Some(case) = vote(declaration.kind, &declaration.name).filter(|_| is_new) {
                 self.votes.entry(declaration.kind).or_default()[case as usize] += 1;
+                self.families.extend((declaration.kind == Kind::Type).then(|| (family(outline, declaration), case)));
             }
         }
     }
@@ -86,8 +93,8 @@ pub struct HouseStyle<'a> {
 
 impl HouseStyle<'_> {
     /// The case that a name should have had and whose rule that is; `None` if the name is fine.
-    fn objection(&self, declaration: &Declaration, language: &Language) -> Option<(Case, String)> {
-        let name = &declaration.name;
+    fn objection(&self, declaration: &Declaration, outline: &Outline) -> Option<(Case, String)> {
+        let (name, language) = (&declaration.name, outline.language);
         let fits = |cases: &[Case]| cases.iter().any(|case| case.fits(name));
         if let Some(case) = self.configured.of(declaration.kind) {
             return (!fits(&[case])).then(|| (case, "the configured".to_owned()));
@@ -126,7 +133,34 @@ impl HouseStyle<'_> {
                 }
             }
         };
-        (!fits(&[spelled(case)])).then(|| (spelled(case), owner))
+        // A house style for types may hold for one family only, and leave the others to the language.
+        let is_apart = || {
+            let family = (family(outline, declaration), case);
+            declaration.kind == Kind::Type
+                && fits(usual)
+                && !self.file.families.contains(&family)
+                && !(self.neighbours)().families.contains(&family)
+        };
+        (!fits(&[spelled(case)]) && !is_apart() && !follows_a_lead(declaration, outline))
+            .then(|| (spelled(case), owner))
+    }
+}
+
+/// Whether a variable is named after a key that the file quotes, or a type like the types that it uses.
+fn follows_a_lead(declaration: &Declaration, outline: &Outline) -> bool {
+    const REACH: usize = 20_000;
+    let (bytes, (_, name, _)) = (outline.text().bytes(), case::split(&declaration.name));
+    let near = &bytes[declaration.span.start.saturating_sub(REACH)..bytes.len().min(declaration.span.start + REACH)];
+    let is_underscored =
+        |word: &str| Case::PascalSnake.fits(word) && !Case::Pascal.fits(word) && word.contains(char::is_lowercase);
+    match declaration.kind {
+        Kind::Variable => ['"', '\'']
+            .iter()
+            .any(|quote| memchr::memmem::find(near, format!("{quote}{name}{quote}").as_bytes()).is_some()),
+        Kind::Type if is_underscored(name) => String::from_utf8_lossy(near)
+            .split(|c| !crate::text::is_word_char(c))
+            .any(|word| word != name && word.starts_with(char::is_uppercase) && is_underscored(word)),
+        _ => false,
     }
 }
 
@@ -135,7 +169,7 @@ pub(super) fn check(outline: &Outline, style: &HouseStyle) -> Vec<Finding> {
     let is_first =
         |declaration: &&Declaration| declaration.kind != Kind::Variable || variables.insert(declaration.name.clone());
     let finding = |declaration: &Declaration| {
-        let (case, owner) = style.objection(declaration, outline.language)?;
+        let (case, owner) = style.objection(declaration, outline)?;
         let corrected = Some(case.apply(&declaration.name)).filter(|corrected| *corrected != declaration.name)?;
         let message = format!("`{}` breaks {owner} {case}", declaration.name);
         let finding =

@@ -14,7 +14,7 @@ const MAX_FINDINGS: usize = 3;
 
 pub(super) fn check(outline: &Outline) -> Vec<Finding> {
     let text = outline.text();
-    let mut errors = conflict_free(outline).then(|| trusted_errors(outline)).unwrap_or_default();
+    let mut errors = if conflict_free(outline) { trusted_errors(outline) } else { Default::default() };
     errors.sort_by_key(|(span, _)| span.start);
     errors.dedup_by(|(later, _), (first, _)| text.line_of(later.start) < text.line_of(first.start) + QUIET_LINES);
     let finding = |(span, message): (Span, String)| {
@@ -52,7 +52,7 @@ fn errors_in(outline: &Outline, program: Node) -> Vec<(Span, String)> {
         .subtree()
         .filter(|node| node.is_leaf() && !matches!(node.role(), Role::Comment | Role::Missing))
         .collect();
-    if let Some(bracket) = unpaired_bracket(&tokens) {
+    if let Some(bracket) = unpaired_bracket(&tokens).filter(|_| !has_even_brackets(program)) {
         return vec![bracket];
     }
     let trusted = |error: &&Node| outline.language.grammar_is_complete || lacks_operand(**error, &tokens);
@@ -63,6 +63,14 @@ fn touches_a_gap(outline: &Outline, errors: &[Node]) -> bool {
     let Some(gaps) = outline.language.grammar_gaps.and_then(|gaps| regex::Regex::new(gaps).ok()) else { return false };
     let mut lines = errors.iter().flat_map(|error| error.lines().start.saturating_sub(2).max(1)..error.lines().end + 2);
     lines.any(|line| gaps.is_match(&outline.text().line(line)))
+}
+
+/// A parser that has lost its way can take code for a string, and so miss a bracket that is there.
+fn has_even_brackets(program: Node) -> bool {
+    let count = |node: Node, byte: u8| memchr::memchr_iter(byte, node.bytes()).count();
+    let comments = || program.subtree().filter(|node| node.role() == Role::Comment);
+    let in_code = |byte: u8| count(program, byte) - comments().map(|comment| count(comment, byte)).sum::<usize>();
+    [b"()", b"[]", b"{}"].into_iter().all(|&[opener, closer]| in_code(opener) == in_code(closer))
 }
 
 /// The first bracket that has no partner. Indentation tells which of several open ones is meant.

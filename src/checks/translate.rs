@@ -12,8 +12,8 @@ pub(super) fn check(outline: &Outline, target: HumanLanguage) -> Vec<Finding> {
         outline.comments.iter().map(|comment| (comment, weighed_passages(text, comment, target))).collect();
     let weights = || comments.iter().flat_map(|(_, passages)| passages).map(|(weight, _)| *weight);
     // A short comment is more likely foreign in a file where foreign comments are no exception.
-    let foreign = weights().filter(|&weight| weight >= SURELY_FOREIGN).count();
-    let native = weights().filter(|&weight| weight <= -SURELY_FOREIGN).count();
+    let foreign = weights().filter(|&weight| weight >= 2.0 * SURELY_FOREIGN).count();
+    let native = weights().filter(|&weight| weight <= -2.0 * SURELY_FOREIGN).count();
     let threshold = if foreign > 0 && foreign * 2 >= native { PROBABLY_FOREIGN } else { SURELY_FOREIGN };
     let finding = |(comment, passages): &(&Comment, Vec<(f64, Passage)>)| {
         let mut foreign =

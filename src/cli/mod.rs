@@ -3,6 +3,7 @@
 mod analyze;
 mod console;
 mod doctor;
+mod eval;
 mod hook;
 mod install;
 mod progress;
@@ -22,7 +23,7 @@ use crate::state::State;
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
 #[command(after_help = "Exit status: 0 clean, 1 findings, 2 something could not run. `hook` always exits 0.")]
-struct Arguments {
+struct Line {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -46,6 +47,8 @@ enum Command {
     /// Tune the prompts for this repository
     #[command(subcommand)]
     Prompts(prompts::Command),
+    /// Score a model and its prompts on labelled cases
+    Eval(eval::Arguments),
     /// Show what the hook has done
     Stats(stats::Arguments),
     /// Allow this repository's linter commands to run
@@ -63,7 +66,7 @@ pub fn run() -> ExitCode {
     if words.first().is_some_and(|word| word == "hook") && !has("--help") && !has("-h") {
         return hook::run(has("--wait"));
     }
-    match dispatch(Arguments::parse()) {
+    match dispatch(Line::parse()) {
         Ok(status) => status,
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
@@ -77,7 +80,7 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(arguments: Arguments) -> Result<ExitCode> {
+fn dispatch(arguments: Line) -> Result<ExitCode> {
     let Some(command) = arguments.command else { return analyze::run(arguments.analyze) };
     match command {
         Command::Hook { wait } => return Ok(hook::run(wait)),
@@ -85,11 +88,12 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode> {
         Command::Install(arguments) => install::install(&arguments)?,
         Command::Uninstall(arguments) => install::uninstall(&arguments)?,
         Command::Prompts(command) => prompts::run(command)?,
+        Command::Eval(arguments) => eval::run(&arguments)?,
         Command::Stats(arguments) => stats::run(&arguments)?,
         Command::Trust(arguments) => trust::run(&arguments)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "codeanalyze", &mut script);
+            clap_complete::generate(shell, &mut Line::command(), "codeanalyze", &mut script);
             console::print(&String::from_utf8_lossy(&script))?;
         }
         Command::Worker => {

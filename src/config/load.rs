@@ -54,18 +54,24 @@ struct Privileged {
 /// Reads one file, and checks it alone so that an error can name its line.
 fn read(path: &Path, owner: Owner) -> Result<Table> {
     let Some(text) = files::read_document(path)? else { return Ok(Table::new()) };
-    let place = |offset: usize| format!("{}:{}", path.display(), text[..offset].matches('\n').count() + 1);
-    let located = |error: toml::de::Error| {
-        anyhow!("{}: {}", place(error.span().map_or(0, |span| span.start)), plain(error.message()))
-    };
+    let located = |error| located(path, &text, &error);
     toml::from_str::<Config>(&text).map_err(located)?;
     if let (Owner::Repository, Some(server)) = (owner, toml::from_str::<Privileged>(&text).map_err(located)?.server) {
         bail!(
             "{}: a repository cannot set `server`; put it in your own codeanalyze/config.toml",
-            place(server.span().start)
+            place(path, &text, server.span().start)
         );
     }
     toml::from_str(&text).map_err(located)
+}
+
+/// An error in a TOML file, with the file and the line.
+pub fn located(path: &Path, text: &str, error: &toml::de::Error) -> anyhow::Error {
+    anyhow!("{}: {}", place(path, text, error.span().map_or(0, |span| span.start)), plain(error.message()))
+}
+
+fn place(path: &Path, text: &str, offset: usize) -> String {
+    format!("{}:{}", path.display(), text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
 }
 
 /// Tables merge, lists add up, and any other later value wins.

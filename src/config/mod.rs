@@ -17,7 +17,7 @@ use crate::syntax::case::Case;
 use crate::syntax::language::Kind;
 
 pub use globs::Globs;
-pub use load::{REPOSITORY_FOLDER, load, load_user};
+pub use load::{REPOSITORY_FOLDER, load, load_user, located};
 
 pub const DEFAULT_MODEL: &str = "qwen3:4b-instruct-2507-q4_K_M";
 

@@ -4,18 +4,19 @@ mod docstring;
 mod inert;
 mod translation;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::files;
-use crate::finding::Finding;
+use crate::finding::{Check, Finding};
 use crate::model::tasks::Task;
 use crate::pipeline::Analysis;
+use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 use crate::text::{Span, Text};
+use crate::{checks, files};
 
 /// New bytes in place of a span, which may be empty.
 struct Splice {
@@ -37,6 +38,9 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
+    pub fn is_empty(&self) -> bool {
+        self.splices.is_empty()
+    }
     /// The findings that are not fixed, on their new lines.
     pub fn remaining(&self, findings: &[Finding]) -> Vec<Finding> {
         let moved = |finding: &Finding| {
@@ -54,7 +58,7 @@ impl Rewrite {
     }
 }
 
-pub fn rewrite(analysis: &Analysis) -> Result<Rewrite> {
+pub fn rewrite(analysis: &Analysis, target: HumanLanguage) -> Result<Rewrite> {
     let mut rewrite =
         Rewrite { text: analysis.text.clone(), findings: BTreeSet::new(), left: Vec::new(), splices: Vec::new() };
     if analysis.suggestions.is_empty() {
@@ -62,17 +66,22 @@ pub fn rewrite(analysis: &Analysis) -> Result<Rewrite> {
     }
     let outline = Outline::new(Path::new(""), analysis.text.clone(), analysis.language)?;
     let is_utf8 = str::from_utf8(analysis.text.bytes()).is_ok();
+    let objection = |words: &str| match words {
+        _ if !is_utf8 && !words.is_ascii() => Err("the text is not ASCII, and the file not UTF-8"),
+        // The next run would translate it again.
+        _ if prose::foreignness(words, target) >= PROBABLY_FOREIGN => Err("it may not be in the target language"),
+        _ => Ok(()),
+    };
+    let mut written: BTreeMap<usize, usize> = BTreeMap::new();
     for (task, words) in &analysis.suggestions {
         let (finding, splice) = match task {
             Task::Translate { finding, passage } => (*finding, translation::splice(&outline, passage, words)),
             Task::Docstring { finding, span, .. } => (*finding, docstring::splice(&outline, span, words)),
             Task::Naming { .. } | Task::Review => continue,
         };
-        match splice.and_then(|splice| {
-            if is_utf8 || words.is_ascii() { Ok(splice) } else { Err("the text is not ASCII, and the file not UTF-8") }
-        }) {
+        match objection(words).and(splice) {
             Ok(splice) => {
-                rewrite.findings.insert(finding);
+                *written.entry(finding).or_default() += 1;
                 rewrite.splices.push(splice);
             }
             Err(reason) => rewrite
@@ -80,6 +89,14 @@ pub fn rewrite(analysis: &Analysis) -> Result<Rewrite> {
                 .push(format!("the suggestion for line {}, since {reason}", analysis.findings[finding].line)),
         }
     }
+    let needed = |finding: &Finding| {
+        if finding.check == Check::Translate { checks::foreign_passages(&outline, finding, target).len() } else { 1 }
+    };
+    rewrite.findings = written
+        .into_iter()
+        .filter(|(index, count)| *count == needed(&analysis.findings[*index]))
+        .map(|(index, _)| index)
+        .collect();
     rewrite.splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
     rewrite.text = apply(&analysis.text, &rewrite.splices)?;
     let rewritten = Outline::new(Path::new(""), rewrite.text.clone(), analysis.language)?;

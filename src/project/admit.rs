@@ -7,7 +7,7 @@ use crate::syntax::languages;
 use crate::text::{is_utf16, listed};
 
 /// The longest line in a file that is analysed.
-pub const MAX_LINE_BYTES: usize = 100_000;
+pub const MAX_LINE_BYTES: usize = 1_000_000;
 
 pub const NOT_CODE: &str = "not source code";
 
@@ -86,7 +86,7 @@ pub fn language(path: &Path, bytes: &[u8], named: bool) -> Result<&'static Langu
     } else if !named && is_generated(head) {
         Err(by_rule("generated"))
     } else if long_lines.iter().any(|&length| length > MAX_LINE_BYTES) {
-        Err(unreadable("has a line longer than the limit of 100,000 bytes"))
+        Err(unreadable("has a line longer than the limit of 1 MB"))
     } else {
         Ok(language)
     }

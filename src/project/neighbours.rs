@@ -14,6 +14,8 @@ use crate::text::Text;
 
 /// A sample this large shows a style, and is parsed in a few milliseconds.
 const SAMPLE_BYTES: u64 = 64 << 10;
+/// Of a larger file, only the start is read.
+const HEAD_BYTES: u64 = 12 << 10;
 const SAMPLE_FILES: usize = 12;
 const MAX_ENTRIES: usize = 400;
 
@@ -37,11 +39,27 @@ fn tally(folder: &Path, root: &Path, language: &'static Language) -> Tally {
     for path in sample(folder, root, language) {
         let relative = path.strip_prefix(root).unwrap_or(&path);
         let bytes = files::read(&path).ok().filter(|bytes| admit::language(&path, bytes, false).is_ok());
-        if let Some(outline) = bytes.and_then(|bytes| Outline::new(relative, Text::new(bytes), language).ok()) {
+        if let Some(outline) = bytes.and_then(|bytes| Outline::new(relative, head(&bytes, language), language).ok()) {
             tally.add(&outline);
         }
     }
     tally
+}
+
+/// The start of a file, cut where a member of a type ends so that the parser can still tell its declarations.
+fn head(bytes: &[u8], language: &Language) -> Text {
+    if bytes.len() as u64 <= HEAD_BYTES {
+        return Text::new(bytes);
+    }
+    let text = Text::new(&bytes[..HEAD_BYTES as usize]);
+    let ends_member = |line: &usize| {
+        text.indentation(*line).len() <= 4
+            && !text.indentation(*line).starts_with(b"\t\t")
+            && text.line(*line).trim() == "}"
+    };
+    let last = (1..text.line_count()).rev().find(ends_member).filter(|_| !language.indented);
+    let closer = if last.is_some_and(|line| !text.indentation(line).is_empty()) { "}" } else { "" };
+    Text::new([&bytes[..text.line_start(last.map_or(text.line_count(), |line| line + 1))], closer.as_bytes()].concat())
 }
 
 /// Files of the same language from the folder and, while there are too few, from ever wider around it.
@@ -51,13 +69,18 @@ fn sample(folder: &Path, root: &Path, language: &Language) -> Vec<PathBuf> {
     let wider = folder.ancestors().take_while(|around| around.starts_with(root)).take(3);
     for (around, depth) in [(folder, 1)].into_iter().chain(wider.zip([2, 3, 4])) {
         let mut walk = ignore::WalkBuilder::new(around);
-        walk.standard_filters(false).hidden(true).max_depth(Some(depth)).sort_by_file_name(Ord::cmp);
+        walk.standard_filters(false).hidden(true).max_depth(Some(depth));
+        // The first names of the alphabet would be alike, and no fair sample.
+        walk.sort_by_file_name(|a, b| a.as_encoded_bytes().iter().rev().cmp(b.as_encoded_bytes().iter().rev()));
         walk.filter_entry(|entry| !admit::is_vendored(&entry.file_name().to_string_lossy()));
         for entry in walk.build().take(MAX_ENTRIES).flatten() {
             let path = entry.path();
             let is_kin = languages::by_extension(path).is_some_and(|other| std::ptr::eq(other, language));
-            let size =
-                entry.metadata().ok().filter(|metadata| is_kin && metadata.is_file()).map(|metadata| metadata.len());
+            let size = entry
+                .metadata()
+                .ok()
+                .filter(|metadata| is_kin && metadata.is_file())
+                .map(|metadata| metadata.len().min(HEAD_BYTES));
             let Some(size) = size.filter(|size| bytes + size <= SAMPLE_BYTES && sample.len() < SAMPLE_FILES) else {
                 continue;
             };

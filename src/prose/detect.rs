@@ -32,13 +32,39 @@ pub fn foreignness(text: &str, target: HumanLanguage) -> f64 {
     }
     let latin_letters: usize = latin.iter().map(|word| word.len()).sum();
     let own_latin = LATIN.iter().position(|&language| language == target);
-    let among_latin = own_latin.map(|own| latin_evidence(&latin, own));
+    let among_latin =
+        own_latin.map(|own| (latin_evidence(&latin, own) + elision(text, target)) * confidence(text, &latin));
     let is_quoted_in_a_sentence =
         among_latin.is_some_and(|evidence| evidence <= -2.0 * WORD_WEIGHT) && latin_letters > foreign_letters;
     if foreign_letters >= 3 && foreign_letters * 2 >= latin_letters.max(own_letters) && !is_quoted_in_a_sentence {
         return 2.0 * SURELY_FOREIGN;
     }
     among_latin.unwrap_or(if own_letters == 0 && latin.len() >= 2 && !is_a_name(&latin) { SURELY_FOREIGN } else { 0.0 })
+}
+
+/// The evidence of a word such as `l'heure`, which only French and Italian have.
+fn elision(text: &str, target: HumanLanguage) -> f64 {
+    let is_elided = |word: &str| {
+        word.split_once(['\'', '’']).is_some_and(|(article, rest)| {
+            listed("l L d n s j c", article) && rest.len() > 2 && rest.starts_with(char::is_lowercase)
+        })
+    };
+    let counts = !matches!(target, HumanLanguage::French | HumanLanguage::Italian) && !text.contains(['"', '`']);
+    if counts && text.split([' ', '(']).any(is_elided) { WORD_WEIGHT } else { 0.0 }
+}
+
+/// How far the words of a text can be believed: less if there is only one, or if they stand in code.
+fn confidence(text: &str, words: &[&str]) -> f64 {
+    let telling: Vec<_> = words.iter().filter(|word| word.len() > 1 && word.contains(char::is_lowercase)).collect();
+    let is_known =
+        |word: &str| !word.is_ascii() || (word.len() > 3 && vocabulary::listed_in(&word.to_lowercase()).is_some());
+    let marks = text.matches(['(', '{', '[', '<', '=', '|', '@', '_', ';']).count();
+    let is_lone = match telling[..] {
+        [] => words.len() < 2,
+        [only] => !is_known(only),
+        _ => false,
+    };
+    (if is_lone { 0.5 } else { 1.0 }) * (if marks >= 2 && marks * 3 > telling.len() { 0.4 } else { 1.0 })
 }
 
 fn scripts(language: HumanLanguage) -> &'static [Script] {
@@ -59,7 +85,8 @@ fn latin_evidence(words: &[&str], own: usize) -> f64 {
     let shouted = words.iter().all(|word| !word.contains(char::is_lowercase));
     let mut evidence = [0.0; 7];
     let mut unlisted = Vec::new();
-    for (position, word) in words.iter().enumerate() {
+    let mut seen = std::collections::HashSet::new();
+    for (position, word) in words.iter().enumerate().filter(|(_, word)| seen.insert(**word)) {
         let is_acronym = !word.contains(char::is_lowercase) && (!shouted || words.len() == 1);
         if is_acronym || (word.len() == 1 && *word != "y") {
             continue;
@@ -85,8 +112,7 @@ fn latin_evidence(words: &[&str], own: usize) -> f64 {
     {
         return best(&evidence);
     }
-    let mut seen = std::collections::HashSet::new();
-    for (weight, word) in unlisted.iter().filter(|(_, word)| seen.insert(word)).take(40) {
+    for (weight, word) in unlisted.iter().take(40) {
         let accented = !word.is_ascii();
         let weight = match word.chars().count() {
             _ if accented && LATIN[own] == HumanLanguage::English => 1.6 * weight,

@@ -47,6 +47,6 @@ impl fmt::Display for HumanLanguage {
 }
 
 /// A [`foreignness`] from which text is foreign on its own evidence.
-pub const SURELY_FOREIGN: f64 = 7.0;
+pub const SURELY_FOREIGN: f64 = 4.0;
 /// A [`foreignness`] that is enough beside text that is surely foreign.
 pub const PROBABLY_FOREIGN: f64 = 1.5;

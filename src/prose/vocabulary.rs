@@ -30,18 +30,47 @@ const COMMON_WORDS: [&str; 7] = [
      deze dit die we wij moet kan geen alle hier wel maar door heeft naam nieuwe",
 ];
 
+/// Words of comments whose letters alone would pass for another language's.
+const TELLING_WORDS: [&str; 7] = [
+    "password username filename integer integers discard scalar scalars negative infinite recursion prevent \
+     algorithm invalid valid increment decrement prefix suffix persistent asynchronous reverse reverses \
+     parentheses renderer resolver handler helper helpers parser enqueue dequeue consume deprecate deprecated \
+     domain column columns database delimiter separator toggle preload paging ligature lossless browser metadata disk stream theme homepage textarea codepoint \
+     fallthrough semaphore concurrency locale latest legacy",
+    "calcul calcule calculer calculs ajout ajoute ajouter supprime supprimer verifie verifier recupere recuperer \
+     recuperation retourne retourner renvoie affiche afficher affichage charger chargement cree creer \
+     initialiser liste tableau fichier fichiers ligne lignes champ champs valeur valeurs nombre montant prix \
+     utilisateur utilisateurs erreur erreurs requete reponse resultat donnees parametre parametres fonction methode \
+     classe objet chaine boucle tri trier filtre filtrer recherche envoi envoie envoyer sauvegarde enregistre \
+     gestion traitement connexion panier commande produit produits facture remise annee vide actif inactif \
+     nouveau nouvelle ancien premier dernier debut voir exemple defaut arrondi somme annuler valider modifie \
+     formulaire bouton titre adresse obligatoire facultatif inutile temporaire provisoire constructeur mot passe",
+    "calcula calcular obtiene obtener devuelve crea crear guarda guardar elimina eliminar busca buscar valida \
+     validar usuario usuarios archivo datos lista valor precio fecha nombre consulta ejemplo nuevo nueva carga",
+    "berechnen berechnet laden speichern pruefen erstellen holen setzen senden starten benutzer datei daten liste \
+     wert werte preis datum fehler anzahl summe eingabe ausgabe beispiel leer zeile seite ergebnis anzeigen",
+    "calcola restituisce ritorna crea salva elimina cerca verifica controlla carica aggiorna utente utenti dati \
+     lista valore prezzo nome errore esempio nuovo nuova totale",
+    "calcula calcular retorna cria criar salva salvar busca buscar verifica valida validar atualiza carrega usuario \
+     arquivo dados lista valor preco nome erro exemplo novo nova senha",
+    "bereken berekent ophalen opslaan laden maak controleer verwijder gebruiker bestand gegevens lijst waarde \
+     prijs datum fout aantal totaal voorbeeld leeg",
+];
+
 /// Words that programmers write in every language, and that say nothing about the sentence around them.
 const JARGON: &str = "todo fixme xxx hack note nb etc eg ie vs id ids api url uri html css js json xml sql http php \
     init config param params arg args var vars val int bool str string null nil none true false const enum struct \
     impl func fn def util utils lib src dev prod env auth admin meta data info debug async sync regex regexp \
     min max len idx num tmp temp ui ux db io os ok div span img svg dom ref refs prop props attr attrs ctx ctor \
     via facto lorem ipsum foo bar baz qux ad hoc alias aliases schema media menu video audio logo icon \
-    sans serif mono unicode ascii utf mime diff repo cli ansi lambda mutex tuple vec iter eval exec elem";
+    sans serif mono unicode ascii utf mime diff repo cli ansi lambda mutex tuple vec iter eval exec elem \
+    non post cookie cookies cache nonce plugin plugins charset permalink ajax backend frontend uuid uuids blog \
+    token tokens script socket pixel gzip email login logout parm identifier unique initialise";
 
 /// For each listed word, the bits of the languages that have it. Jargon has them all.
 static LISTED: LazyLock<HashMap<&str, u8>> = LazyLock::new(|| {
     let mut listed: HashMap<_, u8> = JARGON.split_ascii_whitespace().map(|word| (word, 0x7F)).collect();
-    for (index, words) in COMMON_WORDS.iter().enumerate() {
+    for (index, words) in COMMON_WORDS.iter().enumerate().chain(TELLING_WORDS.iter().enumerate()) {
         for word in words.split_ascii_whitespace() {
             *listed.entry(word).or_default() |= 1 << index;
         }

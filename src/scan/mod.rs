@@ -112,9 +112,13 @@ impl Scan {
     /// Writes translations and docstrings into the files. A dry run returns the diffs instead.
     pub fn fix(&mut self, is_dry_run: bool) -> String {
         let mut diffs = String::new();
-        for Scanned { shown, file, analysis, .. } in self.groups.iter_mut().flat_map(|group| &mut group.files) {
-            let outcome = fix::rewrite(analysis).and_then(|rewrite| {
-                match (rewrite.findings.is_empty(), file.as_deref()) {
+        let files = self
+            .groups
+            .iter_mut()
+            .flat_map(|group| std::iter::repeat(group.project.config.target_language).zip(&mut group.files));
+        for (target, Scanned { shown, file, analysis, .. }) in files {
+            let outcome = fix::rewrite(analysis, target).and_then(|rewrite| {
+                match (rewrite.is_empty(), file.as_deref()) {
                     (true, _) => {}
                     (false, Some(file)) if !is_dry_run => fix::write(file, &analysis.text, &rewrite.text)?,
                     (false, _) => diffs.push_str(&fix::diff(shown, &analysis.text, &rewrite.text)),

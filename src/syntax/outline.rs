@@ -65,6 +65,11 @@ impl Outline {
         chain.map(|index| &self.declarations[index]).filter(move |declaration| declaration.span.contains(&offset))
     }
 
+    /// What stands between a type's name and its body, which names its bases.
+    pub fn bases(&self, declaration: &Declaration) -> std::borrow::Cow<'_, str> {
+        bases(self.text(), declaration)
+    }
+
     /// The lines from a declaration's name to the end of its parameters.
     pub fn signature(&self, declaration: &Declaration) -> Range<usize> {
         let start = declaration.name_span.start;
@@ -125,6 +130,8 @@ fn describe(
     let purpose = match inherited {
         Purpose::Test => Purpose::Test,
         Purpose::Dictated if !local => Purpose::Dictated,
+        // Old PHP names a constructor after its class.
+        _ if in_type && parent.is_some_and(|parent| parent.name == name) => Purpose::Dictated,
         _ if implements || (kind == Kind::Method && language.dictates(&name)) => Purpose::Dictated,
         _ => declared.purpose,
     };
@@ -192,6 +199,12 @@ fn is_accessor(name: &str, body: Node) -> bool {
         && (named_so || uses_field)
 }
 
+fn bases<'a>(text: &'a Text, declaration: &Declaration) -> std::borrow::Cow<'a, str> {
+    let start = declaration.name_span.end;
+    let end = declaration.body.as_ref().map_or(start, |body| body.start.max(start));
+    text.slice(start..end.min(start + 400))
+}
+
 /// Marks the methods that a type of the same file, named in their own type's header, also declares.
 fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
     let methods = || declarations.iter().enumerate().filter(|(_, method)| method.kind == Kind::Method);
@@ -200,7 +213,7 @@ fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
         methods().filter_map(|(_, method)| Some((&*owner(method)?.name, &*method.name))).collect();
     let overrides = |method: &Declaration| {
         let owner = owner(method)?;
-        let header = text.slice(owner.name_span.end..owner.body.as_ref()?.start.max(owner.name_span.end));
+        let header = bases(text, owner);
         let mut bases = header.split(|c| !is_word_char(c)).filter(|base| *base != owner.name);
         bases.any(|base| declared.contains(&(base, &*method.name))).then_some(())
     };

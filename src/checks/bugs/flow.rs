@@ -97,6 +97,11 @@ pub(super) fn swallowed_exception(handler: Node, outline: &Outline) -> Option<Fi
     let is_broad = |word: &&str| listed("Exception Throwable BaseException RuntimeException StandardError Error", word);
     let is_narrow = |word: &&str| word.starts_with(char::is_uppercase) && !is_broad(word) && *word != "System";
     let on_purpose = words.iter().any(|word| word.starts_with("ignor") || listed("_ expected unused when", word));
+    // Without parentheses, a lower-case word is a variable that holds the classes or keeps the error.
+    let is_chosen = !head.contains('(')
+        && !words.iter().any(is_broad)
+        && !words.is_empty()
+        && (!head.contains("=>") || head.contains(['@', '*']));
     // A comment beside the handler, or a `try` that leaves early, shows that falling through is the plan.
     let lines = handler.lines();
     let explained = (lines.start..lines.end + 1)
@@ -106,6 +111,7 @@ pub(super) fn swallowed_exception(handler: Node, outline: &Outline) -> Option<Fi
         attempt.subtree().any(|token| matches!(token.bytes(), b"return" | b"break" | b"continue" | b"import"))
     });
     let spared = on_purpose
+        || is_chosen
         || explained
         || leaves
         || words.iter().any(is_narrow)
@@ -157,7 +163,8 @@ pub(super) fn unawaited_calls(outline: &Outline) -> Vec<Finding> {
     for declaration in outline.declarations.iter().filter(|declaration| declaration.kind.is_callable()) {
         *is_async.entry((&declaration.name, declaration.kind == Kind::Method)).or_insert(true) &= declaration.is_async;
     }
-    if !is_async.values().any(|&is_async| is_async) {
+    // A test's attribute can make a plain function of an async one.
+    if outline.is_test || !is_async.values().any(|&is_async| is_async) {
         return Vec::new();
     }
     let unawaited = |call: Node| {

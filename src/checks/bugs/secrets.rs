@@ -53,8 +53,10 @@ fn secret(string: Node, outline: &Outline) -> Option<Finding> {
     } else {
         let (name, _) = string.ancestors().take(2).filter_map(binding).find(|(_, bound)| *bound == string)?;
         let bare = essence(&name.text()).to_lowercase();
-        let is_secret =
-            SECRET_NAMES.iter().any(|ending| bare.ends_with(ending)) && looks_random(value) && is_literal(string);
+        let is_secret = SECRET_NAMES.iter().any(|ending| bare.ends_with(ending))
+            && !value.to_lowercase().contains(&bare)
+            && looks_random(value)
+            && is_literal(string);
         is_secret.then(|| format!("`{}` holds a secret that is written into the code", shorten(&name.text(), 40)))?
     };
     Some(finding(outline, string, &message))

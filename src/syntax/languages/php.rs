@@ -12,7 +12,7 @@ pub static PHP: Language = Language {
     cases: Cases { types: &[Pascal], functions: &[Camel, Snake], methods: &[Camel], variables: &[Camel, Snake] },
     dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset setUp tearDown \
         setUpBeforeClass tearDownAfterClass stream_* dir_* url_stat",
-    grammar_gaps: Some(r"__halt_compiler"),
+    grammar_gaps: Some(r"__halt_compiler|\breadonly\s*\("),
     grammar_is_complete: true,
     indented: false,
     ..Language::PLAIN
