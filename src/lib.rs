@@ -3,6 +3,7 @@
 //! The library exists for the binary, its tests and its benchmarks, and is not a stable interface.
 //! `docs/architecture.md` has a map.
 
+pub mod audit;
 pub mod checks;
 pub mod cli;
 pub mod client;

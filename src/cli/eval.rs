@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::console::{self, Format};
 use super::progress;
-use crate::config::{Config, REPOSITORY_FOLDER};
+use crate::config::{Config, Flags, REPOSITORY_FOLDER};
 use crate::eval::cases::{self, Case};
 use crate::eval::score::{self, Score};
 use crate::eval::{self, LOWEST_THRESHOLD, Outcome};
@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             "{} is not a folder",
             prompts.clone().unwrap_or_default().display()
         );
-        let config = Config { model: name.clone(), ..project.config.clone() };
+        let config = project.config.clone().with_flags(&Flags { model: Some(name.clone()), ..Flags::default() });
         let mut model = Model::new(&config, &prompts.clone().unwrap_or(project.prompt_folder()), &state)?;
         let in_use = model.threshold;
         (model.cache, model.calibration, model.threshold) =

@@ -56,7 +56,15 @@ pub fn install(arguments: &Install) -> Result<()> {
         install::install(&project, common.scope, &common.features(), *replace, &state)?;
     let mut lines = match carry_out(&files, common.dry_run)? {
         _ if common.dry_run => Vec::new(),
-        true => vec![format!("Installed in {}. `codeanalyze doctor` checks the whole chain.", files[0].path.display())],
+        true => {
+            let flags = [(common.guards, " --guards"), (common.session, " --session"), (*replace, " --replace")];
+            let what = flags
+                .iter()
+                .filter(|(is_given, _)| *is_given)
+                .fold("install".to_owned(), |what, (_, flag)| what + flag);
+            install::history::add(&state, (common.scope != Scope::User).then_some(&project), what);
+            vec![format!("Installed in {}. `codeanalyze doctor` checks the whole chain.", files[0].path.display())]
+        }
         false => vec![format!("Already installed in {}.", files[0].path.display())],
     };
     if !left_out.is_empty() {

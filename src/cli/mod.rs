@@ -1,6 +1,7 @@
 //! The commands. Each file reads its arguments, calls the library and prints.
 
 mod analyze;
+mod audit;
 mod console;
 mod doctor;
 mod eval;
@@ -51,6 +52,8 @@ enum Command {
     Eval(eval::Arguments),
     /// Show what the hook has done
     Stats(stats::Arguments),
+    /// Show where the context goes, and what to change
+    Audit(audit::Arguments),
     /// Allow this repository's linter commands to run
     Trust(trust::Arguments),
     /// Print a completion script for a shell
@@ -89,6 +92,7 @@ fn dispatch(arguments: Line) -> Result<ExitCode> {
         Command::Uninstall(arguments) => install::uninstall(&arguments)?,
         Command::Prompts(command) => prompts::run(command)?,
         Command::Eval(arguments) => eval::run(&arguments)?,
+        Command::Audit(arguments) => audit::run(&arguments)?,
         Command::Stats(arguments) => stats::run(&arguments)?,
         Command::Trust(arguments) => trust::run(&arguments)?,
         Command::Completions { shell } => {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 #[derive(Deserialize)]
@@ -35,7 +35,7 @@ pub struct Message<'a> {
     content: Option<&'a RawValue>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Usage {
     #[serde(deserialize_with = "count")]
@@ -46,7 +46,7 @@ pub struct Usage {
     pub cache_read_input_tokens: u64,
     #[serde(deserialize_with = "count")]
     pub output_tokens: u64,
-    #[serde(skip_serializing)]
+
     pub output_tokens_details: Option<OutputDetails>,
 }
 
@@ -67,7 +67,7 @@ fn count<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u64, D::Er
 pub struct Attachment {
     #[serde(rename = "type")]
     pub kind: String,
-    pub hook_name: Option<String>,
+
     pub hook_event: Option<String>,
     pub command: Option<String>,
     pub duration_ms: Option<f64>,
@@ -93,8 +93,7 @@ pub struct Block<'a> {
     pub input: Option<&'a RawValue>,
     #[serde(borrow)]
     pub content: Option<&'a RawValue>,
-    #[serde(borrow)]
-    pub text: Option<&'a RawValue>,
+
     pub is_error: Option<bool>,
 }
 

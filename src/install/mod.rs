@@ -1,6 +1,7 @@
 //! Works out what `install` and `uninstall` change in the client's settings. Nothing is written until it is saved.
 
 pub mod entries;
+pub mod history;
 mod record;
 pub mod rule;
 

@@ -1,0 +1,118 @@
+//! `codeanalyze audit`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::console::{self, Format};
+use crate::audit::usage::{Comparison, Rows};
+use crate::audit::{self, Audit, brief};
+use crate::state::State;
+use crate::text::{count, plain, shorten};
+use crate::{client, files};
+
+const SHOWN_CHANGES: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Read the transcripts of every project
+    #[arg(long)]
+    all: bool,
+    /// Only what happened since a date (2026-10-01) or within a span (7d, 2w, 12h)
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<f64>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Also write a page with charts
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+fn moment(text: &str) -> Result<f64, &'static str> {
+    let instant = || text.parse::<jiff::Timestamp>().ok();
+    let local =
+        || Some(text.parse::<jiff::civil::DateTime>().ok()?.to_zoned(jiff::tz::TimeZone::system()).ok()?.timestamp());
+    let ago = || Some(jiff::Zoned::now().checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
+    instant()
+        .or_else(local)
+        .or_else(ago)
+        .map(|time| time.as_second() as f64)
+        .ok_or("expected a date such as 2026-10-01, or a span such as 7d")
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let audit = audit::run(&client::project_folder()?, arguments.all, arguments.since, State::locate().ok().as_ref());
+    if let Some(path) = &arguments.html {
+        files::replace(path, audit::page::render(&audit)?.as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    audit.setup.problems.iter().for_each(|problem| console::note(problem));
+    Ok(if arguments.format == Format::Json { console::print_json(&audit) } else { console::print(&screen(&audit)) }?)
+}
+
+fn screen(audit: &Audit) -> String {
+    let (usage, totals) = (&audit.usage, &audit.usage.totals);
+    let mut lines = vec![format!(
+        "Score {}/100 for {}",
+        audit.score,
+        if audit.all_projects { "all projects".into() } else { audit.project.to_string_lossy() }
+    )];
+    lines.push(match totals.requests {
+        0 => format!(
+            "No transcripts were found in {}; what has no data earns no points.",
+            client::config_folder().join("projects").display()
+        ),
+        requests => format!(
+            "{}, {}, {} tokens, peak context {}, {}",
+            count(usage.by_session.len(), "session"),
+            count(requests as usize, "request"),
+            brief(totals.total_tokens),
+            brief(totals.peak_context),
+            count(totals.compactions as usize, "compaction")
+        ),
+    });
+    lines.push(String::new());
+    for part in &audit.parts {
+        lines.push(format!(
+            "  {:<17}{:>2}/{}  {}",
+            part.name,
+            part.points.map_or("-".to_owned(), |points| format!("{points:.0}")),
+            part.weight,
+            part.measure
+        ));
+    }
+    lines.extend(usage.installs.last().and_then(comparison));
+    lines.extend(
+        (!audit.changes.is_empty()).then(|| "\nWhat would save most (~ marks an estimate, in tokens):".to_owned()),
+    );
+    for change in audit.changes.iter().take(SHOWN_CHANGES) {
+        let saving = change.estimated_tokens.map_or("?".to_owned(), |tokens| format!("~{}", brief(tokens)));
+        lines.push(format!(
+            "{saving:>7}  {}\n{:9}{}",
+            shorten(&plain(&change.problem), 140),
+            "",
+            shorten(&plain(&change.action), 300)
+        ));
+    }
+    lines.extend(
+        audit
+            .changes
+            .len()
+            .checked_sub(SHOWN_CHANGES + 1)
+            .map(|more| format!("{} more are in --format json and --html.", more + 1)),
+    );
+    let Rows { unknown, unreadable, oversized } = usage.rows;
+    lines.extend(
+        (unknown + unreadable + oversized > 0)
+            .then(|| format!("Rows left out: {unknown} unknown, {unreadable} unreadable, {oversized} over 16 MB.")),
+    );
+    lines.join("\n")
+}
+
+fn comparison(install: &Comparison) -> Option<String> {
+    let (before, after) = (install.before.tokens_per_call()?, install.after.tokens_per_call()?);
+    Some(format!(
+        "\nSince `{}` ({}): ~{after} tokens for each tool call, ~{before} before.",
+        install.what, install.time
+    ))
+}
