@@ -193,7 +193,7 @@ pub fn short_command(command: &str) -> String {
         let script = command.split(['/', ' ', '"', '\'']).find(|word| is_script(word));
         return script.map_or("a command".to_owned(), |script| shorten(&plain(script), 40));
     };
-    let takes_script = listed("python python3 node bash sh zsh php ruby perl bun deno uv npx", &program);
+    let takes_script = listed(crate::syntax::languages::SCRIPT_RUNNERS, &program);
     let script = command.split(['/', ' ', '"', '\'']).find(|word| takes_script && is_script(word));
     let detail = script.or(argument.as_deref().filter(|_| program == "codeanalyze"));
     shorten(&plain(&format!("{program} {}", detail.unwrap_or_default())), 60)

@@ -6,7 +6,8 @@ use crate::config::linter::Linter;
 use crate::files;
 use crate::project::Project;
 use crate::state::State;
-use crate::text::digest;
+use crate::syntax::languages::SCRIPT_RUNNERS;
+use crate::text::{digest, listed};
 
 const FOLDER: &str = "trust";
 
@@ -44,7 +45,11 @@ fn record(project: &Project) -> String {
 /// Covers the commands, and the text of a script that one of them starts, alone or through an interpreter.
 fn fingerprint(project: &Project) -> String {
     let describe = |linter: &Linter| {
-        let words = linter.command.iter().filter(|word| !word.starts_with('-')).take(2);
+        let words = linter
+            .command
+            .iter()
+            .filter(|word| !word.starts_with('-'))
+            .take(if listed(SCRIPT_RUNNERS, &linter.command[0]) { 2 } else { 1 });
         let paths = words.map(|word| project.root.join(word)).filter(|path| path.starts_with(&project.root));
         format!(
             "{:?} {:?}",

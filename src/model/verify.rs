@@ -114,7 +114,8 @@ fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Opt
                 .to_lowercase()
                 .contains(&lower));
     let is_foreign = prose::foreignness(&line, standard.target_language) >= SURELY_FOREIGN;
-    (!lower.is_empty() && !was_cut && !is_echo && !is_foreign).then_some(line)
+    let is_data = line.starts_with('{') && line.contains(':');
+    (!lower.is_empty() && !is_data && !was_cut && !is_echo && !is_foreign).then_some(line)
 }
 
 fn is_translation(translation: &str, original: &str, standard: &Standard) -> bool {

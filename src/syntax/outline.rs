@@ -197,6 +197,7 @@ fn is_accessor(name: &str, body: Node) -> bool {
         && tokens.iter().all(|token| is_plain(token))
         && does_something
         && (named_so || uses_field)
+        && body.subtree().all(|node| node.role() != Role::Call)
 }
 
 fn bases<'a>(text: &'a Text, declaration: &Declaration) -> std::borrow::Cow<'a, str> {

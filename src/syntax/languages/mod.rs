@@ -18,6 +18,9 @@ use crate::text::{listed, without_mark};
 
 pub use other::{OTHER, is_data};
 
+/// The programs whose first argument is usually a script.
+pub const SCRIPT_RUNNERS: &str = "python python3 node bash sh zsh php ruby perl bun deno uv npx";
+
 pub static ALL: [&Language; 13] = [
     &php::PHP,
     &javascript::TYPESCRIPT,

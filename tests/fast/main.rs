@@ -1,0 +1,17 @@
+//! The tests that need no model and no client.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod audit;
+mod checks;
+mod command_line;
+mod eval;
+mod faults;
+mod fix;
+mod guards;
+mod hook;
+mod install;
+mod linters;
+mod model;
+mod session;

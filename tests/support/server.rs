@@ -1,0 +1,159 @@
+//! A stand-in for a model server, for faults and fast tests.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+pub enum Reply {
+    /// A streamed answer whose every token has this probability.
+    Answer(Value, f64),
+    /// A status and a body, as they are.
+    Raw(u16, String),
+    Hang,
+}
+
+type Behaviour = Arc<dyn Fn(&Call) -> Reply + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Call {
+    pub body: Value,
+    pub headers: String,
+}
+
+impl Call {
+    pub fn prompt(&self) -> &str {
+        self.body["prompt"].as_str().or(self.body["messages"][1]["content"].as_str()).unwrap_or_default()
+    }
+
+    /// An answer with a value for each slot: the given one for a stem, or else a harmless one.
+    pub fn answer(&self, given: &[(&str, Value)]) -> Value {
+        let schema = self.body.get("format").unwrap_or(&self.body["response_format"]["json_schema"]["schema"]);
+        let harmless = [
+            ("translation", json!("This is what the comment says")),
+            ("docstring", json!("Does the work that is asked for.")),
+            ("naming", json!({"misleads": false})),
+            ("review", json!({"bug": false})),
+        ];
+        let slot = |key: &String| {
+            (key.clone(), given.iter().chain(&harmless).find(|(stem, _)| key.starts_with(stem)).unwrap().1.clone())
+        };
+        Value::Object(schema["properties"].as_object().unwrap().keys().map(slot).collect())
+    }
+}
+
+pub struct Server {
+    pub address: String,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    behaviour: Mutex<Behaviour>,
+    calls: Mutex<Vec<Call>>,
+    loads: AtomicUsize,
+    in_flight: AtomicUsize,
+    most_in_flight: AtomicUsize,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let shared = Arc::new(Shared {
+            behaviour: Mutex::new(Arc::new(|call| Reply::Answer(call.answer(&[]), 0.99))),
+            calls: Mutex::default(),
+            loads: 0.into(),
+            in_flight: 0.into(),
+            most_in_flight: 0.into(),
+        });
+        let server = Self { address: listener.local_addr().unwrap().to_string(), shared: shared.clone() };
+        std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let shared = shared.clone();
+                std::thread::spawn(move || serve(stream, &shared));
+            }
+        });
+        server
+    }
+
+    pub fn behave(&self, behaviour: impl Fn(&Call) -> Reply + Send + Sync + 'static) {
+        *self.shared.behaviour.lock().unwrap() = Arc::new(behaviour);
+    }
+
+    pub fn answer(&self, stem: &'static str, value: Value, probability: f64) {
+        self.behave(move |call| Reply::Answer(call.answer(&[(stem, value.clone())]), probability));
+    }
+
+    pub fn calls(&self) -> Vec<Call> {
+        self.shared.calls.lock().unwrap().clone()
+    }
+
+    /// The prompts of all calls.
+    pub fn seen(&self) -> String {
+        self.calls().iter().map(Call::prompt).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn loads(&self) -> usize {
+        self.shared.loads.load(SeqCst)
+    }
+
+    pub fn most_in_flight(&self) -> usize {
+        self.shared.most_in_flight.load(SeqCst)
+    }
+}
+
+fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
+    let mut reader = BufReader::new(stream.try_clone().ok()?);
+    let headers: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = headers.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0);
+    let mut body = vec![0; length];
+    reader.read_exact(&mut body).ok()?;
+    let call = Call { body: serde_json::from_slice(&body).unwrap_or_default(), headers: headers.join("\n") };
+    let route = headers.first()?.split(' ').nth(1)?;
+    let model = |name: &str| json!({"name": name, "modified_at": "", "size": 1});
+    let reply = match route {
+        "/api/version" => Reply::Raw(200, json!({"version": "0.24.0"}).to_string()),
+        "/api/tags" => {
+            let stub =
+                json!({"name": "stub:latest", "modified_at": "", "size": 1, "remote_host": "https://ollama.com"});
+            Reply::Raw(200, json!({"models": [model("test:latest"), stub]}).to_string())
+        }
+        _ if call.prompt().is_empty() => Reply::Raw(200, shared.loads.fetch_add(1, SeqCst).to_string()),
+        _ => {
+            shared.calls.lock().unwrap().push(call.clone());
+            shared.most_in_flight.fetch_max(shared.in_flight.fetch_add(1, SeqCst) + 1, SeqCst);
+            let behaviour = shared.behaviour.lock().unwrap().clone();
+            let reply = behaviour(&call);
+            shared.in_flight.fetch_sub(1, SeqCst);
+            reply
+        }
+    };
+    let (status, body) = match reply {
+        Reply::Answer(answer, probability) => (200, stream_of(&answer, probability, route.starts_with("/v1"))),
+        Reply::Raw(status, body) => (status, body),
+        Reply::Hang => {
+            return stream
+                .set_read_timeout(Some(Duration::from_secs(60)))
+                .and_then(|()| reader.read(&mut [0]))
+                .ok()
+                .map(drop);
+        }
+    };
+    write!(stream, "HTTP/1.1 {status} Status\r\nLocation: /elsewhere\r\nConnection: close\r\n\r\n{body}").ok()
+}
+
+fn stream_of(answer: &Value, probability: f64, is_openai: bool) -> String {
+    let line = |token: &str| {
+        let logprobs = json!([{"token": token, "logprob": probability.ln()}]);
+        match is_openai {
+            true => format!(
+                "data: {}\n\n",
+                json!({"choices": [{"delta": {"content": token}, "logprobs": {"content": logprobs}}]})
+            ),
+            false => format!("{}\n", json!({"response": token, "logprobs": logprobs, "done": false})),
+        }
+    };
+    answer.to_string().split_inclusive([':', ' ', ',']).map(line).collect()
+}
