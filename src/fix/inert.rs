@@ -25,7 +25,9 @@ pub fn for_comment(words: &str, original: &str) -> Result<String, Left> {
     while let Some((hazard, harmless)) = HAZARDS.iter().find(|(hazard, _)| text.contains(hazard)) {
         text = text.replace(hazard, harmless);
     }
-    let text = text.trim_end_matches(['\\', ' ', '/', '-']).trim_start_matches(['/', '*', '!', '#', '=', '-', ' ']);
+    let text = text
+        .trim_end_matches(['\\', ' ', '/', '-', '*', '?', '<'])
+        .trim_start_matches(['/', '*', '!', '#', '=', '-', '?', ' ']);
     if tags(text) != tags(original) {
         Err("it would add or lose a tag or a link")
     } else if text.is_empty() || text.starts_with('[') || prose::steers_a_tool(text) {

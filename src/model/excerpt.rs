@@ -4,15 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::prose;
 use crate::syntax::changes::Changes;
+use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
 use crate::text::shorten;
 
-/// Lines of code shown on each side of a changed one.
+/// On each side of a changed line, this many lines of code are shown, as far as they fit in `CONTEXT_CHARS`.
 const WINDOW: usize = 2;
+/// The nearest line is shown in any case, and cut to this length.
+const CONTEXT_CHARS: usize = 64;
 /// Lines of a declaration that are enough to describe it or to judge its name.
 const OPENING_LINES: usize = 12;
 const MAX_SIGNATURE_LINES: usize = 8;
-const MAX_REMARK_CHARS: usize = 120;
+const MAX_REMARK_CHARS: usize = 80;
 
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -33,6 +36,8 @@ pub struct Selection<'a> {
     /// The lines that are neither blank nor all comment.
     code: Vec<usize>,
     chosen: BTreeSet<usize>,
+    /// The lines around changed ones, which may be cut short.
+    context: BTreeSet<usize>,
     /// The first words of the comments that say what chosen code is meant to do.
     remarks: BTreeMap<usize, String>,
 }
@@ -49,7 +54,7 @@ impl<'a> Selection<'a> {
                     .is_some_and(|comment| comment.span.start <= content.start && content.end <= comment.span.end)
         };
         let code = (1..=text.line_count()).filter(is_code).collect();
-        Self { outline, changes, code, chosen: BTreeSet::new(), remarks: BTreeMap::new() }
+        Self { outline, changes, code, chosen: BTreeSet::new(), context: BTreeSet::new(), remarks: BTreeMap::new() }
     }
 
     /// The functions that hold a line, innermost first.
@@ -62,14 +67,10 @@ impl<'a> Selection<'a> {
     /// Adds a changed line with its window, its function's signature, and what the comments say of them.
     pub fn add_changed(&mut self, line: usize) {
         let function = self.functions_at(line).next();
-        let bounds = function.map_or(0..usize::MAX, |function| self.outline.text().lines_of(&function.span));
         let rank = self.code.partition_point(|&code| code < line);
-        let window = &self.code[rank.saturating_sub(WINDOW)..(rank + WINDOW + 1).min(self.code.len())];
-        // Outside a function, the functions next door are no context.
-        let near = window
-            .iter()
-            .filter(|near| bounds.contains(near) && (function.is_some() || self.functions_at(**near).next().is_none()));
-        self.chosen.extend(near.copied().collect::<Vec<_>>());
+        let (above, below) = (self.code[..rank].iter().rev(), self.code[rank..].iter().filter(|&&code| code > line));
+        let near = [self.window(line, above.copied()), self.window(line, below.copied())].concat();
+        self.context.extend(near);
         self.chosen.insert(line);
         self.add_remark_above(line);
         if let Some(function) = function {
@@ -82,6 +83,24 @@ impl<'a> Selection<'a> {
                     .unwrap_or(line),
             );
         }
+    }
+
+    /// The first of some lines that are context for a changed one. The declarations next door are none.
+    fn window(&self, line: usize, outwards: impl Iterator<Item = usize>) -> Vec<usize> {
+        let text = self.outline.text();
+        let content = |line: usize| text.trim(text.line_span(line));
+        let owner = |line: usize| {
+            self.outline
+                .enclosing(content(line).start)
+                .find(|it| it.kind != Kind::Variable && !it.local)
+                .map(|it| it.span.start)
+        };
+        let mut spent = 0;
+        let fits = |&(index, near): &(usize, usize)| {
+            spent += content(near).len();
+            owner(near) == owner(line) && (index == 0 || spent <= CONTEXT_CHARS)
+        };
+        outwards.take(WINDOW).enumerate().take_while(fits).map(|(_, near)| near).collect()
     }
 
     /// Adds enough of a declaration to tell what it does.
@@ -121,7 +140,7 @@ impl<'a> Selection<'a> {
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = usize> {
-        self.chosen.iter().chain(self.remarks.keys()).copied().collect::<BTreeSet<_>>().into_iter()
+        self.chosen.iter().chain(&self.context).chain(self.remarks.keys()).copied().collect::<BTreeSet<_>>().into_iter()
     }
 
     pub fn line(&self, number: usize, is_open: bool) -> Line {
@@ -134,7 +153,42 @@ impl<'a> Selection<'a> {
             is_new: self.changes.code.contains(&number),
             is_open,
             rank: self.code.partition_point(|&code| code <= number),
-            text: remark.unwrap_or_else(|| text.line(number).trim().to_owned()),
+            text: remark.unwrap_or_else(|| {
+                let code = tightened(text.line(number).trim());
+                if self.chosen.contains(&number) { code } else { shorten(&code, CONTEXT_CHARS) }
+            }),
+        }
+    }
+}
+
+/// A line without the blanks that align it or pad its brackets. Text between quotes stays as it is.
+fn tightened(line: &str) -> String {
+    let (mut tight, mut quote) = (String::new(), None);
+    let mut characters = line.chars().peekable();
+    while let Some(c) = characters.next() {
+        match (quote, c) {
+            (None, ' ' | '\t') if tight.ends_with(['(', ' ']) || characters.peek() == Some(&')') => continue,
+            (None, '"' | '\'' | '`' | '/') if c != '/' || characters.peek() != Some(&' ') => quote = Some(c),
+            (Some(open), _) if c == open && !tight.ends_with('\\') => quote = None,
+            _ => {}
+        }
+        tight.push(c);
+    }
+    tight
+}
+
+/// Cuts the middle out of a long line that the model has just read in full, as when one edit is made in several places.
+pub fn abridge_repeats(lines: &mut [Line]) {
+    const END_CHARS: usize = 20;
+    let mut seen = std::collections::HashSet::new();
+    for line in lines.iter_mut().filter(|line| line.text.len() > CONTEXT_CHARS + END_CHARS) {
+        if !seen.insert(line.text.clone()) {
+            let text = &line.text;
+            line.text = format!(
+                "{}…{}",
+                &text[..text.floor_char_boundary(END_CHARS)],
+                &text[text.floor_char_boundary(text.len() - 2 * END_CHARS)..]
+            );
         }
     }
 }
@@ -145,11 +199,9 @@ pub fn render(lines: &[Line]) -> String {
     let mut rendered = String::new();
     let mut previous: Option<&Line> = None;
     for line in lines {
-        if previous.is_some_and(|previous| line.rank > previous.rank + 1) {
-            rendered.push_str("\n...");
-        }
-        let marker = if line.is_new { "+" } else { "" };
-        rendered.push_str(&format!("\n{marker}{}{}", " ".repeat(levels.range(..line.indentation).count()), line.text));
+        let gap = if previous.is_some_and(|previous| line.rank > previous.rank + 1) { "\n..." } else { "" };
+        let (marker, depth) = (if line.is_new { "+" } else { "" }, levels.range(..line.indentation).count());
+        rendered.push_str(&format!("{gap}\n{marker}{}{}", " ".repeat(depth), line.text));
         previous = Some(line);
     }
     rendered

@@ -9,6 +9,7 @@ use crate::prose::HumanLanguage;
 /// The longest passage that is sent for translation. A grammar cannot bound a much longer answer.
 pub const MAX_PASSAGE_CHARS: usize = 800;
 pub const MAX_SENTENCE_CHARS: usize = 200;
+pub const MAX_DOCSTRING_CHARS: usize = 100;
 pub const MAX_QUOTE_CHARS: usize = 160;
 pub const MAX_NAME_CHARS: usize = 60;
 
@@ -37,8 +38,10 @@ impl Request {
             if !part.lines.is_empty() {
                 prompt.push_str(&format!("File {}{}\n\n", part.file_name, excerpt::render(&part.lines)));
             }
-            for (position, task) in part.tasks.iter().enumerate() {
-                let stem = key_stem(task);
+            let mut tasks: Vec<_> = part.tasks.iter().enumerate().collect();
+            tasks.sort_by_key(|(_, task)| rank(task));
+            for (position, task) in tasks {
+                let stem = STEMS[rank(task)];
                 let key = format!("{stem}{}", slots.iter().filter(|slot| slot.key.starts_with(stem)).count() + 1);
                 prompt.push_str(&format!("{} ({key}).\n", instruction(task, part, target)));
                 slots.push(Slot { key, part: index, task: position });
@@ -46,8 +49,7 @@ impl Request {
             prompt.push('\n');
         }
         let task = |slot: &Slot| &parts[slot.part].tasks[slot.task];
-        // Reviews go last, so that the stream can be closed at the last verdict.
-        slots.sort_by_key(|slot| matches!(task(slot), Task::Review));
+        slots.sort_by_key(|slot| rank(task(slot)));
         Self {
             system: system.to_owned(),
             prompt: without_control_tokens(prompt.trim_end()),
@@ -58,19 +60,22 @@ impl Request {
     }
 }
 
-fn key_stem(task: &Task) -> &'static str {
+/// The stems of the answer's keys, in its order. Reviews go last, so that the stream can be closed at the last verdict.
+pub const STEMS: [&str; 4] = ["translation", "docstring", "naming", "review"];
+
+fn rank(task: &Task) -> usize {
     match task {
-        Task::Translate { .. } => "translation",
-        Task::Docstring { .. } => "docstring",
-        Task::Naming { .. } => "naming",
-        Task::Review => "review",
+        Task::Translate { .. } => 0,
+        Task::Docstring { .. } => 1,
+        Task::Naming { .. } => 2,
+        Task::Review => 3,
     }
 }
 
 fn instruction(task: &Task, part: &Part, target: HumanLanguage) -> String {
     match task {
         Task::Translate { passage, .. } => format!("Translate \"{}\" into {target}", passage.text),
-        Task::Docstring { name, .. } => format!("Describe `{name}`"),
+        Task::Docstring { name, .. } => format!("Describe `{name}` in {target}"),
         Task::Naming { name, .. } => format!("Judge the name `{name}`"),
         Task::Review => format!("Review {}", part.file_name),
     }
@@ -90,7 +95,7 @@ fn slot_schema(task: &Task) -> Value {
     };
     match task {
         Task::Translate { passage, .. } => string(max_translation_chars(&passage.text)),
-        Task::Docstring { .. } => string(MAX_SENTENCE_CHARS),
+        Task::Docstring { .. } => string(MAX_DOCSTRING_CHARS),
         Task::Naming { .. } => verdict("misleads", vec![("better", string(MAX_NAME_CHARS))]),
         Task::Review => {
             verdict("bug", vec![("quote", string(MAX_QUOTE_CHARS)), ("reason", string(MAX_SENTENCE_CHARS))])

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use super::excerpt::{Line, Selection};
+use super::excerpt::{Line, Selection, abridge_repeats};
 use super::request::{MAX_PASSAGE_CHARS, answer_tokens, estimate_tokens};
 use crate::checks::{self, Suppressions};
 use crate::finding::{Check, Finding};
@@ -157,6 +157,7 @@ fn pack(items: BTreeMap<usize, Item>, selection: &Selection, file_name: &str, ro
     let mut part = Part::default();
     let mut close = |part: &mut Part| {
         let mut part = std::mem::take(part);
+        abridge_repeats(&mut part.lines);
         if part.lines.iter().any(|line| line.is_open) {
             part.tasks.push(Task::Review);
             part.cost += Item { line: None, tasks: vec![Task::Review] }.cost();

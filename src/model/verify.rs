@@ -2,7 +2,7 @@
 
 use super::answer::Claim;
 use super::excerpt::Line;
-use super::request::{MAX_NAME_CHARS, MAX_SENTENCE_CHARS, max_translation_chars};
+use super::request::{MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_SENTENCE_CHARS, STEMS, max_translation_chars};
 use super::tasks::{Part, Task};
 use crate::finding::{Check, Finding, Source};
 use crate::prose::{self, HumanLanguage, SURELY_FOREIGN};
@@ -42,7 +42,12 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
                 .then_some(Verified::Suggestion { finding: *finding, text: translation })
         }
         (Task::Docstring { finding, name, .. }, Claim::Sentence(answer)) => {
-            let docstring = sentence(answer, MAX_SENTENCE_CHARS, part, standard)
+            // A model that runs on into the limit has often finished one sentence.
+            let first = answer
+                .find(". ")
+                .filter(|_| is_cut(answer, MAX_DOCSTRING_CHARS))
+                .map_or(&**answer, |stop| &answer[..=stop]);
+            let docstring = sentence(first, MAX_DOCSTRING_CHARS, part, standard)
                 .filter(|docstring| is_statement(docstring, part))?;
             (essence(&docstring) != essence(name))
                 .then_some(Verified::Suggestion { finding: *finding, text: docstring })
@@ -57,9 +62,12 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
             let line = quoted_line(quote, part)?;
             let reason = sentence(reason, MAX_SENTENCE_CHARS, part, standard)
                 .filter(|reason| is_statement(reason, part) && !denies_a_bug(reason))?;
-            let message = format!("`{}`: {reason}", shorten(&line.text, 50));
+            let message = format!("`{}`: {reason}", shorten(text.line(line.number).trim(), 50));
             let span = text.trim(text.line_span(line.number));
-            from_model(Finding::new(Check::Review, text, span, &essence(&line.text), &message), *probability)
+            from_model(
+                Finding::new(Check::Review, text, span, &essence(&text.line(line.number)), &message),
+                *probability,
+            )
         }
         _ => None,
     }
@@ -97,9 +105,9 @@ fn quoted_line<'a>(quote: &str, part: &'a Part) -> Option<&'a Line> {
 /// The answer as one plain line, unless it ran into its limit, repeats the prompt or is in the wrong language.
 fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Option<String> {
     let line = plain(answer);
-    let was_cut = answer.chars().count() >= limit;
+
     let lower = essence(&line).to_lowercase();
-    let names_a_slot = ["translation", "docstring", "naming", "review"].iter().any(|stem| {
+    let names_a_slot = STEMS.iter().any(|stem| {
         lower.match_indices(stem).any(|(at, _)| lower[at + stem.len()..].starts_with(|c: char| c.is_ascii_digit()))
     });
     let is_instruction =
@@ -115,7 +123,11 @@ fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Opt
                 .contains(&lower));
     let is_foreign = prose::foreignness(&line, standard.target_language) >= SURELY_FOREIGN;
     let is_data = line.starts_with('{') && line.contains(':');
-    (!lower.is_empty() && !is_data && !was_cut && !is_echo && !is_foreign).then_some(line)
+    (!lower.is_empty() && !is_data && !is_cut(answer, limit) && !is_echo && !is_foreign).then_some(line)
+}
+
+fn is_cut(answer: &str, limit: usize) -> bool {
+    answer.chars().count() >= limit && !answer.trim_end().ends_with(['.', '。'])
 }
 
 fn is_translation(translation: &str, original: &str, standard: &Standard) -> bool {
