@@ -61,8 +61,11 @@ pub struct Call {
     pub action: Action,
 }
 
+/// A read's offset and limit.
+pub type ReadRange = (Option<u64>, Option<u64>);
+
 pub enum Action {
-    Read { path: String, range: (Option<u64>, Option<u64>) },
+    Read { path: String, range: ReadRange },
     Edit { path: String },
     Search,
     Command { kind: String, searches: bool },

@@ -6,7 +6,7 @@ use std::path::Path;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::entry::{Action, Call, Entry, Event, Fault};
+use super::entry::{Action, Call, Entry, Event, Fault, ReadRange};
 use super::sources::Transcript;
 use super::usage::{Comparison, Consumer, HookUse, LARGE_OUTPUT_TOKENS, LARGE_READ_TOKENS, Totals, Usage, tokens};
 use crate::client::transcript;
@@ -42,7 +42,7 @@ struct Context {
     cells: BTreeMap<(Option<Date>, usize), Totals>,
     calls: HashMap<u64, Call>,
     /// For each file, the ranges that were read since it was edited or the context was compacted.
-    read: HashMap<String, Vec<(Option<u64>, Option<u64>)>>,
+    read: HashMap<String, Vec<ReadRange>>,
     /// The hooks whose text has not entered the context yet, with its length.
     offers: Vec<(String, u64)>,
 }

@@ -16,7 +16,8 @@ const QUORUM: usize = 3;
 pub struct Tally {
     names: HashMap<Kind, HashSet<String>>,
     /// How many names of a kind fit each of [`Case::ALL`], leaving out those that fit several.
-    votes: HashMap<Kind, [usize; 4]>,
+    /// Names that open with an underscore are counted apart, since many projects style them apart.
+    votes: HashMap<(Kind, bool), [usize; 4]>,
     /// The cases that the types with the same bases are named in.
     families: HashSet<(String, Case)>,
 }
@@ -30,7 +31,8 @@ impl Tally {
         for declaration in outline.declarations.iter().filter(|declaration| is_judged(declaration)) {
             let is_new = self.names.entry(declaration.kind).or_default().insert(declaration.name.clone());
             if let Some(case) = vote(declaration.kind, &declaration.name).filter(|_| is_new) {
-                self.votes.entry(declaration.kind).or_default()[case as usize] += 1;
+                self.votes.entry((declaration.kind, declaration.name.starts_with('_'))).or_default()[case as usize] +=
+                    1;
                 self.families.extend((declaration.kind == Kind::Type).then(|| (family(outline, declaration), case)));
             }
         }
@@ -40,9 +42,15 @@ impl Tally {
         self.names.get(&declaration.kind).is_some_and(|names| names.contains(&declaration.name))
     }
 
+    fn votes_of(&self, kind: Kind, is_underscored: bool) -> Votes {
+        let class = |is_underscored| Votes(self.votes.get(&(kind, is_underscored)).copied().unwrap_or_default());
+        let own = class(is_underscored);
+        if own.0.iter().sum::<usize>() > QUORUM { own } else { own.plus(class(!is_underscored)) }
+    }
+
     /// The votes of all names but the declaration's own.
     fn votes_beside(&self, declaration: &Declaration) -> Votes {
-        let mut votes = self.votes.get(&declaration.kind).copied().unwrap_or_default();
+        let mut votes = self.votes_of(declaration.kind, declaration.name.starts_with('_')).0;
         if let Some(own) = vote(declaration.kind, &declaration.name).filter(|_| self.has(declaration)) {
             votes[own as usize] -= 1;
         }
@@ -115,6 +123,17 @@ impl HouseStyle<'_> {
         let shows_no_style =
             vote(declaration.kind, name).is_none() || (capital_is_free && name.starts_with(char::is_uppercase));
         if (shows_no_style && fits(usual)) || fits(&in_file.holding(30)) {
+            return None;
+        }
+        // Where the methods depart from the language, the variables may follow them.
+        let departures: Vec<_> = self
+            .file
+            .votes_of(Kind::Method, false)
+            .holding(50)
+            .into_iter()
+            .filter(|case| !language.cases.methods.contains(case))
+            .collect();
+        if declaration.kind == Kind::Variable && fits(&departures) {
             return None;
         }
         let file_rule = in_file.holding(85).first().copied();

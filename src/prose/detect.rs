@@ -58,7 +58,7 @@ fn confidence(text: &str, words: &[&str]) -> f64 {
     let telling: Vec<_> = words.iter().filter(|word| word.len() > 1 && word.contains(char::is_lowercase)).collect();
     let is_known =
         |word: &str| !word.is_ascii() || (word.len() > 3 && vocabulary::listed_in(&word.to_lowercase()).is_some());
-    let marks = text.matches(['(', '{', '[', '<', '=', '|', '@', '_', ';']).count();
+    let marks = text.matches(['(', '{', '[', '<', '=', '|', '@', '_', ';', '%', '>', '`']).count();
     let is_lone = match telling[..] {
         [] => words.len() < 2,
         [only] => !is_known(only),
@@ -87,7 +87,8 @@ fn latin_evidence(words: &[&str], own: usize) -> f64 {
     let mut unlisted = Vec::new();
     let mut seen = std::collections::HashSet::new();
     for (position, word) in words.iter().enumerate().filter(|(_, word)| seen.insert(**word)) {
-        let is_acronym = !word.contains(char::is_lowercase) && (!shouted || words.len() == 1);
+        let is_acronym = !word.contains(char::is_lowercase)
+            && (!shouted || words.iter().filter(|word| word.len() > 2).count() < 2 && words.len() < 3);
         if is_acronym || (word.len() == 1 && *word != "y") {
             continue;
         }
@@ -118,7 +119,9 @@ fn latin_evidence(words: &[&str], own: usize) -> f64 {
             _ if accented && LATIN[own] == HumanLanguage::English => 1.6 * weight,
             // Short words that no list has are abbreviations.
             ..=3 => 0.3 * weight,
-            _ => *weight,
+            _ if accented => *weight,
+            // Programmers coin words that look like anything.
+            _ => 0.8 * weight,
         };
         add(&mut evidence, vocabulary::likelihoods(word), own, weight);
     }

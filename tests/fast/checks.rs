@@ -244,3 +244,14 @@ fn a_file_gives_the_same_findings_however_it_was_saved() {
         assert_eq!(summary("A.PHP", &bytes), clean);
     }
 }
+
+#[test]
+fn nine_in_ten_short_french_comments_are_found_even_alone() {
+    let comments: Vec<_> = include_str!("french-comments.txt").lines().collect();
+    let missed: Vec<_> = comments
+        .iter()
+        .filter(|comment| analyze("a.js", None, format!("// {comment}\n").as_bytes()).is_empty())
+        .collect();
+    println!("{} of {} missed: {missed:?}", missed.len(), comments.len());
+    assert!(missed.len() * 10 <= comments.len());
+}

@@ -1,0 +1,8 @@
+- id: codeanalyze
+  name: codeanalyze
+  description: Check the changed lines with the parser alone.
+  entry: codeanalyze --diff HEAD
+  args: [--no-model]
+  language: rust
+  types: [text]
+  require_serial: true

@@ -1,0 +1,54 @@
+use crate::lab;
+use crate::support::{CART, Sandbox, assert_has};
+
+fn with_ollama(model: &str) -> Sandbox {
+    let mut sandbox = Sandbox::new();
+    sandbox
+        .environment
+        .extend([("OLLAMA_HOST", "127.0.0.1:11434".to_owned()), ("CODEANALYZE_MODEL", model.to_owned())]);
+    sandbox.write("Cart.php", CART);
+    sandbox
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn one_call_to_ollama_gives_a_real_translation_and_a_second_run_makes_none() {
+    let sandbox = with_ollama("smol-1.7b");
+    let calls = || {
+        // Ollama logs a call once it has noticed that the stream was closed.
+        std::thread::sleep(std::time::Duration::from_secs(3));
+        std::fs::read_to_string(lab("ollama/serve.log")).unwrap().matches("\"/api/generate\"").count()
+    };
+    let before = calls();
+    let output = sandbox.run("Cart.php");
+    ["naming: `Calc_Total`", "docstring: `Calc_Total`", "not in English: \"Apply the discount"]
+        .iter()
+        .for_each(|part| assert_has(&output.stdout, part));
+    assert_eq!((output.status, sandbox.run("Cart.php").stdout, calls()), (1, output.stdout, before + 1));
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn doctor_and_a_missing_model_are_right_about_ollama() {
+    let sandbox = with_ollama("smol-360m");
+    sandbox.run("install");
+    let doctor = sandbox.run("doctor");
+    assert_eq!(doctor.status, 0, "{doctor:?}");
+    let output = sandbox.run("--model absent Cart.php");
+    assert!(
+        output.status == 2 && output.stdout.lines().count() == 4 && output.stderr.contains("ollama pull absent"),
+        "{output:?}"
+    );
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn llama_server_answers_through_the_same_code() {
+    let mut sandbox = with_ollama("smol");
+    sandbox.user_config("[server]\napi = 'openai'\nurl = 'http://127.0.0.1:8089'\nparallel = 2\n");
+    assert_has(&sandbox.run("Cart.php").stderr, "CODEANALYZE_API_KEY");
+    sandbox.environment.push(("CODEANALYZE_API_KEY", "sesame".into()));
+    let report = sandbox.run("--format json Cart.php").json();
+    assert_eq!(report["reviewed"], true, "{report}");
+    assert_has(&report.to_string(), "\"suggestion\":\"Apply the discount");
+}
