@@ -41,7 +41,11 @@ pub struct State {
 impl State {
     pub fn locate() -> Result<Self> {
         let root = environment::state_folder().context("there is no home folder; set CODEANALYZE_STATE_DIR")?;
-        Ok(Self { root })
+        Ok(Self::at(&root))
+    }
+
+    pub fn at(root: &Path) -> Self {
+        Self { root: root.to_owned() }
     }
 
     pub fn root(&self) -> &Path {

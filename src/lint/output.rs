@@ -18,7 +18,7 @@ static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         // tsc
         r"^(?<path>\S.*?)\((?<line>[0-9]+),(?<column>[0-9]+)\): (?:error )?(?<message>.+)$",
         // php -l
-        r"^(?:PHP )?(?<message>(?:Parse error|Fatal error|Warning|Deprecated): .+?) in (?<path>/.+) on line (?<line>[0-9]+)$",
+        r"^(?:PHP )?(?<message>(?:Parse error|Fatal error|Warning|Deprecated): .+) in (?<path>/.+) on line (?<line>[0-9]+)$",
         // Nearly all others
         r"^(?<path>\S.*?):(?<line>[0-9]+):(?:(?<column>[0-9]+):?)? *(?<message>.+)$",
     ]
@@ -80,6 +80,10 @@ mod tests {
         let cases = [
             ("src/(app)/a.ts(3,7): error TS2322: Bad a:1: type.", "src/(app)/a.ts 3 7 TS2322: Bad a:1: type."),
             ("Parse error: unexpected x in y in /p/a b.php on line 4", "/p/a b.php 4 1 Parse error: unexpected x in y"),
+            (
+                "Fatal error: Twice (first in /p/a.php:2) in /p/a.php on line 3",
+                "/p/a.php 3 1 Fatal error: Twice (first in /p/a.php:2)",
+            ),
             ("/p/a.php:12:Call to f(1,2): wrong.", "/p/a.php 12 1 Call to f(1,2): wrong."),
             ("a.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.", "a.py 1 8 F401 `os` imported but unused"),
             (

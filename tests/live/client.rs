@@ -75,7 +75,7 @@ fn five_edits_make_one_call_and_one_summary_and_a_clean_edit_none() {
         pause(),
         pause(),
         pause(),
-        turn(&[edit("a.py", "def ", "import os\n\ndef ")]),
+        turn(&[edit("a.py", "def run", "import os\n\ndef run")]),
         pause(),
         pause(),
         pause(),
