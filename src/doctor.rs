@@ -98,7 +98,12 @@ fn settings(folder: &Path, tell: Tell) {
             )),
         );
     }
-    for command in ours.iter().map(|(_, hook)| hook).map(Hook::command).collect::<BTreeSet<_>>() {
+    let (runnable, foreign): (Vec<_>, Vec<_>) =
+        ours.iter().partition(|(file, hook)| *file == Scope::User.file(folder) || is_plain_call(hook, folder));
+    for command in foreign.iter().map(|(_, hook)| hook.command()).collect::<BTreeSet<_>>() {
+        tell("hook", Note(format!("`{command}` is not tried, since it could run the repository's own code")));
+    }
+    for command in runnable.iter().map(|(_, hook)| hook.command()).collect::<BTreeSet<_>>() {
         tell(
             "hook",
             match try_command(&command, folder) {
@@ -109,6 +114,24 @@ fn settings(folder: &Path, tell: Tell) {
             },
         );
     }
+}
+
+/// Whether a command only starts a codeanalyze that the repository did not bring along.
+fn is_plain_call(hook: &Hook, folder: &Path) -> bool {
+    let words = hook.words();
+    let Some(program) =
+        words.iter().find(|word| !word.starts_with("OLLAMA_HOST=") && !word.starts_with("CODEANALYZE_"))
+    else {
+        return false;
+    };
+    let is_foreign = folder
+        .join(program)
+        .canonicalize()
+        .is_ok_and(|real| real.starts_with(folder) && std::env::current_exe().is_ok_and(|own| own != real));
+    !hook.command().contains(['$', '`', ';', '&', '|', '<', '>', '*', '?', '\n'])
+        && !program.contains('=')
+        && program != "env"
+        && !is_foreign
 }
 
 /// Runs the command as the client would, and looks for its trace in a scratch state folder.

@@ -10,10 +10,10 @@ use futures_util::StreamExt;
 use crate::checks::{self, HouseStyle, Suppressions, Tally};
 use crate::config::Policy;
 use crate::finding::{Check, Finding};
-use crate::model::answer::Claim;
 use crate::model::failure::Failure;
 use crate::model::gate::Permit;
-use crate::model::tasks::{self, Part, Task};
+use crate::model::plan::{Plan, Subject};
+use crate::model::task::{Claim, Part, Task};
 use crate::model::verify::Verified;
 use crate::model::{Model, Usage};
 use crate::syntax::changes::Changes;
@@ -116,7 +116,7 @@ fn parse_and_check(
     findings.sort_by_key(Finding::position);
 
     let plan = model.filter(|_| !is_broken).map(|model| {
-        let subject = tasks::Subject {
+        let subject = Subject {
             path: &path,
             before: before.as_ref(),
             now: &now,
@@ -126,7 +126,7 @@ fn parse_and_check(
         };
         model.plan(&subject, policy)
     });
-    let tasks::Plan { parts, left_out } = plan.unwrap_or_default();
+    let Plan { parts, left_out } = plan.unwrap_or_default();
     drop(changes);
     Ok(Analysis { language, text: now.tree.text, findings, parts, suggestions: Vec::new(), unreviewed: left_out })
 }

@@ -10,7 +10,8 @@ use crate::text::{listed, plain, shorten};
 
 /// The rows that say nothing that is counted here.
 const UNCOUNTED: &str = "call-started api-request-blob api-request last-prompt cost-state summary queue-operation progress \
-    file-history-snapshot custom-title ai-title tag agent-name mode permission-mode";
+    file-history-snapshot custom-title ai-title tag agent-name mode permission-mode api-request-route api-request-shape atis-latch \
+    tools-used";
 /// Programs whose first argument is a verb, and no secret.
 const WITH_VERBS: &str = "git npm pnpm yarn bun cargo go docker kubectl composer gh pip uv dotnet";
 

@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{console, progress};
 use crate::config::Flags;
-use crate::finding::{Check, Finding, Source};
+use crate::finding::{Finding, Source};
 use crate::pipeline;
 use crate::report::{self, Report};
 use crate::scan::targets::Targets;
@@ -85,16 +85,14 @@ impl Selection {
     }
 }
 
-pub fn run(mut arguments: Arguments) -> Result<ExitCode> {
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (state, targets) = (State::locate()?, arguments.selection.targets()?);
     ensure!(
         !arguments.fix || arguments.dry_run || targets.files.iter().all(|file| file.piped.is_none()),
         "--fix cannot write to standard input; add --dry-run for the diff"
     );
     ensure!(!arguments.dry_run || arguments.format == Format::Text, "--dry-run prints a diff, and has no other format");
-    if arguments.dry_run && arguments.selection.flags.only.is_empty() {
-        arguments.selection.flags.only = vec![Check::Syntax, Check::Translate, Check::Docstring];
-    }
+
     let bar = (targets.files.len() > 50)
         .then(|| progress::bar(targets.files.len(), "Parsing {wide_bar} {pos}/{len}, {eta} left"));
     let mut scan = Scan::plan(targets, &arguments.selection.flags, &state, || bar.iter().for_each(|bar| bar.inc(1)))?;
@@ -107,10 +105,11 @@ pub fn run(mut arguments: Arguments) -> Result<ExitCode> {
     if streams {
         scan.files().try_for_each(|file| printer.show(&file.shown, &file.analysis.findings))?;
     }
-    let is_done = consult(&mut scan, |path, findings| if streams { printer.show(path, findings) } else { Ok(()) })?;
-    if is_done && !arguments.dry_run {
+    if !arguments.dry_run {
         scan.lint(&state);
     }
+    let is_done = consult(&mut scan, |path, findings| if streams { printer.show(path, findings) } else { Ok(()) })?;
+
     let diff = if arguments.fix { scan.fix(arguments.dry_run) } else { String::new() };
     let report = scan.into_report();
     match arguments.format {

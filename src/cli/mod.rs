@@ -69,7 +69,11 @@ pub fn run() -> ExitCode {
     if words.first().is_some_and(|word| word == "hook") && !has("--help") && !has("-h") {
         return hook::run(has("--wait"));
     }
-    match dispatch(Line::parse()) {
+    let line = match Line::try_parse() {
+        Err(error) if error.use_stderr() && has("hook") => return hook::run(has("--wait")),
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
+    };
+    match dispatch(line) {
         Ok(status) => status,
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use crate::finding::{Check, Finding};
-use crate::model::tasks::Task;
+use crate::model::task::Task;
 use crate::pipeline::Analysis;
 use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN};
 use crate::syntax::outline::Outline;

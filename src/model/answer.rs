@@ -2,24 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::failure::Failure;
 use super::request::Request;
-use super::tasks::{Part, Task};
+use super::task::{Claim, Part, Task};
 use super::verify;
 
 const MAX_ANSWER_BYTES: usize = 64 << 10;
-
-/// What the model said in one slot. Only `verify` makes a finding of it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Claim {
-    Nothing,
-    Sentence(String),
-    Misleading { probability: f64, better: String },
-    Bug { probability: f64, quote: String, reason: String },
-}
 
 /// A piece of the answer, with the probability that the model gave it.
 pub struct Token {

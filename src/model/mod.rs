@@ -9,9 +9,10 @@ pub mod gate;
 pub mod health;
 mod ollama;
 mod openai;
+pub mod plan;
 pub mod prompts;
 pub mod request;
-pub mod tasks;
+pub mod task;
 pub mod verify;
 mod wire;
 
@@ -25,14 +26,15 @@ use crate::finding::Check;
 use crate::prose::HumanLanguage;
 use crate::state::{self, State};
 use crate::text::{Text, digest};
-use answer::{Claim, Reader};
+use answer::Reader;
 use calibration::Calibration;
 use client::Client;
 use failure::Failure;
 use gate::{Gate, Permit};
 use health::Health;
+use plan::{Plan, Subject};
 use request::Request;
-use tasks::{Part, Plan, Subject, Task};
+use task::{Claim, Part, Task};
 
 /// Beyond this, a longer prompt costs more than a further call and is read less well.
 const MAX_CALL_TOKENS: usize = 3_000;
@@ -73,7 +75,7 @@ impl Model {
     pub fn new(config: &Config, prompt_folder: &Path, state: &State) -> Result<Self> {
         let system = prompts::system_prompt(prompt_folder, config.target_language)?;
         let context = config.server.context_tokens.get() as usize;
-        let budget = (context * 9 / 10).saturating_sub(request::estimate_tokens(&system)).min(MAX_CALL_TOKENS);
+        let budget = (context * 9 / 10).saturating_sub(task::estimate_tokens(&system)).min(MAX_CALL_TOKENS);
         if budget < 400 {
             bail!(
                 "{}: the prompts leave no room for code in {context} tokens; shorten them or raise server.context_tokens",
@@ -111,8 +113,8 @@ impl Model {
     pub fn plan(&self, subject: &Subject, policy: &Policy) -> Plan {
         let is_able = |check: &Check| self.calibration.as_ref().is_none_or(|saved| !saved.off.contains(check));
         let checks: Vec<_> = policy.checks.iter().copied().filter(is_able).collect();
-        let limits = tasks::Limits { tokens: self.budget, tasks: MAX_CALL_TASKS, shown: self.max_shown };
-        tasks::plan(subject, &checks, self.target_language, &limits)
+        let limits = plan::Limits { tokens: self.budget, tasks: MAX_CALL_TASKS, shown: self.max_shown };
+        plan::plan(subject, &checks, self.target_language, &limits)
     }
 
     /// Groups parts, in order, into as few calls as hold them.
@@ -163,7 +165,7 @@ impl Model {
             // An answer that cannot be kept is still an answer.
             let _ = cache.write(&self.cache_key(part), claims);
         }
-        let prompt_tokens = request::estimate_tokens(&request.prompt);
+        let prompt_tokens = task::estimate_tokens(&request.prompt);
         Ok((claims, Usage { calls: 1, prompt_tokens, answer_tokens, seconds: start.elapsed().as_secs_f64() }))
     }
 

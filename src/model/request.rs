@@ -3,15 +3,11 @@
 use serde_json::{Map, Value, json};
 
 use super::excerpt;
-use super::tasks::{Part, Task};
+use super::task::{
+    MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_QUOTE_CHARS, MAX_SENTENCE_CHARS, Part, Task, answer_tokens,
+    max_translation_chars,
+};
 use crate::prose::HumanLanguage;
-
-/// The longest passage that is sent for translation. A grammar cannot bound a much longer answer.
-pub const MAX_PASSAGE_CHARS: usize = 800;
-pub const MAX_SENTENCE_CHARS: usize = 200;
-pub const MAX_DOCSTRING_CHARS: usize = 100;
-pub const MAX_QUOTE_CHARS: usize = 160;
-pub const MAX_NAME_CHARS: usize = 60;
 
 pub struct Request {
     pub system: String,
@@ -81,11 +77,6 @@ fn instruction(task: &Task, part: &Part, target: HumanLanguage) -> String {
     }
 }
 
-/// The longest translation that is accepted for a passage.
-pub fn max_translation_chars(passage: &str) -> usize {
-    (passage.len() * 2 + 40).min(2 * MAX_PASSAGE_CHARS)
-}
-
 fn slot_schema(task: &Task) -> Value {
     let string = |limit: usize| json!({"type": "string", "maxLength": limit});
     // A "no" ends its object, so that it costs no further tokens.
@@ -107,22 +98,6 @@ fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let properties: Map<_, _> = properties.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect();
     let required: Vec<_> = properties.keys().cloned().collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
-}
-
-/// The tokens to keep free for a task's answer.
-pub fn answer_tokens(task: &Task) -> usize {
-    match task {
-        Task::Translate { passage, .. } => 12 + max_translation_chars(&passage.text) / 3,
-        Task::Docstring { .. } => 64,
-        Task::Naming { .. } => 32,
-        Task::Review => 160,
-    }
-}
-
-/// A count on the high side for the usual tokenizers; servers offer no way to ask.
-pub fn estimate_tokens(text: &str) -> usize {
-    let pieces = text.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() && b.is_ascii_lowercase());
-    pieces.filter(|piece| *piece != b" ").map(|piece| piece.len().div_ceil(5)).sum()
 }
 
 /// Breaks up text that a tokenizer would take for the end of a turn.

@@ -1,9 +1,8 @@
 //! Small models invent. A claim becomes a finding or a suggestion only if the code bears it out.
 
-use super::answer::Claim;
 use super::excerpt::Line;
-use super::request::{MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_SENTENCE_CHARS, STEMS, max_translation_chars};
-use super::tasks::{Part, Task};
+use super::request::STEMS;
+use super::task::{Claim, MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_SENTENCE_CHARS, Part, Task, max_translation_chars};
 use crate::finding::{Check, Finding, Source};
 use crate::prose::{self, HumanLanguage, SURELY_FOREIGN};
 use crate::syntax::case::{self, Case};

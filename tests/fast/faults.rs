@@ -166,7 +166,7 @@ fn any_bytes_and_any_flags_exit_0_in_silence() {
     for payload in payloads.chain(foreign.map(<[u8]>::to_vec)) {
         let mut damaged = payload.clone();
         (0..3.min(damaged.len())).for_each(|_| damaged[rng.usize(..payload.len())] = rng.u8(..));
-        for (flags, bytes) in [("hook", &payload), ("hook --nonesuch", &damaged)] {
+        for (flags, bytes) in [("hook", &payload), ("hook --nonesuch", &damaged), ("--nonesuch hook", &damaged)] {
             let output = sandbox.run_with(flags, bytes);
             assert_eq!((output.status, &*output.stdout, &*output.stderr), (0, "", ""));
         }

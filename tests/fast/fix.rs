@@ -40,6 +40,11 @@ fn every_other_byte_stays_and_a_second_run_changes_nothing() {
     assert_has(&sandbox.read("a.php"), "Calcule");
     for _ in 0..2 {
         sandbox.run("--fix a.php");
+        assert_eq!(
+            sandbox.server.seen().matches("Translate \"Calcule").count(),
+            1,
+            "what is written is not what the dry run showed"
+        );
         let expected = b"\xEF\xBB\xBF<?php\r\n/**\r\n * This is what the comment says\r\n * @param int $a This is what the comment says\r\n * @Route(\"/\xE9\")\r\n */\r\nfunction a($a) { echo '\xE9'; }\r\n\r\n/** Does the work that is asked for. */\r\nfunction b() { go(); }";
         assert_eq!(std::fs::read(&file).unwrap().escape_ascii().to_string(), expected.escape_ascii().to_string());
     }

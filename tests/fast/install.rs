@@ -191,3 +191,14 @@ fn the_rule_names_large_files_and_goes_with_the_guards() {
     sandbox.run("uninstall");
     assert_eq!(sandbox.read(".claude/rules/large-files.md"), "Mine");
 }
+
+#[test]
+fn doctor_runs_nothing_that_the_repository_brought() {
+    let sandbox = Sandbox::new();
+    sandbox.script("tools/codeanalyze", "touch ran");
+    let hooks = ["tools/codeanalyze hook", "PATH=tools:/bin codeanalyze hook", "A=\"$(touch ran)\" codeanalyze hook"]
+        .map(|it| json!({"type": "command", "command": it}));
+    sandbox.write(".claude/settings.json", json!({"hooks": {"Stop": [{"hooks": hooks}]}}).to_string());
+    assert_eq!(sandbox.run("doctor").stdout.matches("is not tried").count(), 3);
+    assert!(!sandbox.project.join("ran").exists());
+}

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::excerpt::{Line, Selection, abridge_repeats};
-use super::request::{MAX_PASSAGE_CHARS, answer_tokens, estimate_tokens};
+use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens};
 use crate::checks::{self, Suppressions};
 use crate::finding::{Check, Finding};
-use crate::prose::{HumanLanguage, Passage};
+use crate::prose::HumanLanguage;
 use crate::syntax::changes::Changes;
 use crate::syntax::language::{Kind, Purpose};
 use crate::syntax::outline::{Declaration, Outline};
-use crate::text::{Span, plain};
+use crate::text::plain;
 
 /// A change, with what the parser made of it.
 pub struct Subject<'a> {
@@ -21,27 +21,6 @@ pub struct Subject<'a> {
     pub changes: &'a Changes,
     pub findings: &'a [Finding],
     pub suppressions: &'a Suppressions,
-}
-
-/// One slot in the answer. `finding` is the index of the parser's finding that it completes.
-#[derive(Clone, Debug)]
-pub enum Task {
-    Translate { finding: usize, passage: Passage },
-    Docstring { finding: usize, name: String, span: Span },
-    Naming { name: String, span: Span },
-    Review,
-}
-
-/// Some lines of one file with the tasks about them. A review, if there is one, is the last task.
-#[derive(Clone, Debug, Default)]
-pub struct Part {
-    /// Tells the parts of a file apart.
-    pub number: usize,
-    pub file_name: String,
-    pub lines: Vec<Line>,
-    pub tasks: Vec<Task>,
-    /// The estimated tokens of its prompt and its answer.
-    pub cost: usize,
 }
 
 #[derive(Default)]
@@ -87,7 +66,7 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
     let is_open = |line: &usize| {
         checks.contains(&Check::Review)
             && changes.code.contains(line)
-            && text.line(*line).contains(char::is_alphanumeric)
+            && text.line(*line).contains(|c: char| !"()[]{};, \t".contains(c))
             && !faulty.contains(line)
             && !suppressions.covers(Check::Review, *line)
     };
