@@ -23,7 +23,7 @@ pub struct Tally {
 }
 
 fn family(outline: &Outline, declaration: &Declaration) -> String {
-    crate::text::essence(outline.bases(declaration).lines().next().unwrap_or_default())
+    crate::text::essence(outline.header(declaration).lines().next().unwrap_or_default())
 }
 
 impl Tally {

@@ -65,9 +65,9 @@ impl Outline {
         chain.map(|index| &self.declarations[index]).filter(move |declaration| declaration.span.contains(&offset))
     }
 
-    /// What stands between a type's name and its body, which names its bases.
-    pub fn bases(&self, declaration: &Declaration) -> std::borrow::Cow<'_, str> {
-        bases(self.text(), declaration)
+    /// What stands between a name and its body: the bases of a type, or the parameters of a function.
+    pub fn header(&self, declaration: &Declaration) -> std::borrow::Cow<'_, str> {
+        header(self.text(), declaration)
     }
 
     /// The lines from a declaration's name to the end of its parameters.
@@ -156,7 +156,9 @@ fn describe(
 fn is_async(declared: &Declared) -> bool {
     let mut head = declared.outer.subtree().take_while(|&node| Some(node) != declared.body);
     let yields = || declared.outer.subtree().any(|node| node.bytes() == b"yield");
-    head.any(|node| node.bytes() == b"async") && !declared.marked("void") && !yields()
+    let promises = declared.body.is_none()
+        && declared.outer.field("return_type").is_some_and(|it| it.bytes().starts_with(b": Promise<"));
+    (promises || head.any(|node| node.bytes() == b"async")) && !declared.marked("void") && !yields()
 }
 
 fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
@@ -200,7 +202,7 @@ fn is_accessor(name: &str, body: Node) -> bool {
         && body.subtree().all(|node| node.role() != Role::Call)
 }
 
-fn bases<'a>(text: &'a Text, declaration: &Declaration) -> std::borrow::Cow<'a, str> {
+fn header<'a>(text: &'a Text, declaration: &Declaration) -> std::borrow::Cow<'a, str> {
     let start = declaration.name_span.end;
     let end = declaration.body.as_ref().map_or(start, |body| body.start.max(start));
     text.slice(start..end.min(start + 400))
@@ -214,7 +216,7 @@ fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
         methods().filter_map(|(_, method)| Some((&*owner(method)?.name, &*method.name))).collect();
     let overrides = |method: &Declaration| {
         let owner = owner(method)?;
-        let header = bases(text, owner);
+        let header = header(text, owner);
         let mut bases = header.split(|c| !is_word_char(c)).filter(|base| *base != owner.name);
         bases.any(|base| declared.contains(&(base, &*method.name))).then_some(())
     };

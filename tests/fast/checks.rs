@@ -206,6 +206,11 @@ fn sure_bugs_are_found_and_their_idioms_spared() {
                 "const apiKey = 'k8Zq3vLw0pXn5tRb';\nconst password = 'your-password1x';\nconst a = {'1Password': '1password'};",
                 &[1],
             ),
+            (
+                "ts",
+                "interface Store { has(a: string): Promise<boolean> }\nasync function f(store: Store, set: Set<string>) {\n  const a = store.has('a');\n  if (a) go();\n  const b = set.has('b');\n  if (b) go();\n  const c = store.has('c');\n  return c;\n}\n",
+                &[3],
+            ),
             ("js", "<<<<<<< HEAD\na();\n=======\nb();\n>>>>>>> other\n", &[1]),
             ("js", "function f() {\n  // ... rest of the code unchanged\n}\n// Other methods\n", &[2]),
             (

@@ -1,10 +1,7 @@
-//! Mistakes in conditions, loops, handlers, defaults and asynchronous calls.
+//! Mistakes in conditions, loops, handlers and defaults.
 
-use std::collections::HashMap;
-
-use super::{binding, callee, finding, is_literal, quoted, unwrapped};
+use super::{binding, finding, is_literal, quoted, unwrapped};
 use crate::finding::Finding;
-use crate::syntax::language::Kind;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 use crate::text::{is_word_char, listed, without_spaces};
@@ -154,78 +151,5 @@ pub(super) fn mutable_default(parameter: Node, outline: &Outline) -> Option<Find
             parameter,
             &format!("the default in {} is one object, shared by every call", quoted(parameter)),
         )
-    })
-}
-
-/// Calls to an asynchronous function of the same file whose result is dropped or taken for the value.
-pub(super) fn unawaited_calls(outline: &Outline) -> Vec<Finding> {
-    let mut is_async: HashMap<(&str, bool), bool> = HashMap::new();
-    for declaration in outline.declarations.iter().filter(|declaration| declaration.kind.is_callable()) {
-        *is_async.entry((&declaration.name, declaration.kind == Kind::Method)).or_insert(true) &= declaration.is_async;
-    }
-    // A test's attribute can make a plain function of an async one.
-    if outline.is_test || !is_async.values().any(|&is_async| is_async) {
-        return Vec::new();
-    }
-    let unawaited = |call: Node| {
-        let (receiver, name) = callee(call)?;
-        let is_own_method = listed("this. self.", &receiver);
-        let known = |is_method| is_async.get(&(&name, is_method)).copied();
-        let target = if is_own_method {
-            known(true)
-        } else {
-            known(false).or(known(true).filter(|_| outline.language.implicit_receiver))
-        };
-        if !(is_own_method || receiver.is_empty()) || target != Some(true) {
-            return None;
-        }
-        let caller = outline.enclosing(call.span().start).find(|declaration| declaration.kind.is_callable());
-        let problem = match usage(call) {
-            Usage::Condition => "is always true as a condition",
-            Usage::Dropped if outline.language.lazy_async => "never runs",
-            // Starting work without waiting is an idiom, except in a function that waits for the rest.
-            Usage::Dropped
-                if caller.is_some_and(|caller| caller.is_async && !in_closure(call, &caller.span)) && goes_on(call) =>
-            {
-                "is not finished before the next statement"
-            }
-            _ => return None,
-        };
-        Some(finding(outline, call, &format!("`{name}` is async and not awaited, so it {problem}")))
-    };
-    outline.tree.nodes().filter(|node| node.role() == Role::Call).filter_map(unawaited).collect()
-}
-
-enum Usage {
-    Dropped,
-    Condition,
-    Other,
-}
-
-fn usage(call: Node) -> Usage {
-    let is_wrapper = |node: &Node| {
-        node.role() == Role::Parentheses
-            || (node.operands().count() == 1 && (node.bytes().starts_with(b"!") || node.bytes().starts_with(b"not ")))
-    };
-    let whole = call.ancestors().take_while(is_wrapper).last().unwrap_or(call);
-    match whole.parent() {
-        Some(outer) if outer.role() == Role::Statement => Usage::Dropped,
-        Some(outer) if outer.field("condition") == Some(whole) => Usage::Condition,
-        _ => Usage::Other,
-    }
-}
-
-/// Whether a callback lies between a node and the function whose span is given.
-fn in_closure(node: Node, function: &crate::text::Span) -> bool {
-    let inner = node.ancestors().take_while(|outer| outer.span().start >= function.start);
-    inner.filter(|outer| outer.role() == Role::Closure).any(|closure| !closure.bytes().starts_with(b"async"))
-}
-
-/// Whether another statement follows the call's in the same function.
-fn goes_on(call: Node) -> bool {
-    let mut statements =
-        call.ancestors().take_while(|outer| !matches!(outer.role(), Role::Declaration | Role::Closure));
-    statements.any(|outer| {
-        outer.parent().is_some_and(|block| block.role() == Role::Block && block.operands().last() != Some(outer))
     })
 }

@@ -4,6 +4,7 @@ mod flow;
 mod injection;
 mod leftovers;
 mod secrets;
+mod unawaited;
 
 use crate::finding::{Check, Finding};
 use crate::syntax::outline::Outline;
@@ -31,7 +32,7 @@ pub(super) fn check(outline: &Outline) -> Vec<Finding> {
         };
         findings.extend(patterns.iter().filter_map(|pattern| pattern(node, outline)));
     }
-    findings.extend(flow::unawaited_calls(outline));
+    findings.extend(unawaited::calls(outline));
     findings.extend(placeholders(outline, None));
     findings
 }
