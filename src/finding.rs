@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::{Span, Text, digest, plain};
 
 /// How much of its line a finding keeps.
-const MAX_LINE_CHARS: usize = 1_000;
+const MAX_LINE_BYTES: usize = 1_000;
 
 /// The checks, from the most serious to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
@@ -82,22 +82,30 @@ pub struct Finding {
     pub probability: Option<f64>,
     /// Identifies the finding within its file, wherever its line moves.
     pub key: String,
+    /// How many findings with the same key the file had before the edit.
+    pub copies_before: usize,
 }
 
 impl Finding {
     /// A finding of the parser. `subject` is what the finding is about, free of position and layout.
     pub fn new(check: Check, text: &Text, span: Span, subject: &str, message: &str) -> Self {
         let line = text.line_of(span.start);
+        // Only the start of a very long line is looked at; further on, a byte counts as a character.
+        let whole = text.line_span(line);
+        let head = whole.start..whole.end.min(whole.start + MAX_LINE_BYTES);
+        let (near, far) =
+            text.before_on_line(span.start).split_at(span.start.saturating_sub(whole.start).min(MAX_LINE_BYTES));
         Self {
             check,
             source: Source::Parser,
             line,
-            column: String::from_utf8_lossy(text.before_on_line(span.start)).chars().count() + 1,
+            column: String::from_utf8_lossy(near).chars().count() + far.len() + 1,
             span,
-            line_text: crate::text::shorten(&text.line(line), MAX_LINE_CHARS),
+            line_text: text.slice(head).into_owned(),
             message: plain(message),
             suggestion: None,
             probability: None,
+            copies_before: 0,
             key: digest(format!("{check} {subject}")),
         }
     }

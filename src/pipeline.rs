@@ -137,6 +137,9 @@ fn introduced(mut findings: Vec<Finding>, earlier: &[Finding], changes: &Changes
     for finding in earlier {
         *known.entry(&finding.key).or_default() += 1;
     }
+    for finding in &mut findings {
+        finding.copies_before = known.get(&*finding.key).copied().unwrap_or(0);
+    }
     let was_broken = earlier.iter().any(|finding| finding.check == Check::Syntax);
     findings.sort_by_key(|finding| std::cmp::Reverse(changes.distance(finding.line)));
     findings.retain(|finding| match known.get_mut(&*finding.key) {

@@ -142,11 +142,11 @@ impl HouseStyle<'_> {
             _ => {
                 let together = in_file.plus((self.neighbours)().votes_beside(declaration));
                 // It takes more to overrule the language than to excuse a departure from it.
-                let (excusing, ruling) = if fits(usual) { (15, 85) } else { (25, 50) };
+                let (excusing, ruling) = if fits(usual) { (15, 85) } else { (25, 66) };
                 match (file_rule, together.holding(ruling).first()) {
                     _ if fits(&together.holding(if file_rule.is_some() { 50 } else { excusing })) => return None,
                     (Some(case), _) => (case, "this file's".to_owned()),
-                    (None, Some(&case)) => (case, "this project's".to_owned()),
+                    (None, Some(&case)) => (case, "the nearby files'".to_owned()),
                     (None, None) if fits(usual) => return None,
                     (None, None) => (usual[0], format!("{}'s", language.name)),
                 }

@@ -34,7 +34,17 @@ impl Suppressions {
             }
             let mut lines: Vec<_> = text.lines_of(&comment).collect();
             if text.before_on_line(comment.start).trim_ascii().is_empty() {
-                let below = text.lines_of(&comment).end;
+                // It reaches past any further comments, such as the declaration's documentation.
+                let later = outline
+                    .comments
+                    .iter()
+                    .skip(outline.comments.partition_point(|other| other.span.end <= comment.end));
+                let mut below = text.lines_of(&comment).end;
+                for other in later.map(|other| text.lines_of(&other.span)).take(3) {
+                    let stands_alone = comment_at(outline, text.trim(text.line_span(below)).start).is_some();
+                    lines.push(below);
+                    below = if other.start == below && stands_alone { other.end } else { below };
+                }
                 lines.extend([below].into_iter().chain(name_lines.get(&below).copied()));
             }
             found.lines.extend(named_checks(rest).flat_map(|check| lines.iter().map(move |&line| (line, check))));

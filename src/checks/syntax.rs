@@ -34,11 +34,46 @@ fn trusted_errors(outline: &Outline) -> Vec<(Span, String)> {
         Some(embedding) => node.parent().is_some_and(|host| embedding(host).is_some()),
         None => node.parent().is_none(),
     });
-    programs.flat_map(|program| errors_in(outline, program)).collect()
+    programs.flat_map(|program| errors_in(outline, program)).chain(unpaired_block(outline)).collect()
+}
+
+/// The first block of markup that is opened or closed once too often, in a file that does not parse.
+fn unpaired_block(outline: &Outline) -> Option<(Span, String)> {
+    let blocks = Some(outline.language.markup_blocks)
+        .filter(|blocks| !blocks.is_empty() && outline.tree.nodes().any(|node| is_error(&node)))?;
+    let is_markup = |offset: usize| {
+        let node = outline.tree.node_before(offset + 1);
+        node.is_none_or(|node| {
+            std::iter::once(node)
+                .chain(node.ancestors())
+                .all(|outer| !matches!(outer.role(), Role::Comment | Role::String))
+        })
+    };
+    blocks.iter().find_map(|&(opener, closer)| {
+        let found = |mark: &'static str| {
+            memchr::memmem::find_iter(outline.text().bytes(), mark)
+                .filter(|&at| is_markup(at))
+                .map(move |at| (at, mark))
+        };
+        let mut marks: Vec<_> = found(opener).chain(found(closer)).collect();
+        marks.sort_unstable();
+        let mut open = Vec::new();
+        for (at, mark) in marks {
+            if mark == opener {
+                open.push(at);
+            } else if open.pop().is_none() {
+                return Some((at..at + closer.len(), format!("`{closer}}}` closes nothing")));
+            }
+        }
+        open.pop().map(|at| (at..at + opener.len(), format!("`{opener}}}` is never closed")))
+    })
+}
+
+fn is_error(node: &Node) -> bool {
+    matches!(node.role(), Role::Error | Role::Missing)
 }
 
 fn errors_in(outline: &Outline, program: Node) -> Vec<(Span, String)> {
-    let is_error = |node: &Node| matches!(node.role(), Role::Error | Role::Missing);
     // An error that holds another is only the wreckage around it.
     let errors: Vec<_> = program
         .subtree()
@@ -55,7 +90,8 @@ fn errors_in(outline: &Outline, program: Node) -> Vec<(Span, String)> {
     if let Some(bracket) = unpaired_bracket(&tokens).filter(|_| !has_even_brackets(program)) {
         return vec![bracket];
     }
-    let trusted = |error: &&Node| outline.language.grammar_is_complete || lacks_operand(**error, &tokens);
+    let trusted =
+        |error: &&Node| outline.language.grammar_is_complete || is_certain(**error, **error == errors[0], &tokens);
     errors.iter().filter(trusted).map(|&error| describe(outline, error)).collect()
 }
 
@@ -100,8 +136,8 @@ fn never_closed(opener: Node) -> (Span, String) {
     (opener.span(), format!("`{}` is never closed", opener.text()))
 }
 
-/// Whether the error is at an operator with nothing after it, as in `x = ;`, or at an open string.
-fn lacks_operand(error: Node, tokens: &[Node]) -> bool {
+/// Whether the error is at an open string, an operator with nothing after it, a doubled token or a missing comma.
+fn is_certain(error: Node, is_first: bool, tokens: &[Node]) -> bool {
     let first = tokens.partition_point(|token| token.span().end <= error.span().start).saturating_sub(1);
     let last = tokens.partition_point(|token| token.span().start < error.span().end);
     let near = &tokens[first..(last + 2).min(tokens.len()).max(first)];
@@ -111,9 +147,27 @@ fn lacks_operand(error: Node, tokens: &[Node]) -> bool {
     let trailing = |pair: &[Node]| pair[0].bytes() == b"," && pair[1].bytes() != b";";
     let open_string = error.role() == Role::Missing && matches!(error.kind(), "\"" | "'" | "`")
         || error.children().filter(|child| matches!(child.bytes(), b"\"")).count() == 1;
-    open_string
-        || (error.lines().len() <= 2
-            && near.windows(2).any(|pair| !pair[0].is_named() && dangles(pair) && !trailing(pair)))
+    let doubled = |pair: &[Node]| pair[0].bytes() == pair[1].bytes() && listed("= else", &pair[0].text());
+    // After an earlier error, the parser may take a block for a list.
+    let holder = error.ancestors().take(3).find(|outer| !matches!(outer.role(), Role::Pair | Role::Call));
+    let is_in_list = is_first && holder.is_some_and(|outer| matches!(outer.role(), Role::List | Role::Arguments));
+    let is_wrong = |pair: &[Node]| {
+        (!pair[0].is_named() && dangles(pair) && !trailing(pair)) || doubled(pair) || (is_in_list && lacks_comma(pair))
+    };
+    open_string || (error.lines().len() <= 2 && near.windows(2).any(is_wrong))
+}
+
+/// Whether two values stand side by side. A grammar takes a keyword that it does not know for a name.
+fn lacks_comma(pair: &[Node]) -> bool {
+    const KEYWORDS: &str = "as asserts async await const defer extends from gen in infer is keyof move mut new of out raw \
+        readonly ref satisfies scoped try type typeof unique using var with yield";
+    let string = |token: Node<'_>| token.parent().filter(|outer| outer.role() == Role::String).map(Node::span);
+    let is_value = |token: Node| string(token).is_some() || (token.is_named() && !listed(KEYWORDS, &token.text()));
+    let ends_value = is_value(pair[0]) || matches!(pair[0].bytes(), b")" | b"]" | b"}");
+    ends_value
+        && is_value(pair[1])
+        && pair[0].span().end < pair[1].span().start
+        && (string(pair[0]).is_none() || string(pair[0]) != string(pair[1]))
 }
 
 fn describe(outline: &Outline, error: Node) -> (Span, String) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
+use clap::ValueEnum;
 
 use super::console;
 use crate::client::hooks::Hook;
@@ -115,7 +116,18 @@ pub fn uninstall(arguments: &Common) -> Result<()> {
         std::fs::remove_file(rule::path(&project))?;
     }
     for group in remaining.chunk_by(|(a, _), (b, _)| a == b).filter(|_| features.is_empty()) {
-        lines.push(format!("{} still has {} of codeanalyze.", group[0].0.display(), count(group.len(), "hook")));
+        let scope = Scope::ALL
+            .into_iter()
+            .find(|scope| scope.file(&project) == group[0].0)
+            .and_then(|scope| scope.to_possible_value());
+        let remedy = scope.map_or("claude plugin uninstall codeanalyze".to_owned(), |scope| {
+            format!("codeanalyze uninstall --scope {}", scope.get_name())
+        });
+        lines.push(format!(
+            "{} still has {} of codeanalyze; `{remedy}` removes them.",
+            group[0].0.display(),
+            count(group.len(), "hook")
+        ));
     }
     Ok(console::print(&lines.join("\n"))?)
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
 use crate::text::digest;
 
 /// After this many characters, only serious findings pass until the agent's context is compacted.
@@ -57,7 +57,8 @@ impl Letter {
     }
 
     pub fn identity(&self) -> String {
-        digest(format!("{}\0{}", self.file.display(), self.finding.key))[..12].to_owned()
+        digest(format!("{}\0{}\0{}", self.file.display(), self.finding.key, self.finding.copies_before))[..12]
+            .to_owned()
     }
 }
 
@@ -113,7 +114,7 @@ impl Mailbox {
 
     /// An error that was mended and comes back is news again.
     pub fn forget_mended(&mut self, letter: &Letter) {
-        if matches!(letter.finding.check, Check::Syntax | Check::Lint) {
+        if letter.finding.check.is_serious() {
             self.told.retain(|identity| *identity != letter.identity());
         }
     }

@@ -21,7 +21,7 @@ const KEYWORDS: &str = "if elif else for foreach while return import from def cl
 
 /// Tags that are followed by a description, after any type and name.
 const DESCRIBING_TAGS: &str = "param arg argument property prop return returns throws throw exception raise raises var \
-    type yields todo deprecated description desc summary brief note remarks details warning file fileoverview";
+    type yields todo deprecated description desc summary brief note remarks details warning file fileoverview component";
 
 enum Line {
     /// Ends a passage.

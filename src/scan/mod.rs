@@ -95,8 +95,11 @@ impl Scan {
                 let mut by_file = match lint::run(project, linter, &paths, state) {
                     Ok(by_file) => by_file,
                     Err(error) => {
-                        let kind = if error.is::<lint::trust::Untrusted>() { Gap::Rule } else { Gap::Error };
-                        self.skipped.push(Skipped::new(kind, format!("linter {}", linter.name), format!("{error:#}")));
+                        self.skipped.push(Skipped::new(
+                            Gap::Error,
+                            format!("linter {}", linter.name),
+                            format!("{error:#}"),
+                        ));
                         continue;
                     }
                 };

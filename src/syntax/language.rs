@@ -14,7 +14,7 @@ pub struct Language {
     /// The programs that a script's first line may name, without a version.
     pub interpreters: &'static str,
     pub grammar: Option<&'static Grammar>,
-    /// Set for markup that holds scripts. Errors in the markup itself are never reported.
+    /// Set for markup that holds scripts. Of the markup itself, only `markup_blocks` are checked.
     pub embedding: Option<Embedding>,
     /// Reads a node whose role is `Declaration`.
     pub declare: for<'a> fn(Node<'a>) -> Option<Declared<'a>>,
@@ -30,6 +30,8 @@ pub struct Language {
     pub grammar_gaps: Option<&'static str>,
     /// Whether the grammar is complete enough that any other error of its is the code's.
     pub grammar_is_complete: bool,
+    /// How the blocks of its markup open and close.
+    pub markup_blocks: &'static [(&'static str, &'static str)],
     /// Whether indentation carries meaning.
     pub indented: bool,
     /// Whether a parameter's default is made once and shared by every call.
@@ -61,6 +63,7 @@ impl Language {
         dictated_names: "",
         grammar_gaps: None,
         grammar_is_complete: false,
+        markup_blocks: &[],
         indented: true,
         shares_defaults: false,
         lazy_async: false,

@@ -35,6 +35,8 @@ pub enum Role {
     Catch,
     Call,
     Arguments,
+    /// Values between brackets, with commas between them.
+    List,
     Await,
     Assignment,
     /// A key with its value, or a parameter with its default.
@@ -317,6 +319,13 @@ impl<'a> Node<'a> {
     /// The earlier children of the same parent, nearest first.
     pub fn earlier_siblings(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.previous_sibling(), |node| node.previous_sibling())
+    }
+
+    /// The next operand of the same parent.
+    pub fn next_operand(self) -> Option<Self> {
+        let end = self.parent()?.slot().after;
+        let next = |node: &Self| (node.slot().after < end).then(|| node.at(node.slot().after as usize));
+        std::iter::successors(next(&self), next).find(|node| node.is_named() && node.role() != Role::Comment)
     }
 
     fn previous_sibling(self) -> Option<Self> {

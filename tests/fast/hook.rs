@@ -283,3 +283,13 @@ fn a_folder_scan_lets_the_hook_in() {
     assert!(scan.try_wait().unwrap().is_none() && sandbox.server.most_in_flight() == 1);
     scan.kill().and_then(|()| scan.wait()).unwrap();
 }
+
+#[test]
+fn a_bug_that_comes_back_or_is_copied_is_news() {
+    let sandbox = Sandbox::new();
+    let mut agent = sandbox.agent("s");
+    agent.flags.push("--wait");
+    let texts =
+        [BUG.to_owned(), format!("go();\n{BUG}"), "go();\n".to_owned(), BUG.to_owned(), format!("{BUG}go();\n{BUG}")];
+    assert_eq!(texts.map(|text| agent.edit("a.js", &text).agent.matches("review").count()), [1, 0, 0, 1, 1]);
+}

@@ -22,6 +22,7 @@ fn a_repositorys_command_runs_only_while_it_is_trusted() {
     assert_eq!(sandbox.findings("--no-model ."), ["-a $(touch x).js:1 lint"]);
     sandbox.script("check.sh", "touch x");
     assert_has(&sandbox.run("--no-model .").stderr, "codeanalyze trust");
+    assert_eq!(sandbox.run("--no-model .").status, 2);
     assert!(!sandbox.project.join("x").exists());
 }
 

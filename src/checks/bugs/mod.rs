@@ -54,13 +54,14 @@ fn unwrapped(node: Node) -> Node {
 
 /// The target and the value of a plain assignment, a variable's declaration, or a key with its value.
 fn binding(node: Node) -> Option<(Node, Node)> {
+    if !matches!(node.role(), Role::Assignment | Role::Pair | Role::Declaration) || node.field("body").is_some() {
+        return None;
+    }
     let operator = node.children().find(|child| {
         matches!(child.bytes(), b"=" | b":=" | b"=>") || (child.bytes() == b":" && node.role() == Role::Pair)
     })?;
-    let is_binding =
-        matches!(node.role(), Role::Assignment | Role::Pair | Role::Declaration) && node.field("body").is_none();
     let target = node.field("name").or(node.field("left")).or(node.operands().next())?;
-    let value = node.operands().last().filter(|value| is_binding && value.span().start >= operator.span().end)?;
+    let value = node.operands().last().filter(|value| value.span().start >= operator.span().end)?;
     Some((target, innermost(value)))
 }
 

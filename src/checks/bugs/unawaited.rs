@@ -95,12 +95,7 @@ fn is_tested_next(variable: Node) -> bool {
     let condition = || {
         let statement =
             variable.ancestors().find(|outer| outer.parent().is_some_and(|block| block.role() == Role::Block))?;
-        statement
-            .parent()?
-            .operands()
-            .find(|next| next.span().start >= statement.span().end)?
-            .field("condition")
-            .map(unwrapped)
+        statement.next_operand()?.field("condition").map(unwrapped)
     };
     condition()
         .is_some_and(|condition| condition.text().trim_start_matches("not ").trim_start_matches('!') == variable.text())
@@ -116,7 +111,6 @@ fn in_closure(node: Node, function: &crate::text::Span) -> bool {
 fn goes_on(call: Node) -> bool {
     let mut statements =
         call.ancestors().take_while(|outer| !matches!(outer.role(), Role::Declaration | Role::Closure));
-    statements.any(|outer| {
-        outer.parent().is_some_and(|block| block.role() == Role::Block && block.operands().last() != Some(outer))
-    })
+    statements
+        .any(|outer| outer.parent().is_some_and(|block| block.role() == Role::Block && outer.next_operand().is_some()))
 }

@@ -37,6 +37,7 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Catch, "catch_clause"),
         (Role::Call, "invocation_expression object_creation_expression"),
         (Role::Arguments, "argument_list"),
+        (Role::List, "initializer_expression"),
         (Role::Await, "await_expression"),
         (Role::Assignment, "assignment_expression"),
         (Role::Operation, "binary_expression"),

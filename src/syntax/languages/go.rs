@@ -30,6 +30,7 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Loop, "for_statement"),
         (Role::Call, "call_expression"),
         (Role::Arguments, "argument_list"),
+        (Role::List, "literal_value"),
         (Role::Assignment, "assignment_statement"),
         (Role::Pair, "keyed_element const_spec var_spec"),
         (Role::Operation, "binary_expression"),

@@ -32,6 +32,7 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Catch, "catch_clause"),
         (Role::Call, "method_invocation"),
         (Role::Arguments, "argument_list"),
+        (Role::List, "array_initializer"),
         (Role::Assignment, "assignment_expression"),
         (Role::Operation, "binary_expression"),
         (Role::Parentheses, "parenthesized_expression"),

@@ -56,6 +56,7 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Catch, "catch_clause"),
     (Role::Call, "call_expression"),
     (Role::Arguments, "arguments"),
+    (Role::List, "array object named_imports"),
     (Role::Await, "await_expression"),
     (Role::Assignment, "assignment_expression"),
     (Role::Pair, "pair"),

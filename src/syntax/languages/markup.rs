@@ -8,6 +8,13 @@ pub static SVELTE: Language = Language {
     name: "Svelte",
     extensions: "svelte",
     grammar: Some(&SVELTE_GRAMMAR),
+    markup_blocks: &[
+        ("{#if", "{/if"),
+        ("{#each", "{/each"),
+        ("{#await", "{/await"),
+        ("{#key", "{/key"),
+        ("{#snippet", "{/snippet"),
+    ],
     embedding: Some(script),
     ..SCRIPT
 };

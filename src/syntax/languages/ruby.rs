@@ -60,11 +60,17 @@ fn declare(node: Node) -> Option<Declared> {
     }
 }
 
+/// How far back a `private` is looked for.
+const MAX_SECTION_MEMBERS: usize = 1_000;
+
 fn is_public(method: Node) -> bool {
     // As in `private def name`.
     if let Some(call) = method.parent().filter(|parent| parent.role() == Role::Arguments).and_then(Node::parent) {
         return !call.bytes().starts_with(b"pr");
     }
-    let section = method.earlier_siblings().find(|word| matches!(word.bytes(), b"public" | b"protected" | b"private"));
+    let section = method
+        .earlier_siblings()
+        .take(MAX_SECTION_MEMBERS)
+        .find(|word| matches!(word.bytes(), b"public" | b"protected" | b"private"));
     method.kind() == "singleton_method" || section.is_none_or(|word| word.bytes() == b"public")
 }

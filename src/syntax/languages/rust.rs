@@ -31,6 +31,7 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Loop, "for_expression while_expression"),
         (Role::Call, "call_expression"),
         (Role::Arguments, "arguments"),
+        (Role::List, "array_expression field_initializer_list"),
         (Role::Await, "await_expression"),
         (Role::Assignment, "assignment_expression"),
         (Role::Pair, "field_initializer const_item static_item"),
