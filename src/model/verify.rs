@@ -155,7 +155,7 @@ fn denies_a_bug(reason: &str) -> bool {
         .any(|denial| lower.contains(denial))
 }
 
-/// The proposed name in the old one's case, if it is a name and a new one.
+/// The proposed name in the old one's case, if it is a name that the file does not use yet.
 fn better_name(name: &str, better: &str, part: &Part, text: &Text, standard: &Standard) -> Option<String> {
     let (_, core, _) = case::split(better.trim());
     let is_name = core.starts_with(char::is_alphabetic)
@@ -164,7 +164,7 @@ fn better_name(name: &str, better: &str, part: &Part, text: &Text, standard: &St
     let source = String::from_utf8_lossy(text.bytes());
     let has_word =
         |text: &str| text.split(|c| !is_word_char(c)).any(|word| essence(word).eq_ignore_ascii_case(&essence(core)));
-    if !is_name || has_word(name) || has_word(standard.system) || has_word(&part.file_name) {
+    if !is_name || has_word(&source) || has_word(standard.system) || has_word(&part.file_name) {
         return None;
     }
     // One small word fits two cases, and the file's other names then decide.

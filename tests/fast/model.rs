@@ -150,3 +150,17 @@ fn an_openai_server_gets_the_key_and_its_slots_filled() {
     assert_has(&sandbox.server.calls()[0].headers, "authorization: Bearer sesame");
     assert_eq!(sandbox.server.most_in_flight(), 2);
 }
+
+#[test]
+fn a_name_is_faulted_only_with_a_better_one_that_is_free() {
+    for (better, expected) in [
+        ("ThirdOf", "a.py:1:5: naming: `_half` does not say what it does: `_third_of`\n"),
+        ("Total", ""),
+        ("a third", ""),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.py", HALF);
+        sandbox.server.answer("naming", json!({"misleads": true, "better": better}), 0.9);
+        assert_eq!(sandbox.run("a.py").stdout, expected);
+    }
+}
