@@ -21,7 +21,7 @@ final class Cart
             $total += $this->lines[$i]['price'] * $this->lines[$i]['quantity'];
         }
 
-        // Appliquer la remise avant la taxe
+        // La remise est appliquée avant la taxe
         return intdiv(($total - $discount) * 120, 100);
     }
 }

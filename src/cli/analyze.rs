@@ -95,7 +95,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 
     let bar = (targets.files.len() > 50)
         .then(|| progress::bar(targets.files.len(), "Parsing {wide_bar} {pos}/{len}, {eta} left"));
-    let mut scan = Scan::plan(targets, &arguments.selection.flags, &state, || bar.iter().for_each(|bar| bar.inc(1)))?;
+    let mut scan =
+        Scan::plan(targets, &Flags { is_fixing: arguments.fix, ..arguments.selection.flags }, &state, || {
+            bar.iter().for_each(|bar| bar.inc(1))
+        })?;
     drop(bar);
     scan.recall();
     let mut printer = Printer::new(arguments.color);

@@ -55,6 +55,9 @@ pub struct Flags {
     /// Run only these checks
     #[arg(long, value_name = "CHECK,..", value_delimiter = ',')]
     pub only: Vec<Check>,
+    /// Whether the model's words are to be written into files.
+    #[arg(skip)]
+    pub is_fixing: bool,
 }
 
 impl Default for Config {

@@ -39,6 +39,8 @@ use task::{Claim, Part, Task};
 /// Beyond this, a longer prompt costs more than a further call and is read less well.
 const MAX_CALL_TOKENS: usize = 3_000;
 const MAX_CALL_TASKS: usize = 24;
+/// In a long answer a model can lose its place, and a comment in the wrong place is worse than none.
+pub const MAX_CALL_TASKS_TO_FIX: usize = 4;
 
 /// One model on one server, with one set of prompts.
 pub struct Model {
@@ -54,6 +56,8 @@ pub struct Model {
     pub cache: Option<State>,
     /// How many of a file's findings will be shown. The model writes no suggestion for the others.
     pub max_shown: usize,
+    /// How many tasks share a call.
+    pub max_tasks: usize,
     /// The constant start of every prompt.
     system: String,
     target_language: HumanLanguage,
@@ -95,6 +99,7 @@ impl Model {
             calibration,
             cache: Some(state.within(state::CACHE)),
             max_shown: usize::MAX,
+            max_tasks: MAX_CALL_TASKS,
             system,
             target_language: config.target_language,
             budget,
@@ -113,7 +118,7 @@ impl Model {
     pub fn plan(&self, subject: &Subject, policy: &Policy) -> Plan {
         let is_able = |check: &Check| self.calibration.as_ref().is_none_or(|saved| !saved.off.contains(check));
         let checks: Vec<_> = policy.checks.iter().copied().filter(is_able).collect();
-        let limits = plan::Limits { tokens: self.budget, tasks: MAX_CALL_TASKS, shown: self.max_shown };
+        let limits = plan::Limits { tokens: self.budget, tasks: self.max_tasks, shown: self.max_shown };
         plan::plan(subject, &checks, self.target_language, &limits)
     }
 
@@ -124,7 +129,7 @@ impl Model {
             let fits = |batch: &[T]| {
                 let parts = || batch.iter().chain([&item]).map(&part);
                 parts().map(|part| part.cost).sum::<usize>() <= self.budget
-                    && parts().map(|part| part.tasks.len()).sum::<usize>() <= MAX_CALL_TASKS
+                    && parts().map(|part| part.tasks.len()).sum::<usize>() <= self.max_tasks
             };
             match batches.last_mut().filter(|batch| fits(batch)) {
                 Some(batch) => batch.push(item),

@@ -45,7 +45,8 @@ impl Request {
             prompt.push('\n');
         }
         let task = |slot: &Slot| &parts[slot.part].tasks[slot.task];
-        slots.sort_by_key(|slot| rank(task(slot)));
+        // Reviews go last, so that the stream can be closed at the last verdict.
+        slots.sort_by_key(|slot| matches!(task(slot), Task::Review));
         Self {
             system: system.to_owned(),
             prompt: without_control_tokens(prompt.trim_end()),
@@ -56,7 +57,7 @@ impl Request {
     }
 }
 
-/// The stems of the answer's keys, in its order. Reviews go last, so that the stream can be closed at the last verdict.
+/// The stems of the answer's keys, in the order of one file's tasks.
 pub const STEMS: [&str; 4] = ["translation", "docstring", "naming", "review"];
 
 fn rank(task: &Task) -> usize {

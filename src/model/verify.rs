@@ -37,8 +37,9 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
     match (task, claim) {
         (Task::Translate { finding, passage }, Claim::Sentence(answer)) => {
             let translation = sentence(answer, max_translation_chars(&passage.text), part, standard)?;
-            is_translation(&translation, &passage.text, standard)
-                .then_some(Verified::Suggestion { finding: *finding, text: translation })
+            (is_translation(&translation, &passage.text, standard)
+                && !is_about_another(&translation, &passage.text, part))
+            .then_some(Verified::Suggestion { finding: *finding, text: translation })
         }
         (Task::Docstring { finding, name, .. }, Claim::Sentence(answer)) => {
             // A model that runs on into the limit has often finished one sentence.
@@ -136,6 +137,16 @@ fn is_translation(translation: &str, original: &str, standard: &Standard) -> boo
         && length * 3 >= original_length
         && foreignness(translation) < foreignness(original).min(SURELY_FOREIGN) - 1.0
         && prose::code_words(original).all(|word| translation.contains(word))
+}
+
+/// Whether a translation names an identifier that another comment of the call has, and its own has not.
+fn is_about_another(translation: &str, original: &str, part: &Part) -> bool {
+    let has = |text: &str, word: &str| text.to_lowercase().contains(&word.to_lowercase());
+    let mut added = prose::code_words(translation)
+        .filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()) && !has(original, word));
+    added.any(|word| {
+        part.tasks.iter().any(|task| matches!(task, Task::Translate { passage, .. } if has(&passage.text, word)))
+    })
 }
 
 /// Whether text says something in words, rather than asking or repeating code.

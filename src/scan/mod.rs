@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::config::Flags;
 use crate::finding::{Check, Finding};
-use crate::model::Model;
+use crate::model::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::pipeline::Analysis;
 use crate::project::{Project, admit, git, root};
 use crate::report::{FileReport, Gap, Report, Skipped};
@@ -49,7 +49,8 @@ impl Scan {
         let mut scan = Self { groups: Vec::new(), skipped: targets.skipped, fixed: 0 };
         for (root, targets) in by_project(targets.files)? {
             let project = Project::with_config(&root, crate::config::load(&root)?.with_flags(flags));
-            let model = (!flags.no_model).then(|| project.model(state)).transpose()?;
+            let mut model = (!flags.no_model).then(|| project.model(state)).transpose()?;
+            model.iter_mut().filter(|_| flags.is_fixing).for_each(|model| model.max_tasks = MAX_CALL_TASKS_TO_FIX);
             let is_alone = targets.len() == 1;
             let one = |target| {
                 let outcome = read_and_analyze(target, &project, model.as_ref());

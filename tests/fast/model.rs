@@ -164,3 +164,14 @@ fn a_name_is_faulted_only_with_a_better_one_that_is_free() {
         assert_eq!(sandbox.run("a.py").stdout, expected);
     }
 }
+
+#[test]
+fn the_translation_of_another_comment_is_dropped() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.js", "// Ferme la connexion\n\n// Ouvre la page de userId\n");
+    sandbox.server.answer("translation", json!("Opens the page of userId"), 0.9);
+    assert_eq!(
+        sandbox.run("a.js").stdout.lines().map(|line| line.contains("Opens")).collect::<Vec<_>>(),
+        [false, true]
+    );
+}

@@ -21,7 +21,7 @@ fn one_call_to_ollama_gives_a_real_translation_and_a_second_run_makes_none() {
     };
     let before = calls();
     let output = sandbox.run("Cart.php");
-    ["naming: `Calc_Total`", "docstring: `Calc_Total`", "not in English: \"Apply the discount"]
+    ["naming: `Calc_Total`", "docstring: `Calc_Total`", "not in English: \"The discount is applied"]
         .iter()
         .for_each(|part| assert_has(&output.stdout, part));
     assert_eq!((output.status, sandbox.run("Cart.php").stdout, calls()), (1, output.stdout, before + 1));
@@ -50,5 +50,5 @@ fn llama_server_answers_through_the_same_code() {
     sandbox.environment.push(("CODEANALYZE_API_KEY", "sesame".into()));
     let report = sandbox.run("--format json Cart.php").json();
     assert_eq!(report["reviewed"], true, "{report}");
-    assert_has(&report.to_string(), "\"suggestion\":\"Apply the discount");
+    assert_has(&report.to_string(), "\"suggestion\":\"The discount is applied");
 }
