@@ -71,7 +71,7 @@ fn rank(task: &Task) -> usize {
 
 fn instruction(task: &Task, part: &Part, target: HumanLanguage) -> String {
     match task {
-        Task::Translate { passage, .. } => format!("Translate \"{}\" into {target}", passage.text),
+        Task::Translate { passage, .. } => format!("Give the {target} meaning of \"{}\"", passage.text),
         Task::Docstring { name, .. } => format!("Describe `{name}` in {target}"),
         Task::Naming { name, .. } => format!("Judge the name `{name}`"),
         Task::Review => format!("Review {}", part.file_name),

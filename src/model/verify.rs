@@ -110,8 +110,7 @@ fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Opt
     let names_a_slot = STEMS.iter().any(|stem| {
         lower.match_indices(stem).any(|(at, _)| lower[at + stem.len()..].starts_with(|c: char| c.is_ascii_digit()))
     });
-    let is_instruction =
-        ["translate \"", "describe `", "judge the name"].iter().any(|start| line.to_lowercase().starts_with(start));
+    let is_instruction = [" meaning of \"", "Describe `", "Judge the name `"].iter().any(|words| line.contains(words));
     let is_example = standard.system.split('"').any(|quoted| essence(quoted).to_lowercase() == lower);
     let is_echo = names_a_slot
         || is_instruction

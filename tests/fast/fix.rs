@@ -41,7 +41,7 @@ fn every_other_byte_stays_and_a_second_run_changes_nothing() {
     for _ in 0..2 {
         sandbox.run("--fix a.php");
         assert_eq!(
-            sandbox.server.seen().matches("Translate \"Calcule").count(),
+            sandbox.server.seen().matches("of \"Calcule").count(),
             1,
             "what is written is not what the dry run showed"
         );

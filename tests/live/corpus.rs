@@ -33,7 +33,7 @@ fn awkward_fixes_leave_all_php_and_python_code_as_it_was() {
         let originals = call
             .prompt()
             .lines()
-            .filter_map(|line| line.strip_prefix("Translate \"")?.rsplit_once("\" into English ("));
+            .filter_map(|line| line.strip_prefix("Give the English meaning of \"")?.rsplit_once("\" ("));
         for (original, key) in originals {
             let kept = codeanalyze::prose::code_words(original).collect::<Vec<_>>().join(" ");
             let words = "and this is the text ".repeat(original.len() / 50);
