@@ -11,11 +11,11 @@ use crate::text::shorten;
 /// On each side of a changed line, this many lines of code are shown, as far as they fit in `CONTEXT_CHARS`.
 const WINDOW: usize = 2;
 /// The nearest line is shown in any case, and cut to this length.
-const CONTEXT_CHARS: usize = 64;
+const CONTEXT_CHARS: usize = 52;
 /// Lines of a declaration that are enough to describe it or to judge its name.
 const OPENING_LINES: usize = 12;
 const MAX_SIGNATURE_LINES: usize = 8;
-const MAX_REMARK_CHARS: usize = 80;
+const MAX_REMARK_CHARS: usize = 72;
 
 #[derive(Clone, Debug)]
 pub struct Line {
@@ -181,7 +181,7 @@ fn tightened(line: &str) -> String {
 pub fn abridge_repeats(lines: &mut [Line]) {
     const END_CHARS: usize = 20;
     let mut seen = std::collections::HashSet::new();
-    for line in lines.iter_mut().filter(|line| line.text.len() > CONTEXT_CHARS + END_CHARS) {
+    for line in lines.iter_mut().filter(|line| line.text.len() > 4 * END_CHARS) {
         if !seen.insert(line.text.clone()) {
             let text = &line.text;
             line.text = format!(

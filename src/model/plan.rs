@@ -8,6 +8,7 @@ use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens}
 use crate::checks::{self, Suppressions};
 use crate::finding::{Check, Finding};
 use crate::prose::HumanLanguage;
+use crate::syntax::case::Case;
 use crate::syntax::changes::Changes;
 use crate::syntax::language::{Kind, Purpose};
 use crate::syntax::outline::{Declaration, Outline};
@@ -122,6 +123,8 @@ fn new_names<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Declaration> 
         !matches!(declaration.kind, Kind::Variable | Kind::Group)
             && declaration.purpose == Purpose::Ordinary
             && !declaration.accessor
+            // A type's opening lines cannot belie its name, and three words mean something.
+            && (declaration.kind != Kind::Type || Case::Snake.apply(&declaration.name).matches('_').count() < 2)
             && !faulted.contains(&declaration.name_span.start)
             && !subject.suppressions.covers(Check::Naming, subject.now.text().line_of(declaration.name_span.start))
             && known.insert(&declaration.name)
