@@ -126,18 +126,33 @@ fn blocks(content: &RawValue) -> Vec<Block<'_>> {
 
 /// The characters of text in a string or a list of blocks. Images count for nothing.
 pub fn characters(content: &RawValue) -> usize {
-    match serde_json::from_str::<String>(content.get()) {
-        Ok(text) => text.chars().count(),
-        Err(_) => {
-            #[derive(Deserialize)]
-            struct Part {
-                #[serde(alias = "content")]
-                text: Option<String>,
-            }
-            let parts: Vec<Part> = serde_json::from_str(content.get()).unwrap_or_default();
-            parts.iter().flat_map(|part| &part.text).map(|text| text.chars().count()).sum()
+    #[derive(Deserialize)]
+    struct Part<'a> {
+        #[serde(borrow, alias = "content")]
+        text: Option<&'a RawValue>,
+    }
+    if content.get().starts_with('"') {
+        return string_length(content.get());
+    }
+    let parts: Vec<Part> = serde_json::from_str(content.get()).unwrap_or_default();
+    parts
+        .iter()
+        .flat_map(|part| part.text)
+        .filter(|text| text.get().starts_with('"'))
+        .map(|text| string_length(text.get()))
+        .sum()
+}
+
+/// The characters in a valid JSON string, counted without copying it.
+fn string_length(json: &str) -> usize {
+    let (mut length, mut escaped) = (json.chars().count() - 2, 0);
+    for backslash in memchr::memchr_iter(b'\\', json.as_bytes()) {
+        if backslash != escaped {
+            escaped = backslash + 1;
+            length -= if json.as_bytes()[escaped] == b'u' { 5 } else { 1 };
         }
     }
+    length
 }
 
 impl Usage {
@@ -148,5 +163,13 @@ impl Usage {
 
     pub fn total(&self) -> u64 {
         self.context() + self.output_tokens
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_escape_counts_as_one_character() {
+        assert_eq!(super::string_length(r#""é\n\\u\u00e9\"""#), 6);
     }
 }
