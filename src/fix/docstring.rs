@@ -8,6 +8,7 @@ use crate::syntax::tree::Role;
 use crate::text::Span;
 
 const SHARED_LINE: Left = "the declaration shares its line with other code";
+const OPENING_TAG: Left = "the declaration directly follows `<?php`; put a blank line between them";
 
 pub(super) fn splice(outline: &Outline, name: &Span, words: &str) -> Result<Splice, Left> {
     let text = outline.text();
@@ -49,7 +50,17 @@ fn above(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize),
         let Some(attached) = attached.filter(|attached| attached.span().start < start) else { break };
         start = attached.span().start;
     }
-    if opens_line(start) { Ok((text.line_of(start), text.line_of(start))) } else { Err(SHARED_LINE) }
+    match text.line_of(start) {
+        _ if !opens_line(start) => Err(SHARED_LINE),
+        _ if ends_with_opening_tag(&text.bytes()[..start]) => Err(OPENING_TAG),
+        line => Ok((line, line)),
+    }
+}
+
+/// PHP counts this line ending as part of the tag, so a comment's own would be a new token, which `php -w` shows.
+fn ends_with_opening_tag(bytes: &[u8]) -> bool {
+    let line = bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n"));
+    line.and_then(<[u8]>::last_chunk::<5>).is_some_and(|tag| tag.eq_ignore_ascii_case(b"<?php"))
 }
 
 /// The line after the header, and the first line of the body.

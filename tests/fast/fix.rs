@@ -51,6 +51,24 @@ fn every_other_byte_stays_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_docblock_never_adds_a_token_after_the_opening_tag() {
+    let sandbox = Sandbox::new();
+    let declaration = "function run() { go(); }\n";
+    for opening in ["<?php\n", "<?PHP\r\n", "<p>Hi</p><?php\n", "<?php\n#[Pure]\n"] {
+        sandbox.write("a.php", format!("{opening}{declaration}"));
+        let output = sandbox.run("--fix a.php");
+        assert_has(&output.stderr, "directly follows `<?php`; put a blank line between them");
+        assert_has(&output.stdout, "has no docstring: \"Does the work that is asked for.\"");
+        assert_eq!((output.status, sandbox.read("a.php")), (1, format!("{opening}{declaration}")));
+    }
+    for opening in ["<?php\n\n", "<?php \n", "<?php\n// Note.\n"] {
+        sandbox.write("a.php", format!("{opening}{declaration}"));
+        sandbox.run("--fix a.php");
+        assert_eq!(sandbox.read("a.php"), format!("{opening}/** Does the work that is asked for. */\n{declaration}"));
+    }
+}
+
+#[test]
 fn a_file_that_changed_meanwhile_is_left_alone() {
     let sandbox = Sandbox::new();
     let file = sandbox.write("Cart.php", CART);

@@ -8,9 +8,7 @@ from pathlib import Path
 
 def code(path):
     if path.suffix == ".php":
-        stripped = subprocess.run(["php", "-w", path], capture_output=True, check=True).stdout
-        # The line ending of a docblock that directly follows the opening tag is left as one blank.
-        return stripped.replace(b"<?php\n ", b"<?php\n")
+        return subprocess.run(["php", "-w", path], capture_output=True, check=True).stdout
     tree = ast.parse(path.read_bytes())
     for node in ast.walk(tree):
         can_have_one = isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef))
