@@ -80,7 +80,8 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
         if found.check == Check::Translate {
             selection.drop_remarks(found.line.saturating_sub(1)..found.line + 1);
             let passages = checks::foreign_passages(now, found, target).into_iter();
-            for passage in passages.filter(|passage| passage.text.chars().count() <= MAX_PASSAGE_CHARS) {
+            let is_sendable = |text: &str| text.chars().count() <= MAX_PASSAGE_CHARS && !checks::may_show_secret(text);
+            for passage in passages.filter(|passage| is_sendable(&passage.text)) {
                 items
                     .entry(text.line_of(passage.spans[0].start))
                     .or_default()
@@ -102,7 +103,11 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
     }
     let secrets = checks::secret_lines(now);
     for number in selection.numbers().filter(|number| !secrets.contains(number)) {
-        items.entry(number).or_default().line = Some(selection.line(number, is_open(&number)));
+        let line = selection.line(number, is_open(&number));
+        // What is shown may be cut short of its line, or be a remark of several.
+        if !checks::may_show_secret(&text.line(number)) && !checks::may_show_secret(&line.text) {
+            items.entry(number).or_default().line = Some(line);
+        }
     }
     if !items.is_empty() && checks::holds_private_key(text.bytes()) {
         return Plan { parts: Vec::new(), left_out: Some("it holds a private key, so it is never sent".to_owned()) };

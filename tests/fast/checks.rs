@@ -212,6 +212,10 @@ fn sure_bugs_are_found_and_their_idioms_spared() {
             ("py", "try:\n    f()\nexcept chosen:\n    pass\n", &[]),
             ("rb", "begin\n  f\nrescue *chosen\nend\n", &[]),
             ("py", "def f(a=[]):\n    a.append(1)\ndef g(a=[]):\n    return len(a)\n", &[1]),
+            ("php", "new PDO($dsn, 'root', 'k8Zq3vLw');\nnew PDO('sqlite:k8Zq3vLw', 'k8Zq3vLw', $password);", &[1]),
+            ("php", "define('DB_PASSWORD', 'k8Zq3vLw');\ndefine('DB_NAME', 'k8Zq3vLw');", &[1]),
+            ("py", "a = 'amqp://me:k8Zq3vLw@mq/'\nb = 'amqp://me:password@mq/'\nc = f'amqp://me:{k8Zq3vLw}@mq/'", &[1]),
+            ("java", "class A { void f() { setPassword(\"k8Zq3vLw\");\nhashPassword(\"k8Zq3vLw\"); } }", &[1]),
             ("py", "async def f(): pass\nasync def g():\n    f()\n    await f()\n    start(f())\n", &[3]),
             (
                 "js",

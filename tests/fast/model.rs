@@ -134,6 +134,34 @@ fn code_goes_to_no_cloud_proxy_or_redirect_and_secrets_go_nowhere() {
 }
 
 #[test]
+fn a_line_that_may_show_a_secret_is_not_sent_and_its_neighbours_are() {
+    // `@@` marks what is secret. The token is built here so that no scanner takes this file for a leak.
+    let token = format!("ghp_{}", "swordfish7Qx".repeat(3));
+    let sources = [
+        (
+            "a.php",
+            "<?php\n$db = new PDO(\n$dsn,\n'root',\n'@@'\n);\ndefine('DB_PASSWORD', '@@');\n$db_pass = '@@';".into(),
+        ),
+        (
+            "b.py",
+            "url = 'postgres://me:@@@db/shop'\nsmtp.login('me', '@@')\nh = {'Authorization': 'Bearer 4@@9z'}".into(),
+        ),
+        ("c.ts", format!("// Le jeton pour les essais est {token}\nclient.setPassword('@@');")),
+        ("D.cs", "var text = \"Server=db;Password=@@;\";".into()),
+        ("e.sh", "export DB_PASSWORD=@@\nmysql --password=@@".into()),
+        ("f.kt", format!("val password = \"@@\"\nval header = \"{token}\"")),
+    ];
+    let sandbox = Sandbox::new();
+    for (path, source) in &sources {
+        sandbox.write(path, format!("{}\ncheck(password, reviewed);\n", source.replace("@@", "swordfish")));
+    }
+    sandbox.run(".");
+    let seen = sandbox.server.seen();
+    assert!(!seen.contains("swordfish"), "{seen}");
+    assert_eq!(seen.matches("check(password, reviewed)").count(), sources.len(), "{seen}");
+}
+
+#[test]
 fn an_openai_server_gets_the_key_and_its_slots_filled() {
     let mut sandbox = Sandbox::new();
     sandbox.environment.push(("CODEANALYZE_API_KEY", "sesame".into()));
