@@ -1,7 +1,6 @@
 //! The stages of one analysis, on a file of 10 to 1,000 classes.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use codeanalyze::config::Config;
 use codeanalyze::model::Model;
@@ -41,7 +40,7 @@ fn outline(source: &str) -> Outline {
 
 fn analyze(before: Option<&str>, now: &str, model: Option<&Model>) -> pipeline::Analysis {
     let change = Change { path: PATH.into(), language: php(), before: before.map(Text::new), now: Text::new(now) };
-    pipeline::analyze(change, &Config::default().policy(Path::new(PATH)), &Arc::default, model).unwrap()
+    pipeline::analyze(change, &Config::default().policy(Path::new(PATH)), &|_| None, model).unwrap()
 }
 
 #[divan::bench(args = CLASSES, max_time = 2)]

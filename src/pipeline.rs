@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use futures_util::StreamExt;
 
-use crate::checks::{self, HouseStyle, Suppressions, Tally};
+use crate::checks::{self, HouseStyle, Neighbours, Suppressions};
 use crate::config::Policy;
 use crate::finding::{Check, Finding};
 use crate::model::failure::Failure;
@@ -77,30 +76,19 @@ impl Analysis {
 }
 
 /// The parser's half. A panic on one file becomes that file's error.
-pub fn analyze(
-    change: Change,
-    policy: &Policy,
-    neighbours: &dyn Fn() -> Arc<Tally>,
-    model: Option<&Model>,
-) -> Result<Analysis> {
+pub fn analyze(change: Change, policy: &Policy, neighbours: Neighbours, model: Option<&Model>) -> Result<Analysis> {
     let attempt = std::panic::AssertUnwindSafe(|| parse_and_check(change, policy, neighbours, model));
     std::panic::catch_unwind(attempt)
         .unwrap_or_else(|_| Err(anyhow!("codeanalyze failed on this file; please report it")))
 }
 
-fn parse_and_check(
-    change: Change,
-    policy: &Policy,
-    neighbours: &dyn Fn() -> Arc<Tally>,
-    model: Option<&Model>,
-) -> Result<Analysis> {
+fn parse_and_check(change: Change, policy: &Policy, neighbours: Neighbours, model: Option<&Model>) -> Result<Analysis> {
     let Change { path, language, before, now } = change;
     let before = before.filter(|text| !text.bytes().trim_ascii().is_empty());
     let before = before.map(|text| Outline::new(&path, text, language)).transpose()?;
     let now = Outline::new(&path, now, language)?;
     let changes = std::cell::LazyCell::new(|| Changes::between(before.as_ref(), &now));
-    let mut style = HouseStyle { configured: policy.naming, file: Tally::default(), neighbours };
-    style.file.add(before.as_ref().unwrap_or(&now));
+    let style = HouseStyle::new(policy.naming, before.as_ref().unwrap_or(&now), neighbours);
 
     let mut findings = checks::run(&now, policy, &style);
     if let Some(before) = &before {

@@ -12,7 +12,7 @@ use crate::finding::{Check, Finding};
 use crate::syntax::outline::Outline;
 
 pub use bugs::{holds_private_key, may_show_secret, placeholders, secret_lines};
-pub use naming::{HouseStyle, Tally};
+pub use naming::{HouseStyle, Neighbours, Tally};
 pub use suppress::Suppressions;
 pub use translate::foreign_passages;
 

@@ -1,6 +1,8 @@
 //! Names whose case breaks the style of the code around them.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use crate::config::Naming;
 use crate::finding::{Check, Finding};
@@ -12,7 +14,7 @@ use crate::syntax::outline::{Declaration, Outline};
 const QUORUM: usize = 3;
 
 /// The distinct names of each kind that some code declares.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Tally {
     names: HashMap<Kind, HashSet<String>>,
     /// How many names of a kind fit each of [`Case::ALL`], leaving out those that fit several.
@@ -27,15 +29,32 @@ fn family(outline: &Outline, declaration: &Declaration) -> String {
 }
 
 impl Tally {
-    pub fn add(&mut self, outline: &Outline) {
+    pub fn of(outline: &Outline) -> Self {
+        let mut tally = Self::default();
         for declaration in outline.declarations.iter().filter(|declaration| is_judged(declaration)) {
-            let is_new = self.names.entry(declaration.kind).or_default().insert(declaration.name.clone());
-            if let Some(case) = vote(declaration.kind, &declaration.name).filter(|_| is_new) {
-                self.votes.entry((declaration.kind, declaration.name.starts_with('_'))).or_default()[case as usize] +=
-                    1;
-                self.families.extend((declaration.kind == Kind::Type).then(|| (family(outline, declaration), case)));
+            if let Some(case) =
+                tally.count(declaration.kind, &declaration.name).filter(|_| declaration.kind == Kind::Type)
+            {
+                tally.families.insert((family(outline, declaration), case));
             }
         }
+        tally
+    }
+
+    fn joined(mut self, other: Arc<Self>) -> Self {
+        for (kind, name) in other.names.iter().flat_map(|(kind, names)| names.iter().map(move |name| (*kind, name))) {
+            self.count(kind, name);
+        }
+        self.families.extend(other.families.iter().cloned());
+        self
+    }
+
+    /// Adds a name, and returns its vote if it is new.
+    fn count(&mut self, kind: Kind, name: &str) -> Option<Case> {
+        let is_new = self.names.entry(kind).or_default().insert(name.to_owned());
+        let case = vote(kind, name).filter(|_| is_new)?;
+        self.votes.entry((kind, name.starts_with('_'))).or_default()[case as usize] += 1;
+        Some(case)
     }
 
     fn has(&self, declaration: &Declaration) -> bool {
@@ -90,16 +109,36 @@ impl Votes {
     }
 }
 
+/// The names of the nearby file of an index, or `None` past the last. Each costs a parse, so few are asked for.
+pub type Neighbours<'a> = &'a dyn Fn(usize) -> Option<Arc<Tally>>;
+
 /// Where the expected cases come from: config, then the file, its neighbours and the language.
 pub struct HouseStyle<'a> {
-    pub configured: Naming,
-    /// The file as it was before the edit, so that new names cannot vouch for each other.
-    pub file: Tally,
-    /// Called only when the file does not settle a name, since it reads other files.
-    pub neighbours: &'a dyn Fn() -> std::sync::Arc<Tally>,
+    configured: Naming,
+    file: Tally,
+    neighbours: Neighbours<'a>,
+    all_neighbours: OnceCell<Tally>,
 }
 
-impl HouseStyle<'_> {
+impl<'a> HouseStyle<'a> {
+    /// `file` is as it was before the edit, so that new names cannot vouch for each other.
+    pub fn new(configured: Naming, file: &Outline, neighbours: Neighbours<'a>) -> Self {
+        Self { configured, file: Tally::of(file), neighbours, all_neighbours: OnceCell::new() }
+    }
+
+    fn all_neighbours(&self) -> &Tally {
+        self.all_neighbours.get_or_init(|| (0..).map_while(self.neighbours).fold(Tally::default(), Tally::joined))
+    }
+
+    /// Whether the first neighbours to have a say all bear a name out, which spares parsing the others.
+    fn is_borne_out(&self, declaration: &Declaration, mut votes: Votes) -> bool {
+        let mut tallies = (0..).map_while(self.neighbours).map(|tally| {
+            votes = votes.plus(tally.votes_beside(declaration));
+            votes
+        });
+        let first_quorum = tallies.find(|votes| !votes.holding(0).is_empty());
+        first_quorum.is_some_and(|votes| votes.holding(100).iter().any(|case| case.fits(&declaration.name)))
+    }
     /// The case that a name should have had and whose rule that is; `None` if the name is fine.
     fn objection(&self, declaration: &Declaration, outline: &Outline) -> Option<(Case, String)> {
         let (name, language) = (&declaration.name, outline.language);
@@ -139,8 +178,9 @@ impl HouseStyle<'_> {
         let file_rule = in_file.holding(85).first().copied();
         let (case, owner) = match file_rule {
             Some(case) if in_file.0[case as usize] >= 2 * QUORUM => (case, "this file's".to_owned()),
+            None if fits(usual) && self.is_borne_out(declaration, in_file) => return None,
             _ => {
-                let together = in_file.plus((self.neighbours)().votes_beside(declaration));
+                let together = in_file.plus(self.all_neighbours().votes_beside(declaration));
                 // It takes more to overrule the language than to excuse a departure from it.
                 let (excusing, ruling) = if fits(usual) { (15, 85) } else { (25, 66) };
                 match (file_rule, together.holding(ruling).first()) {
@@ -158,7 +198,7 @@ impl HouseStyle<'_> {
             declaration.kind == Kind::Type
                 && fits(usual)
                 && !self.file.families.contains(&family)
-                && !(self.neighbours)().families.contains(&family)
+                && !self.all_neighbours().families.contains(&family)
         };
         (!fits(&[spelled(case)]) && !is_apart() && !follows_a_lead(declaration, outline))
             .then(|| (spelled(case), owner))

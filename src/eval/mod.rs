@@ -3,8 +3,6 @@
 pub mod cases;
 pub mod score;
 
-use std::sync::Arc;
-
 use anyhow::{Result, anyhow};
 
 use crate::config::Config;
@@ -38,7 +36,7 @@ pub async fn run<'a>(case: &'a Case, config: &Config, model: Option<&Model>) -> 
         let language = admit::language(&case.file, source.as_bytes(), true)
             .map_err(|refusal| anyhow!("case {}: {}", case.id, refusal.reason))?;
         let change = Change { path: case.file.clone(), language, before: None, now: Text::new(&**source) };
-        let mut analysis = pipeline::analyze(change, &policy, &Arc::default, model)?;
+        let mut analysis = pipeline::analyze(change, &policy, &|_| None, model)?;
         let mut outage = None;
         if let Some(model) = model {
             let observe = |call: pipeline::Call| match call.outcome {

@@ -6,6 +6,7 @@ mod ignored;
 mod neighbours;
 pub mod root;
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -20,7 +21,7 @@ use crate::text::Text;
 pub struct Project {
     pub root: PathBuf,
     pub config: Config,
-    neighbours: neighbours::Neighbours,
+    samples: neighbours::Samples,
 }
 
 impl Project {
@@ -29,7 +30,7 @@ impl Project {
     }
 
     pub fn with_config(root: &Path, config: Config) -> Self {
-        Self { root: root.to_owned(), config, neighbours: Default::default() }
+        Self { root: root.to_owned(), config, samples: Default::default() }
     }
 
     pub fn prompt_folder(&self) -> PathBuf {
@@ -64,6 +65,8 @@ impl Project {
     ) -> Result<Analysis> {
         let change = Change { path: self.relative(file).to_owned(), language, before, now };
         let policy = self.config.policy(&change.path);
-        pipeline::analyze(change, &policy, &|| self.neighbours.of(file, &self.root, language), model)
+        let sample = LazyCell::new(|| self.samples.around(file, &self.root, language));
+        let neighbours = |index: usize| Some(self.samples.tally(sample.get(index)?, &self.root, language));
+        pipeline::analyze(change, &policy, &neighbours, model)
     }
 }

@@ -19,31 +19,42 @@ const HEAD_BYTES: u64 = 12 << 10;
 const SAMPLE_FILES: usize = 12;
 const MAX_ENTRIES: usize = 400;
 
-type Key = (PathBuf, &'static str);
-
+/// Each folder is sampled once, and each file of a sample parsed once.
 #[derive(Default)]
-pub struct Neighbours(Mutex<HashMap<Key, Arc<OnceLock<Arc<Tally>>>>>);
+pub struct Samples {
+    folders: Memo<Vec<PathBuf>>,
+    files: Memo<Tally>,
+}
 
-impl Neighbours {
-    pub fn of(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Tally> {
+impl Samples {
+    /// The files that show the style around a file, the smallest first.
+    pub fn around(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Vec<PathBuf>> {
         let folder = file.parent().unwrap_or(root);
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let entry = known.entry((folder.to_owned(), language.name)).or_default().clone();
-        drop(known);
-        entry.get_or_init(|| Arc::new(tally(folder, root, language))).clone()
+        self.folders.get(folder, language, || sample(folder, root, language))
+    }
+
+    pub fn tally(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Tally> {
+        self.files.get(file, language, || {
+            let relative = file.strip_prefix(root).unwrap_or(file);
+            let bytes = files::read(file).ok().filter(|bytes| admit::language(file, bytes, false).is_ok());
+            let outline = bytes.and_then(|bytes| Outline::new(relative, head(&bytes, language), language).ok());
+            outline.map_or_else(Tally::default, |outline| Tally::of(&outline))
+        })
     }
 }
 
-fn tally(folder: &Path, root: &Path, language: &'static Language) -> Tally {
-    let mut tally = Tally::default();
-    for path in sample(folder, root, language) {
-        let relative = path.strip_prefix(root).unwrap_or(&path);
-        let bytes = files::read(&path).ok().filter(|bytes| admit::language(&path, bytes, false).is_ok());
-        if let Some(outline) = bytes.and_then(|bytes| Outline::new(relative, head(&bytes, language), language).ok()) {
-            tally.add(&outline);
-        }
+type Slot<T> = Arc<OnceLock<Arc<T>>>;
+
+/// A value for each path and language, which one thread makes while the others go on.
+#[derive(Default)]
+struct Memo<T>(Mutex<HashMap<(PathBuf, &'static str), Slot<T>>>);
+
+impl<T> Memo<T> {
+    fn get(&self, path: &Path, language: &'static Language, make: impl FnOnce() -> T) -> Arc<T> {
+        let key = (path.to_owned(), language.name);
+        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        slot.get_or_init(|| Arc::new(make())).clone()
     }
-    tally
 }
 
 /// The start of a file, cut where a member of a type ends so that the parser can still tell its declarations.
@@ -76,22 +87,23 @@ fn sample(folder: &Path, root: &Path, language: &Language) -> Vec<PathBuf> {
         for entry in walk.build().take(MAX_ENTRIES).flatten() {
             let path = entry.path();
             let is_kin = languages::by_extension(path).is_some_and(|other| std::ptr::eq(other, language));
-            let size = entry
-                .metadata()
-                .ok()
-                .filter(|metadata| is_kin && metadata.is_file())
+            let size = is_kin
+                .then(|| entry.metadata().ok())
+                .flatten()
+                .filter(|metadata| metadata.is_file())
                 .map(|metadata| metadata.len().min(HEAD_BYTES));
             let Some(size) = size.filter(|size| bytes + size <= SAMPLE_BYTES && sample.len() < SAMPLE_FILES) else {
                 continue;
             };
-            if admit::secret(path).is_none() && !sample.iter().any(|taken| taken == path) {
+            if admit::secret(path).is_none() && !sample.iter().any(|(_, taken)| taken == path) {
                 bytes += size;
-                sample.push(entry.into_path());
+                sample.push((size, entry.into_path()));
             }
         }
         if sample.len() >= SAMPLE_FILES / 2 || bytes >= SAMPLE_BYTES / 2 {
             break;
         }
     }
-    sample
+    sample.sort();
+    sample.into_iter().map(|(_, path)| path).collect()
 }

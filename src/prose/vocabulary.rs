@@ -1,5 +1,6 @@
 //! What is known about each language that is written in Latin letters.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
@@ -102,6 +103,20 @@ pub(super) fn listed_in(word: &str) -> Option<[bool; 7]> {
 
 /// The logarithm of how likely a lower-case word's letters are in each of [`LATIN`].
 pub(super) fn likelihoods(word: &str) -> [f64; 7] {
+    const MAX_REMEMBERED: usize = 10_000;
+    thread_local! {
+        // A project's comments repeat their words, and a word costs dozens of look-ups.
+        static KNOWN: RefCell<HashMap<String, [f64; 7]>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() == MAX_REMEMBERED {
+            known.clear();
+        }
+        *known.entry(word.to_owned()).or_insert_with(|| look_up(word))
+    })
+}
+
+fn look_up(word: &str) -> [f64; 7] {
     const BACK_OFF: f64 = -1.5;
     const UNSEEN: f64 = -14.0;
     let bounds: Vec<_> = word.char_indices().map(|(offset, _)| offset).chain([word.len()]).collect();

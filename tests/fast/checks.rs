@@ -1,7 +1,6 @@
 //! What the parser finds and, as carefully, what it leaves alone.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use codeanalyze::config::Config;
 use codeanalyze::finding::{Check, Finding};
@@ -14,7 +13,7 @@ use crate::support::{CART, Sandbox};
 fn analyze(path: &str, before: Option<&str>, now: &[u8]) -> Vec<Finding> {
     let language = languages::detect(Path::new(path), now).unwrap();
     let change = Change { path: path.into(), language, before: before.map(Text::new), now: Text::new(now) };
-    pipeline::analyze(change, &Config::default().policy(Path::new(path)), &Arc::default, None).unwrap().findings
+    pipeline::analyze(change, &Config::default().policy(Path::new(path)), &|_| None, None).unwrap().findings
 }
 
 /// Each row is an extension, a source, and the lines on which the check fires.

@@ -1,7 +1,6 @@
 //! Mutated input for each reader. A seeded moment by default; `FUZZ_SECONDS` makes it longer and unseeded.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use codeanalyze::config::Config;
@@ -212,7 +211,7 @@ fn sources() {
             before: rng.bool().then(|| Text::new(&*case.good)),
             now: Text::new(&*now),
         };
-        let analysis = pipeline::analyze(change, &config.policy(&case.file), &Arc::default, Some(&model));
+        let analysis = pipeline::analyze(change, &config.policy(&case.file), &|_| None, Some(&model));
         let findings = analysis
             .unwrap_or_else(|error| panic!("{error}: {}: {}", case.file.display(), now.escape_ascii()))
             .findings;
