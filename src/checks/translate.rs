@@ -29,7 +29,8 @@ pub(super) fn check(outline: &Outline, target: HumanLanguage) -> Vec<Finding> {
 pub fn foreign_passages(outline: &Outline, finding: &Finding, target: HumanLanguage) -> Vec<Passage> {
     let comment = &outline.comments[outline.comments.partition_point(|comment| comment.span.end < finding.span.end)];
     let passages = weighed_passages(outline.text(), comment, target).into_iter();
-    passages.filter(|(weight, _)| *weight >= PROBABLY_FOREIGN).map(|(_, passage)| passage).collect()
+    let foreign = passages.filter(|(weight, _)| *weight >= PROBABLY_FOREIGN);
+    foreign.flat_map(|(_, passage)| prose::pieces(outline.text(), &passage, target)).collect()
 }
 
 fn weighed_passages(text: &Text, comment: &Comment, target: HumanLanguage) -> Vec<(f64, Passage)> {

@@ -2,7 +2,9 @@
 
 use super::{Left, Splice, inert};
 use crate::prose::{self, Passage};
+use crate::syntax::language::{DocStyle, Kind};
 use crate::syntax::outline::Outline;
+use crate::text::is_word_char;
 
 /// A passage of short lines is still wrapped at no fewer characters than this.
 const MIN_WIDTH: usize = 60;
@@ -14,6 +16,9 @@ pub(super) fn splice(outline: &Outline, passage: &Passage, words: &str) -> Resul
     let opening = text.slice(comment.span.start..first.start);
     let opening = opening.trim_start_matches(char::is_alphabetic);
     let mut words = inert::for_comment(words, &passage.text)?;
+    if loses_its_subject(outline, &passage.text, &words) {
+        return Err("it would lose the name that opens the comment");
+    }
     if let Some(quotes) = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quotes| opening.starts_with(quotes)) {
         words = inert::for_string(&words, quotes);
     } else if opening.contains("<summary>") && !passage.text.contains(['<', '&']) {
@@ -28,6 +33,17 @@ pub(super) fn splice(outline: &Outline, passage: &Passage, words: &str) -> Resul
     let lines = wrap(&words, if gaps.is_empty() { usize::MAX } else { widest.max(MIN_WIDTH) });
     let bytes = lines.iter().map(String::as_bytes).collect::<Vec<_>>().join(gaps.first().copied().unwrap_or_default());
     Ok(Splice { span: first.start..last.end, bytes })
+}
+
+/// Where a comment opens with the name of what it describes, that name may look like a word to translate.
+fn loses_its_subject(outline: &Outline, original: &str, translation: &str) -> bool {
+    let [before, after] = [original, translation].map(|text| text.split(|c| !is_word_char(c)).next());
+    outline.language.docs == DocStyle::Named
+        && before != after
+        && outline
+            .declarations
+            .iter()
+            .any(|declaration| declaration.kind != Kind::Variable && Some(&*declaration.name) == before)
 }
 
 /// Breaks only before a plain word, so that no line can open with something that has a meaning there.

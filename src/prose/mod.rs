@@ -2,6 +2,7 @@
 
 mod detect;
 mod passages;
+mod pieces;
 mod vocabulary;
 mod words;
 
@@ -11,6 +12,7 @@ use serde::Deserialize;
 
 pub use detect::foreignness;
 pub use passages::{Passage, passages, steers_a_tool};
+pub use pieces::pieces;
 pub use words::{code_words, prose_words};
 
 /// The languages that comments can be translated into.

@@ -12,9 +12,17 @@ pub struct Passage {
     pub spans: Vec<Span>,
 }
 
+impl Passage {
+    pub(super) fn new(text: &Text, spans: Vec<Span>) -> Self {
+        let lines: Vec<_> = spans.iter().map(|span| text.slice(span.clone())).collect();
+        Self { text: plain(&lines.join(" ")), spans }
+    }
+}
+
 const DIRECTIVES: &str = "eslint prettier- tslint: jshint jslint biome-ignore istanbul c8 svelte-ignore phpcs: phpstan- \
     psalm- pylint: pyright: mypy: ruff: flake8: noqa type: fmt: isort: pragma nolint nosec go: +build rubocop: \
-    frozen_string_literal: coding: encoding: -*- vim: codeanalyze: sourceMappingURL webpack global cspell NOSONAR";
+    frozen_string_literal: coding: encoding: -*- vim: codeanalyze: sourceMappingURL webpack global cspell NOSONAR \
+    v8 noinspection nosemgrep typed: #region #endregion";
 
 const KEYWORDS: &str = "if elif else for foreach while return import from def class function const let var echo print \
     public private protected use require include export await new throw raise try catch case func fn assert";
@@ -62,8 +70,7 @@ pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
         }
         open = false;
     }
-    let join = |spans: &[Span]| plain(&spans.iter().map(|span| text.slice(span.clone())).collect::<Vec<_>>().join(" "));
-    runs.into_iter().map(|spans| Passage { text: join(&spans), spans }).collect()
+    runs.into_iter().map(|spans| Passage::new(text, spans)).collect()
 }
 
 fn is_licence(lower: &str) -> bool {
@@ -82,7 +89,12 @@ fn is_directive(line: &str) -> bool {
             .strip_prefix(name)
             .is_some_and(|rest| !name.ends_with(char::is_alphabetic) || !rest.starts_with(char::is_lowercase))
     };
-    DIRECTIVES.split_ascii_whitespace().any(opens_with)
+    // Most tools spell theirs like `lint:ignore` or `oxlint-disable-next-line`.
+    let is_small_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_namespaced =
+        first.split_once(':').is_some_and(|(tool, rest)| is_small_word(tool) && rest.starts_with(char::is_lowercase));
+    let is_switch = first.split('-').skip(1).any(|word| matches!(word, "ignore" | "disable" | "enable"));
+    is_namespaced || is_switch || DIRECTIVES.split_ascii_whitespace().any(opens_with)
 }
 
 /// Whether a compiler, a linter or a framework could act on this line of a comment.
@@ -120,7 +132,11 @@ fn classify(text: &Text, span: Span) -> Line {
 fn after_label(line: &str) -> Option<&str> {
     if let Some(tagged) = line.strip_prefix('@') {
         let (tag, rest) = next_word(tagged);
-        return listed(DESCRIBING_TAGS, tag.trim_end_matches(':')).then(|| after_type_and_name(tag, rest));
+        // A type that is left open, such as `array{`, goes on over the next lines.
+        let is_open = rest.matches(['{', '<']).count() > rest.matches(['}', '>']).count()
+            && after_type_and_name(tag, rest).is_empty();
+        return (listed(DESCRIBING_TAGS, tag.trim_end_matches(':')) && !is_open)
+            .then(|| after_type_and_name(tag, rest));
     }
     // As in `:param name: text`.
     if let Some((_, rest)) = line.strip_prefix(':').and_then(|field| field.split_once(':')) {
@@ -210,7 +226,9 @@ fn is_code(line: &str, words: usize) -> bool {
         || (line.ends_with([')', ',', ']']) && line.contains(['(', '"', '=', '[']));
     let assigns = line.split_whitespace().nth(1).is_some_and(|second| second.ends_with('=') || second == "=>");
     let is_markup = line.starts_with('<') && line.ends_with('>');
+    let has_call = line.as_bytes().windows(2).any(|pair| pair[0].is_ascii_alphanumeric() && pair[1] == b'(');
     is_markup
+        || (has_call && line.ends_with([';', '{', '}']) && !line.contains("{@"))
         || (is_keyword && (line.ends_with([';', '{', ':']) || words <= 4))
         || (assigns
             && (words < 6 || ends_as_code)

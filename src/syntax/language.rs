@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::case::Case;
+use super::comments::Comment;
 use super::tree::{Embedding, Grammar, Node, Role};
-use crate::text::{is_word_char, listed};
+use crate::text::{Text, is_word_char, listed};
 
 pub struct Language {
     pub name: &'static str,
@@ -21,6 +22,8 @@ pub struct Language {
     /// The top-level names that a file offers, where it lists them apart from their declarations.
     pub exports: fn(Node, &Path) -> Option<HashSet<String>>,
     pub docs: DocStyle,
+    /// Whether the toolchain reads a comment as code or data, which makes it no comment here.
+    pub is_code_comment: fn(&Text, &Comment) -> bool,
     pub cases: Cases,
     /// Whether a capital first letter is what exports a name, so that a correction must keep it.
     pub capital_exports: bool,
@@ -53,6 +56,7 @@ impl Language {
         declare: |_| None,
         exports: |_, _| None,
         docs: DocStyle::Block,
+        is_code_comment: |_, _| false,
         cases: Cases {
             types: &[Case::Pascal],
             functions: &[Case::Camel],

@@ -51,7 +51,9 @@ impl Outline {
         };
         let is_test = is_test_path(path);
         let declarations = declarations(&tree, language, path, is_test);
-        Ok(Self { language, comments: comments::collect(&tree), tree, declarations, is_test })
+        let mut comments = comments::collect(&tree);
+        comments.retain(|comment| !(language.is_code_comment)(&tree.text, comment));
+        Ok(Self { language, comments, tree, declarations, is_test })
     }
 
     pub fn text(&self) -> &Text {
@@ -177,7 +179,8 @@ fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
             comments.any(|comment| comment.bytes().starts_with(b"/**") || comment.bytes().starts_with(b"///"))
         }
         _ => {
-            let first_line = declared.outer.lines().start;
+            let decorators = declared.outer.earlier_siblings().take_while(|above| above.role() == Role::Decorator);
+            let first_line = decorators.last().unwrap_or(declared.outer).lines().start;
             let above = comments.next().is_some_and(|comment| comment.lines().end == first_line);
             // Ruby's way to say that there is no documentation on purpose.
             above || node.text().lines().next().is_some_and(|line| line.contains(":nodoc:"))

@@ -61,6 +61,8 @@ pub struct Grammar {
     pub roles: &'static [(Role, &'static str)],
     /// Whether a string that opens a file or a declaration's body is its documentation.
     docstrings: bool,
+    /// The blank-separated calls that annotate the declaration below them.
+    decorating_calls: &'static str,
     loaded: OnceLock<Loaded>,
 }
 
@@ -80,12 +82,22 @@ static ERROR: Kind = Kind { name: String::new(), named: true, role: Role::Error 
 
 impl Grammar {
     pub const fn new(load: fn() -> tree_sitter::Language, roles: &'static [(Role, &'static str)]) -> Self {
-        Self { load, roles, docstrings: false, loaded: OnceLock::new() }
+        Self { load, roles, docstrings: false, decorating_calls: "", loaded: OnceLock::new() }
     }
 
     pub const fn with_docstrings(mut self) -> Self {
         self.docstrings = true;
         self
+    }
+
+    pub const fn with_decorating_calls(mut self, names: &'static str) -> Self {
+        self.decorating_calls = names;
+        self
+    }
+
+    fn is_decorating(&self, call: Node) -> bool {
+        let name = || call.bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"_.".contains(byte)).next();
+        self.decorating_calls.split_ascii_whitespace().any(|listed| name() == Some(listed.as_bytes()))
     }
 
     #[cfg(test)]
@@ -180,6 +192,9 @@ impl Tree {
                 parent: open[open.len() - 1] as u32,
                 after: 0,
             });
+            if kind.role == Role::Call && grammar.is_decorating(Node { tree: self, index }) {
+                self.slots[index].role = Role::Decorator;
+            }
             let added = Node { tree: self, index };
             if grammar.docstrings && kind.role == Role::Statement && is_docstring(added, node) {
                 self.slots[index].role = Role::Comment;

@@ -50,6 +50,81 @@ fn every_other_byte_stays_and_a_second_run_changes_nothing() {
     }
 }
 
+/// In each source, `«old»` is translated, and `»»` marks a line that is added. All else has to stay.
+fn expect_fixes(check: &str, sources: &[(&str, &str)]) {
+    let sandbox = Sandbox::new();
+    sandbox.server.behave(|call| {
+        Reply::Answer(
+            call.answer(&[("translation", json!("This is what it says")), ("docstring", json!("Runs it all."))]),
+            0.9,
+        )
+    });
+    for (path, source) in sources {
+        let old_lines = source.split_inclusive('\n').filter(|line| !line.starts_with("»»"));
+        sandbox.write(path, old_lines.collect::<String>().replace(['«', '»'], ""));
+    }
+    for _ in 0..2 {
+        sandbox.run(&format!("--fix --only {check} ."));
+        for (path, source) in sources {
+            let source = source.replace("»»", "");
+            let parts = source.split(['«', '»']).enumerate();
+            let expected: String =
+                parts.map(|(index, part)| if index % 2 == 0 { part } else { "This is what it says" }).collect();
+            assert_eq!(sandbox.read(path), expected);
+        }
+    }
+}
+
+#[test]
+fn a_line_that_a_tool_reads_is_not_joined_to_the_prose_above_it() {
+    let lines = [
+        " falls through",
+        " no break",
+        " oxlint-disable-next-line",
+        " deno-lint-ignore no-explicit-any",
+        " v8 ignore next",
+        " noinspection JSUnusedLocalSymbols",
+        " nosemgrep",
+        " #region Panier",
+        " typed: strict",
+        " Deprecated: use B.",
+        " SAFETY: «le pointeur est valide»",
+        "lint:ignore U1000 x",
+        "sys Foo(a int) (err error)",
+        " static int total(int le, int la) {",
+        " We add the value to the cart.",
+    ];
+    let source = lines.map(|line| format!("// «on ajoute la valeur\n// dans le panier»\n//{line}\ngo();\n")).concat();
+    expect_fixes("translate", &[("a.js", &source)]);
+}
+
+#[test]
+fn structured_docs_keep_their_headings_names_and_types() {
+    let google = "\"\"\"«Calcule le total\nde la commande.»\n\nArgs:\n    prix: «Le prix de la commande\n        avec les taxes.»\n    \
+        remise: «La remise du client.»\nReturns:\n    «Le prix avec les taxes.»\nRaises:\n    ValueError: «Si le prix est vide.»\n\"\"\"\n";
+    let numpy = "\"\"\"\nParameters\n----------\nprix : float\n    «Le prix de la commande.»\npanier : Panier\n    \
+        «Le panier du client.»\n\nReturns\n-------\nFacture\n    «La facture du client.»\n\"\"\"\n";
+    let shape = "<?php\n/**\n * «Calcule le total de la commande.»\n * @param array{\n *   nom: string, // le nom de la personne\n \
+        *   prix: int\n * } $a\n * @return int «le total de la\n *     commande du client»\n */\n";
+    expect_fixes("translate", &[("a.py", google), ("b.py", numpy), ("c.php", shape)]);
+}
+
+#[test]
+fn the_comments_that_go_compiles_tests_or_names_things_in_stay() {
+    let cgo = "package a\n\n// «Les fonctions du panier»\nconst a = 1\n\n/*\nle panier de la commande\n*/\n// la valeur du panier\nimport \"C\"\n";
+    let example = "package a\n\nfunc ExampleTotal() {\n\t// «On affiche le total»\n\tshow()\n\t// Output:\n\t// le total de la commande\n}\n";
+    let named = "package a\n\n// Calculer retourne le prix du panier.\nfunc Calculer() { step() }\n";
+    expect_fixes("translate", &[("a.go", cgo), ("a_test.go", example), ("b.go", named)]);
+}
+
+#[test]
+fn a_docstring_goes_above_what_belongs_to_its_declaration() {
+    let script = "»»/** Runs it all. */\n// oxlint-disable-next-line\nexport function run() { go(); }\n";
+    let ruby = "# Doc.\nclass A\n»»  # Runs it all.\n  sig { void }\n  def run\n    go(1)\n  end\n\n  # Doc.\n  sig do\n    void\n  end\n  def stop\n    go(2)\n  end\nend\n";
+    let first = "# Doc.\nclass B\n  # Doc.\n  sig { void }\n  def run\n    go(1)\n  end\nend\n";
+    expect_fixes("docstring", &[("a.ts", script), ("a.rb", ruby), ("b.rb", first)]);
+}
+
 #[test]
 fn a_docblock_never_adds_a_token_after_the_opening_tag() {
     let sandbox = Sandbox::new();

@@ -1,6 +1,8 @@
 use crate::syntax::case::Case::{self, Camel, Pascal};
+use crate::syntax::comments::Comment;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::text::Text;
 
 /// The first letter decides whether a name is exported, so both are right.
 const MIXED_CAPS: &[Case] = &[Camel, Pascal];
@@ -11,6 +13,7 @@ pub static GO: Language = Language {
     grammar: Some(&GRAMMAR),
     declare,
     docs: DocStyle::Named,
+    is_code_comment,
     cases: Cases { types: MIXED_CAPS, functions: MIXED_CAPS, methods: MIXED_CAPS, variables: &[Camel] },
     capital_exports: true,
     dictated_names: "String GoString Error Unwrap Read Write Close Len Less Swap ServeHTTP Marshal* Unmarshal*",
@@ -57,4 +60,26 @@ fn declare(node: Node) -> Option<Declared> {
     // A function without a body is written in assembly, under a name that must match.
     let external = declared.kind.is_callable() && declared.body.is_none();
     Some(declared.public_if(public).dictated_if(external))
+}
+
+/// The C code above `import "C"`, and the output that an example is tested against.
+fn is_code_comment(text: &Text, comment: &Comment) -> bool {
+    let mut lines = comment.lines.iter().map(|line| text.slice(line.clone()).trim().to_lowercase());
+    let opening = lines.find(|line| !line.is_empty()).unwrap_or_default();
+    opening.trim_start_matches("unordered ").starts_with("output:") || precedes_import_of_c(text, comment.span.end)
+}
+
+/// Whether only further comments stand between an offset and `import "C"`.
+fn precedes_import_of_c(text: &Text, offset: usize) -> bool {
+    /// A preamble is seldom made of more comments than this.
+    const MAX_COMMENTS: usize = 50;
+    let skip_comment = |rest: &&'_ [u8]| -> Option<usize> {
+        let closer: &[u8] = if rest.starts_with(b"/*") { b"*/" } else { rest.starts_with(b"//").then_some(b"\n")? };
+        Some(memchr::memmem::find(rest, closer)? + closer.len())
+    };
+    let rests = std::iter::successors(Some(text.bytes()[offset..].trim_ascii_start()), |rest| {
+        Some(rest[skip_comment(rest)?..].trim_ascii_start())
+    });
+    let code = rests.take(MAX_COMMENTS).last().unwrap_or_default();
+    code.strip_prefix(b"import").unwrap_or(code).trim_ascii_start().starts_with(b"\"C\"")
 }

@@ -35,7 +35,9 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::String, "string heredoc_body subshell"),
         (Role::Interpolation, "interpolation"),
     ],
-);
+)
+// Sorbet's signatures.
+.with_decorating_calls("sig");
 
 fn declare(node: Node) -> Option<Declared> {
     match node.kind() {

@@ -1,0 +1,55 @@
+//! Cuts a foreign passage into the pieces that can each be translated, and wrapped anew, as one text.
+//! Labels, headings and lines in the target language are in none, so they keep their place.
+
+use super::{HumanLanguage, PROBABLY_FOREIGN, Passage, foreignness};
+use crate::syntax::case::has_hump;
+use crate::text::{Span, Text};
+
+/// After a label, fewer words than this are a type or a value, and not the start of a sentence.
+const MIN_WRAPPED_WORDS: usize = 4;
+
+pub fn pieces(text: &Text, passage: &Passage, target: HumanLanguage) -> Vec<Passage> {
+    let mut runs: Vec<Vec<Span>> = Vec::new();
+    let mut is_open = false;
+    for line in &passage.spans {
+        let label = label(&text.bytes()[line.clone()]);
+        let kept = label.filter(|(name, _)| !is_foreign_word(name, target)).map_or(0, |(_, length)| length);
+        let span = text.trim(line.start + kept..line.end);
+        let words = text.slice(span.clone());
+        if span.is_empty() || (passage.spans.len() > 1 && foreignness(&words, target) <= -PROBABLY_FOREIGN) {
+            is_open = false;
+            continue;
+        }
+        match runs.last_mut() {
+            Some(run) if is_open && label.is_none() && is_aligned(text, &run[run.len() - 1], &span) => run.push(span),
+            _ => runs.push(vec![span]),
+        }
+        is_open = !words.ends_with(':') && (label.is_none() || words.split(' ').count() >= MIN_WRAPPED_WORDS);
+    }
+    // A word on a line of its own names a parameter or a type.
+    let is_name =
+        |piece: &Passage| passage.spans.len() > 1 && !piece.text.contains([' ', ':']) && piece.text.is_ascii();
+    let pieces = runs.into_iter().map(|spans| Passage::new(text, spans));
+    pieces.filter(|piece| !is_name(piece) && foreignness(&piece.text, target) >= PROBABLY_FOREIGN).collect()
+}
+
+/// The word that opens a line such as `Returns:` or `price : float`, and the length up to the end of its colon.
+fn label(line: &[u8]) -> Option<(&[u8], usize)> {
+    let colon = memchr::memchr(b':', line)?;
+    let name = line[..colon].trim_ascii_end();
+    let is_word = !name.is_empty() && !name.iter().any(u8::is_ascii_whitespace);
+    (is_word && line.get(colon + 1).is_none_or(u8::is_ascii_whitespace)).then_some((name, colon + 1))
+}
+
+/// Whether a label is part of the sentence, rather than the name of a parameter, a type or a section.
+fn is_foreign_word(label: &[u8], target: HumanLanguage) -> bool {
+    let word = String::from_utf8_lossy(label);
+    let is_capitalised = word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase) && !has_hump(&word);
+    (is_capitalised || !word.is_ascii()) && foreignness(&word, target) >= PROBABLY_FOREIGN
+}
+
+/// Whether two lines start in the same column, where the same marker opens both.
+fn is_aligned(text: &Text, above: &Span, below: &Span) -> bool {
+    let [above, below] = [above, below].map(|span| text.before_on_line(span.start));
+    above.trim_ascii() != below.trim_ascii() || above.len() == below.len()
+}
