@@ -69,7 +69,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         if metadata.permissions().readonly() {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
         }
-        platform::copy_owner(&metadata, file.as_file());
+        platform::copy_attributes(&target, &metadata, file.as_file());
         file.as_file().set_permissions(metadata.permissions())?;
     }
     file.write_all(bytes)?;

@@ -3,7 +3,10 @@
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::{Child, Command};
+use std::sync::atomic::{AtomicI32, Ordering};
 
 /// Creates a folder, and its parents, that only this user can enter.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -45,9 +48,18 @@ pub fn detach() {
     }
 }
 
-/// Gives a file the owner and group of another, where this user may.
-pub fn copy_owner(from: &Metadata, to: &File) {
-    let _ = std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()));
+/// Gives a file the owner, group and extended attributes of another, where this user may. Access lists are among those.
+pub fn copy_attributes(from: &Path, metadata: &Metadata, to: &File) {
+    let _ = std::os::unix::fs::fchown(to, Some(metadata.uid()), Some(metadata.gid()));
+    for name in xattr::list(from).into_iter().flatten() {
+        if let Ok(Some(value)) = xattr::get(from, &name) {
+            let _ = xattr::FileExt::set_xattr(to, &name, &value);
+        }
+    }
+}
+
+pub fn has_other_names(metadata: &Metadata) -> bool {
+    metadata.nlink() > 1
 }
 
 /// A path as another program printed it.
@@ -55,14 +67,56 @@ pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
     <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
 }
 
-/// Starts a command in a process group of its own, so that [`kill_group`] reaches its children too.
-pub fn spawn_group(command: &mut std::process::Command) -> io::Result<std::process::Child> {
-    std::os::unix::process::CommandExt::process_group(command, 0).spawn()
+/// A command in a process group of its own, so that [`Group::kill`] reaches its children too.
+/// A terminal's signals no longer reach it there, so those that end this process are passed on to it.
+pub struct Group {
+    pub child: Child,
+    earlier_actions: [libc::sigaction; ENDING_SIGNALS.len()],
 }
 
-pub fn kill_group(child: &std::process::Child) {
-    // SAFETY: the child has not been waited for, so its id still names its group.
-    unsafe { libc::killpg(child.id() as libc::pid_t, libc::SIGKILL) };
+const ENDING_SIGNALS: [libc::c_int; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+/// A process runs one group at a time.
+static RUNNING_GROUP: AtomicI32 = AtomicI32::new(0);
+
+impl Group {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        let child = command.process_group(0).spawn()?;
+        RUNNING_GROUP.store(child.id() as i32, Ordering::SeqCst);
+        // SAFETY: zeroes are a valid action, and the handler makes only calls that are safe in one.
+        let earlier_actions = ENDING_SIGNALS.map(|signal| unsafe {
+            let mut earlier: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut earlier);
+            if earlier.sa_sigaction == libc::SIG_DFL {
+                libc::signal(signal, pass_on_and_end as *const () as libc::sighandler_t);
+            }
+            earlier
+        });
+        Ok(Self { child, earlier_actions })
+    }
+
+    pub fn kill(&mut self) -> io::Result<()> {
+        // SAFETY: the child has not been waited for, so its id still names its group.
+        unsafe { libc::killpg(self.child.id() as libc::pid_t, libc::SIGKILL) };
+        self.child.wait().map(drop)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        for (signal, earlier) in ENDING_SIGNALS.into_iter().zip(&self.earlier_actions) {
+            // SAFETY: the action is one that the system returned.
+            unsafe { libc::sigaction(signal, earlier, std::ptr::null_mut()) };
+        }
+    }
+}
+
+extern "C" fn pass_on_and_end(signal: libc::c_int) {
+    // SAFETY: all three are async-signal-safe.
+    unsafe {
+        libc::kill(-RUNNING_GROUP.load(Ordering::SeqCst), signal);
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+    }
 }
 
 /// Places where a note can be left when the state folder cannot be written.

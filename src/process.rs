@@ -21,17 +21,16 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<O
     let (mut stdin, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(input)?;
     stdin.rewind()?;
-    let mut child =
-        platform::spawn_group(command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?))?;
+    let mut group =
+        platform::Group::spawn(command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?))?;
     let start = Instant::now();
     loop {
-        if let Some(status) = child.try_wait()? {
+        if let Some(status) = group.child.try_wait()? {
             return Ok(Output { status, stdout: contents(stdout)?, stderr: contents(stderr)? });
         }
         let is_flooding = stdout.metadata()?.len() + stderr.metadata()?.len() > MAX_OUTPUT_BYTES;
         if is_flooding || start.elapsed() > limit {
-            platform::kill_group(&child);
-            child.wait()?;
+            group.kill()?;
             return Err(match is_flooding {
                 true => io::Error::new(io::ErrorKind::FileTooLarge, "printed more than 16 MB"),
                 false => io::Error::new(io::ErrorKind::TimedOut, format!("did not finish in {} s", limit.as_secs())),

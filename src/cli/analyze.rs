@@ -11,6 +11,7 @@ use super::{console, progress};
 use crate::config::Flags;
 use crate::finding::{Finding, Source};
 use crate::pipeline;
+use crate::project::root;
 use crate::report::{self, Report};
 use crate::scan::targets::Targets;
 use crate::scan::{Group, Scan, revision};
@@ -113,8 +114,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let is_done = consult(&mut scan, |path, findings| if streams { printer.show(path, findings) } else { Ok(()) })?;
 
-    let diff = if arguments.fix { scan.fix(arguments.dry_run) } else { String::new() };
-    let report = scan.into_report();
+    let diff = if arguments.fix { scan.fix(arguments.dry_run) } else { Vec::new() };
+    let mut report = scan.into_report();
+    if matches!(arguments.format, Format::Sarif | Format::Github) {
+        start_paths_at_checkout(&mut report)?;
+    }
     match arguments.format {
         Format::Text if arguments.dry_run => console::print_diff(&diff)?,
         Format::Text => report.files.iter().try_for_each(|file| printer.show(&file.path, &file.findings))?,
@@ -169,6 +173,18 @@ fn consult(scan: &mut Scan, mut completed: impl FnMut(&str, &[Finding]) -> io::R
     let outcome = progress::interruptible(printing_failed.run_until_cancelled(ask_all))?;
     printed?;
     Ok(outcome.is_some())
+}
+
+/// Code hosts read a path from the top of the checkout, wherever the command ran.
+fn start_paths_at_checkout(report: &mut Report) -> io::Result<()> {
+    let here = std::env::current_dir()?;
+    let Some(top) = root::checkout(&here) else { return Ok(()) };
+    for path in report.paths_mut() {
+        if let Some(below) = Path::new(path).canonicalize().ok().as_ref().and_then(|file| file.strip_prefix(top).ok()) {
+            *path = below.to_string_lossy().into_owned();
+        }
+    }
+    Ok(())
 }
 
 fn conclude(report: &Report, format: Format) {

@@ -25,8 +25,8 @@ pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
 }
 
 /// Prints a diff: byte for byte into a pipe, so that it applies.
-pub fn print_diff(diff: &str) -> io::Result<()> {
-    if io::stdout().is_terminal() { print(diff) } else { io::stdout().write_all(diff.as_bytes()) }
+pub fn print_diff(diff: &[u8]) -> io::Result<()> {
+    if io::stdout().is_terminal() { print(&String::from_utf8_lossy(diff)) } else { io::stdout().write_all(diff) }
 }
 
 pub fn note(message: &str) {

@@ -138,11 +138,7 @@ fn carry_out(files: &[SettingsFile], is_dry_run: bool) -> Result<bool> {
         let [before, now] =
             [&file.before, &file.now].map(|document| Text::new(document.as_ref().map_or(&[][..], |it| it.bytes())));
         match is_dry_run {
-            true => console::print_diff(&crate::fix::diff(
-                file.path.to_string_lossy().trim_start_matches('/'),
-                &before,
-                &now,
-            ))?,
+            true => console::print_diff(&crate::fix::diff(&file.path, &before, &now))?,
             false => file.save()?,
         }
     }

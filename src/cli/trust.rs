@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::console;
+use crate::config::linter::Linter;
 use crate::lint::trust;
 use crate::state::State;
 
@@ -21,8 +22,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Ok(console::print(&format!("The commands of {root} no longer run."))?);
     }
     trust::grant(&project, &state).with_context(|| format!("cannot write to {}", state.root().display()))?;
-    let commands: Vec<_> =
-        trust::repository_linters(&project).map(|linter| format!("\n  {}", linter.command.join(" "))).collect();
+    let quoted = |word: &String| {
+        if word.contains([' ', '"', '\'', '\n']) || word.is_empty() { format!("{word:?}") } else { word.clone() }
+    };
+    let line = |linter: &Linter| format!("\n  {}", linter.command.iter().map(quoted).collect::<Vec<_>>().join(" "));
+    let commands: Vec<_> = trust::repository_linters(&project).map(line).collect();
     Ok(console::print(&match commands.is_empty() {
         true => format!("{root} has no commands of its own. Your own linters may now use its local programs."),
         false => format!("These commands of {root} may run, until they change:{}", commands.concat()),

@@ -1,6 +1,7 @@
 //! `[[linter]]` entries and their presets.
 
 use std::num::NonZero;
+use std::path::Path;
 
 use serde::Deserialize;
 
@@ -30,13 +31,24 @@ pub struct Linter {
     pub name: String,
     /// The program and its arguments. Never empty.
     pub command: Vec<String>,
-    pub files: Globs,
+    files: Globs,
     pub timeout_seconds: u32,
     /// Whether it is from the user's own file, and so needs no `trust`.
     pub is_users_own: bool,
 }
 
 impl Linter {
+    /// Whether a file of the project is one of its own, whatever the case of its extension.
+    pub fn covers(&self, path: &Path) -> bool {
+        let lowered = || path.with_extension(path.extension().unwrap_or_default().to_ascii_lowercase());
+        self.files.matches(path) || self.files.matches(&lowered())
+    }
+
+    /// Whether it asks for a file by its name or extension, and not only for the folder that it is in.
+    pub fn names(&self, path: &Path) -> bool {
+        self.covers(path) && !self.covers(&path.with_file_name("any other name"))
+    }
+
     /// Whether it checks the whole project, whichever files changed.
     pub fn is_project_wide(&self) -> bool {
         !self.command.iter().any(|argument| argument == ALL_FILES || argument == ONE_FILE)

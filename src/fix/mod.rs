@@ -16,7 +16,7 @@ use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 use crate::text::{Span, Text};
-use crate::{checks, files};
+use crate::{checks, files, platform};
 
 /// New bytes in place of a span, which may be empty.
 struct Splice {
@@ -61,6 +61,12 @@ impl Rewrite {
 pub fn rewrite(analysis: &Analysis, target: HumanLanguage) -> Result<Rewrite> {
     let mut rewrite =
         Rewrite { text: analysis.text.clone(), findings: BTreeSet::new(), left: Vec::new(), splices: Vec::new() };
+    let lacks_words = |finding: &Finding| {
+        matches!(finding.check, Check::Translate | Check::Docstring) && finding.suggestion.is_none()
+    };
+    if analysis.unreviewed.is_none() && analysis.parts.is_empty() && analysis.findings.iter().any(lacks_words) {
+        rewrite.left.push("a translation or docstring, since the model gave no text that passes the checks".to_owned());
+    }
     if analysis.suggestions.is_empty() {
         return Ok(rewrite);
     }
@@ -128,11 +134,19 @@ pub fn write(file: &Path, analysed: &Text, rewritten: &Text) -> Result<()> {
     if files::read(file)? != analysed.bytes() {
         bail!("the file changed while the model was answering");
     }
+    // Writing in place would not be atomic, and would change the other names too, perhaps in a package store.
+    ensure!(!platform::has_other_names(&file.metadata()?), "it has other hard links, which would keep the old text");
     Ok(files::replace(file, rewritten.bytes())?)
 }
 
-pub fn diff(path: &str, before: &Text, after: &Text) -> String {
-    let [before, after] = [before, after].map(|text| String::from_utf8_lossy(text.bytes()));
-    let diff = similar::TextDiff::from_lines(&*before, &*after);
-    diff.unified_diff().header(&format!("a/{path}"), &format!("b/{path}")).to_string()
+/// A unified diff, in the file's own bytes so that it applies.
+pub fn diff(path: &Path, before: &Text, after: &Text) -> Vec<u8> {
+    let path = path.strip_prefix("/").unwrap_or(path).display();
+    let mut bytes = format!("--- a/{path}\n+++ b/{path}\n").into_bytes();
+    let diff = similar::TextDiff::from_lines(before.bytes(), after.bytes());
+    diff.unified_diff()
+        .iter_hunks()
+        .try_for_each(|hunk| hunk.to_writer(&mut bytes))
+        .expect("a vector takes every write");
+    bytes
 }

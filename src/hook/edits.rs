@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use crate::client::protocol::Event;
-use crate::project::{admit, root};
+use crate::project::{Project, admit, root};
 use crate::text::Text;
 use crate::{files, platform};
 
@@ -105,12 +105,17 @@ fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Ve
     let root = root::find(&file, &project);
     // A dependency with a checkout of its own is still a dependency.
     let relative = file.strip_prefix(&project).or(file.strip_prefix(&root)).unwrap_or(&file);
-    let not_code = (!admit::may_be_code(&file)).then_some(admit::NOT_CODE);
+    // The settings are read only for a file that is no source code.
+    let is_linted = || Project::open(&root).is_ok_and(|project| project.is_named_by_a_linter(&file));
+    let not_code = (!admit::may_be_code(&file) && !is_linted()).then_some(admit::NOT_CODE);
     if let Some(reason) = admit::secret(&named).or(admit::secret(&file)).or(admit::by_path(relative)).or(not_code) {
         return Err(skip(reason, false));
     }
     let after = files::read(&file).map_err(|error| skip(&error.to_string(), file.extension().is_some()))?;
-    admit::language(&file, &after, false).map_err(|refusal| skip(refusal.reason, !refusal.by_rule))?;
+    let refusal = admit::language(&file, &after, false).err();
+    if let Some(refusal) = refusal.filter(|refusal| refusal.reason != admit::NOT_CODE || !is_linted()) {
+        return Err(skip(refusal.reason, !refusal.by_rule));
+    }
     let identity = file.metadata().map_or(0, |metadata| platform::file_identity(&metadata));
     let before = before(&after).filter(|before| before.len() <= files::MAX_FILE_BYTES);
     Ok(Edit { file, root, identity, before, after })

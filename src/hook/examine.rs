@@ -11,7 +11,7 @@ use super::session::Session;
 use super::store::{DAMAGE_NOTICE, Store};
 use super::{delivery, summary};
 use crate::config::Config;
-use crate::finding::{Check, Source};
+use crate::finding::Source;
 use crate::model::Model;
 use crate::pipeline::Analysis;
 use crate::project::{Project, admit, git};
@@ -73,12 +73,10 @@ pub fn analyze(store: &Store, burst: &Burst, setup: &Setup) -> Result<Examined, 
         return Err(quietly(reason));
     }
     let now = Text::new(files::read(&file).map_err(|error| loudly(&error.to_string()))?);
-    let language = admit::language(&file, now.bytes(), false).map_err(|refusal| quietly(refusal.reason))?;
+    let language = setup.project.language(&file, now.bytes(), false).map_err(|refusal| quietly(refusal.reason))?;
     let before = baseline(store, burst, &now)
         .ok_or_else(|| Dropped { notice: Some(DAMAGE_NOTICE.to_owned()), ..quietly("its saved text is damaged") })?;
-    let config = &setup.project.config;
-    let is_linted =
-        config.linters.iter().any(|linter| linter.files.matches(relative)) && config.policy(relative).runs(Check::Lint);
+    let is_linted = setup.project.linters_of(&file).next().is_some();
     let to_lint = is_linted.then(|| ChangedLines::between(&before, &now));
     let analysis = setup.project.analyze(&file, language, Some(before), now, setup.model.as_ref());
     let mut analysis = analysis.map_err(|error| loudly(&error.to_string()))?;

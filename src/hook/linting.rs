@@ -33,7 +33,7 @@ pub fn take_turn(store: &Store) -> io::Result<()> {
 
 fn run(store: &Store, project: &Project, linter: &Linter, jobs: &[LintJob]) -> io::Result<()> {
     let edited =
-        jobs.iter().map(|job| &*job.file).filter(|file| linter.files.matches(project.relative(file)) && file.exists());
+        jobs.iter().map(|job| &*job.file).filter(|file| linter.covers(project.relative(file)) && file.exists());
     let paths: Vec<_> = edited.collect::<BTreeSet<_>>().into_iter().collect();
     if paths.is_empty() {
         return Ok(());

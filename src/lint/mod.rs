@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use crate::checks::Suppressions;
 use crate::config::linter::{ALL_FILES, Linter, ONE_FILE};
@@ -47,6 +47,9 @@ pub fn run(project: &Project, linter: &Linter, paths: &[&Path], state: &State) -
     for paths in paths.chunks(per_command) {
         let output = process::run(&mut command(project, linter, paths, is_trusted), b"", limit);
         let output = output.map_err(|error| anyhow!("`{}`: {}", linter.command[0], files::cause(&error)))?;
+        // What it printed until then would pass for the whole result. A shell reports such an end as 137 and the like.
+        let was_killed = output.status.code().is_none_or(|code| [134, 137, 139, 143].contains(&code));
+        ensure!(!was_killed, "`{}` was cut short ({})", linter.command[0], output.status);
         let located =
             |diagnostic: Diagnostic| Some((project.root.join(&diagnostic.path).canonicalize().ok()?, diagnostic));
         let found: Vec<_> = output::parse(&output.stdout)

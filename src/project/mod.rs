@@ -11,12 +11,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::config::linter::Linter;
 use crate::config::{self, Config};
+use crate::finding::Check;
 use crate::model::Model;
 use crate::pipeline::{self, Analysis, Change};
 use crate::state::State;
 use crate::syntax::language::Language;
+use crate::syntax::languages;
 use crate::text::Text;
+use admit::Refusal;
 
 pub struct Project {
     pub root: PathBuf,
@@ -54,6 +58,27 @@ impl Project {
         ignored::is_ignored(file, &self.root).then_some("ignored by .gitignore or .ignore")
     }
 
+    /// The linters that check a file.
+    pub fn linters_of(&self, file: &Path) -> impl Iterator<Item = &Linter> {
+        let covering = self.config.linters.iter().filter(|linter| linter.covers(self.relative(file)));
+        covering.filter(|_| self.config.policy(self.relative(file)).runs(Check::Lint))
+    }
+
+    /// Whether a linter asks for a file by name, as for `*.css`, so that it counts though it is no source code.
+    pub fn is_named_by_a_linter(&self, file: &Path) -> bool {
+        self.linters_of(file).any(|linter| linter.names(self.relative(file)))
+    }
+
+    /// As [`admit::language`], with the files that only a linter wants.
+    pub fn language(&self, file: &Path, bytes: &[u8], named: bool) -> Result<&'static Language, Refusal> {
+        match admit::language(file, bytes, named) {
+            Err(refusal) if refusal.reason == admit::NOT_CODE && self.is_named_by_a_linter(file) => {
+                Ok(&languages::DATA)
+            }
+            other => other,
+        }
+    }
+
     /// What the parser finds in a change and, given a model, what is left to ask it.
     pub fn analyze(
         &self,
@@ -64,7 +89,8 @@ impl Project {
         model: Option<&Model>,
     ) -> Result<Analysis> {
         let change = Change { path: self.relative(file).to_owned(), language, before, now };
-        let policy = self.config.policy(&change.path);
+        let mut policy = self.config.policy(&change.path);
+        policy.checks.retain(|_| !std::ptr::eq(language, &languages::DATA));
         let sample = LazyCell::new(|| self.samples.around(file, &self.root, language));
         let neighbours = |index: usize| Some(self.samples.tally(sample.get(index)?, &self.root, language));
         pipeline::analyze(change, &policy, &neighbours, model)

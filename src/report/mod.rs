@@ -66,6 +66,10 @@ impl Report {
         self.files.iter().flat_map(|file| file.findings.iter().map(|finding| (&*file.path, finding)))
     }
 
+    pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.files.iter_mut().map(|file| &mut file.path).chain(self.skipped.iter_mut().map(|gap| &mut gap.path))
+    }
+
     /// Whether all that was asked for was done.
     pub fn is_complete(&self) -> bool {
         !self.skipped.iter().any(Skipped::is_failure)

@@ -10,7 +10,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::config::Flags;
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
 use crate::model::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::pipeline::Analysis;
 use crate::project::{Project, admit, git, root};
@@ -36,8 +36,8 @@ pub struct Group {
 
 pub struct Scanned {
     pub shown: String,
-    /// `None` for standard input.
-    file: Option<PathBuf>,
+    file: PathBuf,
+    is_piped: bool,
     /// The lines that are new; `None` if all count.
     changed: Option<BTreeSet<usize>>,
     pub analysis: Analysis,
@@ -47,8 +47,9 @@ impl Scan {
     /// Runs the parser on every target. `parsed` is called after each.
     pub fn plan(targets: Targets, flags: &Flags, state: &State, parsed: impl Fn() + Sync) -> Result<Self> {
         let mut scan = Self { groups: Vec::new(), skipped: targets.skipped, fixed: 0 };
-        for (root, targets) in by_project(targets.files)? {
+        for (root, mut targets) in by_project(targets.files.into_iter().chain(targets.data))? {
             let project = Project::with_config(&root, crate::config::load(&root)?.with_flags(flags));
+            targets.retain(|it| it.is_named || admit::may_be_code(&it.file) || project.is_named_by_a_linter(&it.file));
             let mut model = (!flags.no_model).then(|| project.model(state)).transpose()?;
             model.iter_mut().filter(|_| flags.is_fixing).for_each(|model| model.max_tasks = MAX_CALL_TASKS_TO_FIX);
             let is_alone = targets.len() == 1;
@@ -86,10 +87,19 @@ impl Scan {
     /// Adds what each project's own linters say about the scanned lines.
     pub fn lint(&mut self, state: &State) {
         for Group { project, files, .. } in &mut self.groups {
-            let runs = |file: &Path| project.config.policy(project.relative(file)).runs(Check::Lint);
+            for Scanned { shown, .. } in
+                files.iter().filter(|it| it.is_piped && project.linters_of(&it.file).next().is_some())
+            {
+                self.skipped.push(Skipped::new(
+                    Gap::Rule,
+                    shown,
+                    "its linters, which read files and not standard input",
+                ));
+            }
             for linter in &project.config.linters {
-                let wanted = |file: &&Path| linter.files.matches(project.relative(file)) && runs(file);
-                let paths: Vec<_> = files.iter().filter_map(|scanned| scanned.file.as_deref()).filter(wanted).collect();
+                let wanted =
+                    |it: &&Scanned| !it.is_piped && project.linters_of(&it.file).any(|own| std::ptr::eq(own, linter));
+                let paths: Vec<_> = files.iter().filter(wanted).map(|scanned| &*scanned.file).collect();
                 if paths.is_empty() {
                     continue;
                 }
@@ -104,8 +114,8 @@ impl Scan {
                         continue;
                     }
                 };
-                for Scanned { file, changed, analysis, .. } in files.iter_mut() {
-                    let found = file.as_ref().and_then(|file| by_file.remove(file)).unwrap_or_default();
+                for Scanned { file, changed, analysis, .. } in files.iter_mut().filter(|it| !it.is_piped) {
+                    let found = by_file.remove(file).unwrap_or_default();
                     let is_new = |finding: &Finding| changed.as_ref().is_none_or(|lines| lines.contains(&finding.line));
                     analysis.findings.extend(found.into_iter().filter(is_new));
                 }
@@ -114,18 +124,19 @@ impl Scan {
     }
 
     /// Writes translations and docstrings into the files. A dry run returns the diffs instead.
-    pub fn fix(&mut self, is_dry_run: bool) -> String {
-        let mut diffs = String::new();
+    pub fn fix(&mut self, is_dry_run: bool) -> Vec<u8> {
+        let (mut diffs, here) = (Vec::new(), std::env::current_dir().unwrap_or_default());
         let files = self
             .groups
             .iter_mut()
             .flat_map(|group| std::iter::repeat(group.project.config.target_language).zip(&mut group.files));
         for (target, Scanned { shown, file, analysis, .. }) in files {
             let outcome = fix::rewrite(analysis, target).and_then(|rewrite| {
-                match (rewrite.is_empty(), file.as_deref()) {
-                    (true, _) => {}
-                    (false, Some(file)) if !is_dry_run => fix::write(file, &analysis.text, &rewrite.text)?,
-                    (false, _) => diffs.push_str(&fix::diff(shown, &analysis.text, &rewrite.text)),
+                let below_here = file.strip_prefix(&here).unwrap_or(Path::new(shown));
+                match is_dry_run {
+                    _ if rewrite.is_empty() => {}
+                    true => diffs.extend(fix::diff(below_here, &analysis.text, &rewrite.text)),
+                    false => fix::write(file, &analysis.text, &rewrite.text)?,
                 }
                 Ok(rewrite)
             });
@@ -160,7 +171,7 @@ impl Scan {
     }
 }
 
-fn by_project(targets: Vec<Target>) -> Result<BTreeMap<PathBuf, Vec<Target>>> {
+fn by_project(targets: impl Iterator<Item = Target>) -> Result<BTreeMap<PathBuf, Vec<Target>>> {
     let here = std::env::current_dir()?;
     let mut roots: HashMap<PathBuf, PathBuf> = HashMap::new();
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -188,7 +199,7 @@ fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) ->
             return skip(if files::is_past_limits(&error) { Gap::Rule } else { Gap::Error }, &files::cause(&error));
         }
     };
-    let language = match admit::language(&file, &bytes, is_named) {
+    let language = match project.language(&file, &bytes, is_named) {
         Ok(language) => language,
         Err(refusal) if refusal.reason == admit::NOT_CODE && !is_named => return None,
         Err(refusal) => return skip(if refusal.by_rule { Gap::Rule } else { Gap::Error }, refusal.reason),
@@ -205,10 +216,5 @@ fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) ->
         // Nothing needs the text any more, and a repository's worth of it is large.
         analysis.text = Text::new([]);
     }
-    Some(Ok(Scanned {
-        shown: shown.to_string_lossy().into_owned(),
-        file: (!is_piped).then_some(file),
-        changed,
-        analysis,
-    }))
+    Some(Ok(Scanned { shown: shown.to_string_lossy().into_owned(), file, is_piped, changed, analysis }))
 }

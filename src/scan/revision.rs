@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::targets::{Target, Targets};
 use crate::platform::path_of;
@@ -12,7 +12,9 @@ use crate::project::{git, root};
 /// Adds what changed since `revision` below each path, or in the whole checkout if there is none.
 pub fn add_changes(targets: &mut Targets, revision: &str, paths: &[PathBuf]) -> Result<()> {
     let here = std::env::current_dir()?.canonicalize()?;
-    let real = |path: &PathBuf| path.canonicalize().with_context(|| path.display().to_string());
+    let real = |path: &PathBuf| {
+        path.canonicalize().map_err(|error| anyhow!("{}: {}", path.display(), crate::files::cause(&error)))
+    };
     let mut places = paths.iter().map(real).collect::<Result<Vec<_>>>()?;
     if places.is_empty() {
         places.push(root::checkout(&here).unwrap_or(&here).to_owned());

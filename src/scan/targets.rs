@@ -37,6 +37,8 @@ impl Target {
 #[derive(Default)]
 pub struct Targets {
     pub files: Vec<Target>,
+    /// What was found and is no source code, though a linter may want it.
+    pub data: Vec<Target>,
     pub skipped: Vec<Skipped>,
     seen: HashSet<PathBuf>,
 }
@@ -73,6 +75,9 @@ impl Targets {
     /// Adds a file that nobody named, unless its path below the start of the search rules it out.
     pub fn add_found(&mut self, target: Target, below: &Path) {
         match admit::by_path(below) {
+            None if !admit::may_be_code(below) && admit::secret(&target.file).is_none() => {
+                self.data.extend(self.seen.insert(target.file.clone()).then_some(target))
+            }
             _ if !admit::may_be_code(below) => {}
             Some(reason) => self.skipped.push(Skipped::new(Gap::Rule, &target.shown, reason)),
             None => self.add(target),

@@ -65,6 +65,19 @@ fn every_format_tells_not_reviewed_from_clean() {
 }
 
 #[test]
+fn formats_for_code_hosts_count_from_the_top_of_the_checkout() {
+    let sandbox = Sandbox::new();
+    ["a.py", "src/b.py"].iter().for_each(|path| _ = sandbox.write(path, undocumented("run")));
+    sandbox.commit("Start");
+    for (format, places) in [("github", ["file=a.py,", "file=src/b.py,"]), ("sarif", ["\"a.py\"", "\"src/b.py\""])] {
+        let mut command = sandbox.command(BINARY);
+        command.current_dir(sandbox.project.join("src")).args(["--no-model", "--format", format, "../a.py", "."]);
+        let output = finish(&mut command, b"");
+        places.iter().for_each(|place| assert_has(&output.stdout, place));
+    }
+}
+
+#[test]
 fn a_files_name_stays_text() {
     let sandbox = Sandbox::new();
     sandbox.write("a,b:\n::c\u{1b}[31m#.py", undocumented("run"));

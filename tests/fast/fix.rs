@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::server::Reply;
-use crate::support::{CART, Sandbox, assert_has};
+use crate::support::{BINARY, CART, Sandbox, assert_has, undocumented};
 
 #[test]
 fn each_language_gets_its_own_doc_style() {
@@ -141,6 +141,42 @@ fn a_docblock_never_adds_a_token_after_the_opening_tag() {
         sandbox.run("--fix a.php");
         assert_eq!(sandbox.read("a.php"), format!("{opening}/** Does the work that is asked for. */\n{declaration}"));
     }
+}
+
+#[test]
+fn a_dry_runs_diff_applies_and_gives_what_the_fix_does() {
+    let sandbox = Sandbox::new();
+    let source = b"# caf\xE9 = 1\r\ndef run():\r\n    go('\xE9')";
+    let files = ["a.py", "b.py"].map(|name| sandbox.write(name, source));
+    sandbox.git(&["init", "-q"]);
+    let patch = sandbox.command(BINARY).args(["--fix", "--dry-run"]).arg(&files[0]).output().unwrap().stdout;
+    sandbox.write("../a.patch", patch);
+    sandbox.git(&["apply", "../a.patch"]);
+    sandbox.run("--fix b.py");
+    let [patched, fixed] = files.map(|file| std::fs::read(file).unwrap());
+    assert!(patched == fixed && fixed != source);
+}
+
+#[test]
+fn what_is_not_written_has_a_reason() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("a.py", undocumented("run"));
+    std::fs::hard_link(&file, sandbox.project.join("a.txt")).unwrap();
+    assert_has(&sandbox.run("--fix a.py").stderr, "not fixed: it has other hard links");
+    assert_eq!(sandbox.read("a.py"), undocumented("run"));
+    sandbox.write("b.py", undocumented("stop"));
+    sandbox.server.answer("docstring", json!(""), 0.9);
+    assert_has(&sandbox.run("--fix --dry-run b.py").stderr, "the model gave no text that passes the checks");
+}
+
+#[test]
+fn a_file_keeps_its_extended_attributes() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("a.py", undocumented("run"));
+    // Some file systems have none to lose.
+    let expected = xattr::set(&file, "user.tag", b"red").ok().map(|()| b"red".to_vec());
+    assert_eq!(sandbox.run("--fix a.py").status, 0);
+    assert_eq!(xattr::get(&file, "user.tag").ok().flatten(), expected);
 }
 
 #[test]

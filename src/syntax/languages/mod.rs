@@ -16,7 +16,7 @@ use std::path::Path;
 use super::language::Language;
 use crate::text::{listed, without_mark};
 
-pub use other::{OTHER, is_data};
+pub use other::{DATA, OTHER, is_data};
 
 /// The programs whose first argument is usually a script.
 pub const SCRIPT_RUNNERS: &str = "python python3 node bash sh zsh php ruby perl bun deno uv npx";

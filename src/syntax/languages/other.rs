@@ -13,6 +13,9 @@ pub static OTHER: Language = Language {
     ..Language::PLAIN
 };
 
+/// A file that is no program, and that only a linter reads.
+pub static DATA: Language = Language { name: "data", ..Language::PLAIN };
+
 const DATA_EXTENSIONS: &str = "md markdown mdx rst txt text adoc tex json jsonc jsonl json5 ipynb yaml yml toml ini \
     cfg conf properties xml csv tsv lock log svg map snap po pot diff patch html htm css scss less sum mod";
 
