@@ -138,13 +138,17 @@ fn is_translation(translation: &str, original: &str, standard: &Standard) -> boo
         && prose::code_words(original).all(|word| translation.contains(word))
 }
 
-/// Whether a translation names an identifier that another comment of the call has, and its own has not.
+/// Whether a translation has an identifier, acronym or number from another comment of the call, and not from its own.
 fn is_about_another(translation: &str, original: &str, part: &Part) -> bool {
-    let has = |text: &str, word: &str| text.to_lowercase().contains(&word.to_lowercase());
-    let mut added = prose::code_words(translation)
-        .filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()) && !has(original, word));
-    added.any(|word| {
-        part.tasks.iter().any(|task| matches!(task, Task::Translate { passage, .. } if has(&passage.text, word)))
+    let is_acronym = |word: &&str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let marks = |text: &str| -> Vec<String> {
+        let acronyms = text.split(|c| !is_word_char(c)).filter(is_acronym);
+        prose::code_words(text).chain(acronyms).map(str::to_lowercase).collect()
+    };
+    let own = original.to_lowercase();
+    let added: Vec<_> = marks(translation).into_iter().filter(|mark| !own.contains(mark)).collect();
+    part.tasks.iter().any(|task| {
+        matches!(task, Task::Translate { passage, .. } if marks(&passage.text).iter().any(|mark| added.contains(mark)))
     })
 }
 

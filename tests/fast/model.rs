@@ -195,11 +195,11 @@ fn a_name_is_faulted_only_with_a_better_one_that_is_free() {
 
 #[test]
 fn the_translation_of_another_comment_is_dropped() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.js", "// Ferme la connexion\n\n// Ouvre la page de userId\n");
-    sandbox.server.answer("translation", json!("Opens the page of userId"), 0.9);
-    assert_eq!(
-        sandbox.run("a.js").stdout.lines().map(|line| line.contains("Opens")).collect::<Vec<_>>(),
-        [false, true]
-    );
+    for mark in ["userId", "CRDS", "2008"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.js", format!("// Ferme la connexion\n\n// Ouvre la page de {mark}\n"));
+        sandbox.server.answer("translation", json!(format!("Opens the page of {mark}")), 0.9);
+        let output = sandbox.run("a.js").stdout;
+        assert_eq!(output.lines().map(|line| line.contains("Opens")).collect::<Vec<_>>(), [false, true], "{mark}");
+    }
 }
