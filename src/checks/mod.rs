@@ -11,10 +11,10 @@ use crate::config::Policy;
 use crate::finding::{Check, Finding};
 use crate::syntax::outline::Outline;
 
-pub use bugs::{holds_private_key, may_show_secret, placeholders, secret_lines};
+pub use bugs::{holds_private_key, is_token, mentions_secret, placeholders, secret_lines};
 pub use naming::{HouseStyle, Neighbours, Tally};
 pub use suppress::Suppressions;
-pub use translate::foreign_passages;
+pub use translate::{foreign_comments, foreign_passages};
 
 /// Every finding in one version of a file, before suppressions.
 pub fn run(outline: &Outline, policy: &Policy, style: &HouseStyle) -> Vec<Finding> {
@@ -22,7 +22,7 @@ pub fn run(outline: &Outline, policy: &Policy, style: &HouseStyle) -> Vec<Findin
         Check::Syntax => syntax::check(outline),
         Check::Review => bugs::check(outline),
         Check::Naming => naming::check(outline, style),
-        Check::Translate => translate::check(outline, policy.target_language),
+        Check::Translate => translate::foreign_comments(outline, policy.target_language),
         Check::Docstring => docs::check(outline),
         Check::Lint => Vec::new(),
     };

@@ -6,7 +6,7 @@ use crate::syntax::comments::Comment;
 use crate::syntax::outline::Outline;
 use crate::text::{Text, essence};
 
-pub(super) fn check(outline: &Outline, target: HumanLanguage) -> Vec<Finding> {
+pub fn foreign_comments(outline: &Outline, target: HumanLanguage) -> Vec<Finding> {
     let text = outline.text();
     let comments: Vec<_> =
         outline.comments.iter().map(|comment| (comment, weighed_passages(text, comment, target))).collect();

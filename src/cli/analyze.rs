@@ -104,7 +104,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     scan.recall();
     let mut printer = Printer::new(arguments.color);
     // One call is over soon, and its suggestions then stand with their findings.
-    let is_long = scan.files().map(|file| file.analysis.parts.len()).sum::<usize>() > 1;
+    let has_linters = scan.groups.iter().any(|group| !group.project.config.linters.is_empty());
+    let is_long = has_linters || scan.files().map(|file| file.analysis.parts.len()).sum::<usize>() > 1;
     let streams = is_long && arguments.format == Format::Text && !arguments.fix;
     if streams {
         scan.files().try_for_each(|file| printer.show(&file.shown, &file.analysis.findings))?;

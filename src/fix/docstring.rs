@@ -4,7 +4,7 @@ use super::{Left, Splice, inert};
 use crate::prose;
 use crate::syntax::language::DocStyle;
 use crate::syntax::outline::{Declaration, Outline};
-use crate::syntax::tree::Role;
+use crate::syntax::tree::{Node, Role};
 use crate::text::Span;
 
 const SHARED_LINE: Left = "the declaration shares its line with other code";
@@ -36,25 +36,42 @@ pub(super) fn splice(outline: &Outline, name: &Span, words: &str) -> Result<Spli
 fn above(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize), Left> {
     let text = outline.text();
     let opens_line = |offset: usize| text.before_on_line(offset).trim_ascii().is_empty();
-    let is_directive = |span: Span| prose::steers_a_tool(text.slice(span).trim_start_matches(['/', '*', '#']));
+    // One that opens the file speaks for the file, as `@jest-environment` does, and has to stay first.
+    let is_attached = |span: Span| {
+        let comment = text.slice(span.clone());
+        let is_files = text.line_of(span.start) == 1
+            && comment.starts_with("/*")
+            && comment.contains('@')
+            && !comment.contains("@ts-");
+        is_directive(&comment) && !is_files
+    };
     let mut start = declaration.span.start;
     while let Some(node) = outline.tree.node_before(start) {
         let mut lineage = std::iter::once(node).chain(node.ancestors());
         let attached = lineage.find(|outer| match outer.role() {
             Role::Decorator => true,
             Role::Comment => {
-                opens_line(outer.span().start) && outer.lines().end == text.line_of(start) && is_directive(outer.span())
+                opens_line(outer.span().start) && outer.lines().end == text.line_of(start) && is_attached(outer.span())
             }
             _ => false,
         });
         let Some(attached) = attached.filter(|attached| attached.span().start < start) else { break };
         start = attached.span().start;
     }
+    let name = outline.tree.node_before(declaration.name_span.start);
+    let mut head = name.into_iter().flat_map(Node::preceding).take_while(|node| node.span().start >= start);
     match text.line_of(start) {
+        _ if head.any(|node| node.role() == Role::Preprocessor) => {
+            Err("an attribute of the declaration is conditional")
+        }
         _ if !opens_line(start) => Err(SHARED_LINE),
         _ if ends_with_opening_tag(&text.bytes()[..start]) => Err(OPENING_TAG),
         line => Ok((line, line)),
     }
+}
+
+fn is_directive(comment: &str) -> bool {
+    prose::steers_a_tool(comment.trim_start().trim_start_matches(['/', '*', '#']))
 }
 
 /// PHP counts this line ending as part of the tag, so a comment's own would be a new token, which `php -w` shows.
@@ -63,7 +80,7 @@ fn ends_with_opening_tag(bytes: &[u8]) -> bool {
     line.and_then(<[u8]>::last_chunk::<5>).is_some_and(|tag| tag.eq_ignore_ascii_case(b"<?php"))
 }
 
-/// The line after the header, and the first line of the body.
+/// The line after the header and its directives, such as a type comment, and the first line of the body.
 fn inside(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize), Left> {
     let text = outline.text();
     let body = declaration.body.as_ref().ok_or(SHARED_LINE)?;
@@ -71,7 +88,9 @@ fn inside(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize)
         outline.tree.node_before(body.start).into_iter().flat_map(|node| std::iter::once(node).chain(node.preceding()));
     let colon = earlier.find(|node| node.role() != Role::Comment).ok_or(SHARED_LINE)?;
     let (header, first) = (text.line_of(colon.span().start), text.line_of(body.start));
-    if first > header && !text.line(header).ends_with('\\') { Ok((header + 1, first)) } else { Err(SHARED_LINE) }
+    let belongs_to_header = |line: &usize| is_directive(&text.line(*line)) && !text.line(*line).contains("next");
+    let line = (header + 1..first).find(|line| !belongs_to_header(line)).unwrap_or(first);
+    if first > header && !text.line(header).ends_with('\\') { Ok((line, first)) } else { Err(SHARED_LINE) }
 }
 
 /// Go's comments open with the name that they describe.

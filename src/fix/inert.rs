@@ -1,5 +1,9 @@
 //! Makes a model's words safe to stand inside a comment or a docstring.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Left;
 use crate::prose;
 use crate::text::plain;
@@ -18,6 +22,12 @@ const HAZARDS: [(&str, &str); 10] = [
     ("```", "`"),
 ];
 
+/// What a translation must keep as it is: markup, inline code, placeholders, reference links, options and signs.
+static MARKS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"</?[[:alpha:]][^<>]*>|`[^`]+`|\{[^{}]*\}|%\([[:word:]]+\)|\[[^\[\]]+\]|(?:^| )--?[[:alnum:]]+";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
 /// One line for a comment. `original` is the text that it replaces, if any.
 pub fn for_comment(words: &str, original: &str) -> Result<String, Left> {
     let mut text = plain(words).replace("coding:", "coding :").replace("coding=", "coding =");
@@ -25,12 +35,19 @@ pub fn for_comment(words: &str, original: &str) -> Result<String, Left> {
     while let Some((hazard, harmless)) = HAZARDS.iter().find(|(hazard, _)| text.contains(hazard)) {
         text = text.replace(hazard, harmless);
     }
+    let marks: Vec<_> = MARKS.find_iter(original).map(|mark| mark.as_str().trim_start()).collect();
+    for closing_tag in marks.iter().filter(|mark| mark.starts_with("</")) {
+        text = text.replace(&closing_tag.replacen("</", "< /", 1), closing_tag);
+    }
+    // A sign at either end could join the comment's marker, unless the original had the same one there.
+    let starts_alike = text.starts_with(|c: char| !c.is_alphanumeric() && original.starts_with(c));
+    let ends_alike = text.ends_with(|c| c != '\\' && original.ends_with(c));
     let text = text
-        .trim_end_matches(['\\', ' ', '/', '-', '*', '?', '<'])
-        .trim_start_matches(['/', '*', '!', '#', '=', '-', '?', ' ']);
-    if tags(text) != tags(original) {
-        Err("it would add or lose a tag or a link")
-    } else if text.is_empty() || text.starts_with('[') || prose::steers_a_tool(text) {
+        .trim_end_matches(|c| !ends_alike && "\\ /-*?<".contains(c))
+        .trim_start_matches(|c| !starts_alike && "/*!#=-? ".contains(c));
+    if tags(text) != tags(original) || marks.iter().any(|mark| !text.contains(mark)) {
+        Err("it would add or lose a tag, a link or a placeholder")
+    } else if text.is_empty() || (!starts_alike && (text.starts_with('[') || prose::steers_a_tool(text))) {
         Err("a tool could take it for a directive")
     } else {
         Ok(text.to_owned())
@@ -82,6 +99,25 @@ mod tests {
         assert!(for_comment("See the cart", "Voir {@link Cart}").is_err());
         assert!(for_comment("See {@link Cart}", "Voir {@link Cart}").is_ok());
         assert!(for_comment("eslint-disable", "").is_err());
+    }
+
+    #[test]
+    fn the_originals_own_markup_and_signs_stay() {
+        let kept = [
+            (
+                "<p>The <b>price</b> of <see cref=\"A\"/>.</summary>",
+                "<p>Le <b>prix</b> de <see cref=\"A\"/>.</summary>",
+            ),
+            ("-1 if it is empty", "-1 si elle est vide"),
+            ("[Integer] is it *set*?", "[Integer] est-ce *défini* ?"),
+        ];
+        kept.iter().for_each(|(words, original)| assert_eq!(for_comment(words, original).unwrap(), *words));
+        assert_eq!(for_comment("<b>A</b></script>", "<b>Un</b>").unwrap(), "<b>A</b>< /script>");
+        for (words, original) in
+            [("{name}", "{nom}"), ("%(name)s", "%(nom)s"), ("[list]", "[liste]"), ("`a`", "`un`"), ("1", "-1")]
+        {
+            assert!(for_comment(&format!("See {words}"), &format!("Voir {original}")).is_err(), "{original}");
+        }
     }
 
     #[test]

@@ -4,7 +4,7 @@ mod docstring;
 mod inert;
 mod translation;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
@@ -41,14 +41,16 @@ impl Rewrite {
     pub fn is_empty(&self) -> bool {
         self.splices.is_empty()
     }
+    /// Where an offset of the old text is in the new.
+    fn moved(&self, offset: usize) -> usize {
+        let before = self.splices.iter().take_while(|splice| splice.span.end <= offset);
+        before.fold(offset, |offset, splice| offset + splice.bytes.len() - splice.span.len())
+    }
+
     /// The findings that are not fixed, on their new lines.
     pub fn remaining(&self, findings: &[Finding]) -> Vec<Finding> {
-        let moved = |finding: &Finding| {
-            let before = self.splices.iter().take_while(|splice| splice.span.end <= finding.span.start);
-            let offset =
-                before.fold(finding.span.start, |offset, splice| offset + splice.bytes.len() - splice.span.len());
-            Finding { line: self.text.line_of(offset), ..finding.clone() }
-        };
+        let moved =
+            |finding: &Finding| Finding { line: self.text.line_of(self.moved(finding.span.start)), ..finding.clone() };
         findings
             .iter()
             .enumerate()
@@ -65,7 +67,7 @@ pub fn rewrite(analysis: &Analysis, target: HumanLanguage) -> Result<Rewrite> {
         matches!(finding.check, Check::Translate | Check::Docstring) && finding.suggestion.is_none()
     };
     if analysis.unreviewed.is_none() && analysis.parts.is_empty() && analysis.findings.iter().any(lacks_words) {
-        rewrite.left.push("a translation or docstring, since the model gave no text that passes the checks".to_owned());
+        rewrite.left.push("the findings that have no usable suggestion".to_owned());
     }
     if analysis.suggestions.is_empty() {
         return Ok(rewrite);
@@ -78,7 +80,7 @@ pub fn rewrite(analysis: &Analysis, target: HumanLanguage) -> Result<Rewrite> {
         _ if prose::foreignness(words, target) >= PROBABLY_FOREIGN => Err("it may not be in the target language"),
         _ => Ok(()),
     };
-    let mut written: BTreeMap<usize, usize> = BTreeMap::new();
+
     for (task, words) in &analysis.suggestions {
         let (finding, splice) = match task {
             Task::Translate { finding, passage } => (*finding, translation::splice(&outline, passage, words)),
@@ -87,7 +89,7 @@ pub fn rewrite(analysis: &Analysis, target: HumanLanguage) -> Result<Rewrite> {
         };
         match objection(words).and(splice) {
             Ok(splice) => {
-                *written.entry(finding).or_default() += 1;
+                rewrite.findings.insert(finding);
                 rewrite.splices.push(splice);
             }
             Err(reason) => rewrite
@@ -95,18 +97,17 @@ pub fn rewrite(analysis: &Analysis, target: HumanLanguage) -> Result<Rewrite> {
                 .push(format!("the suggestion for line {}, since {reason}", analysis.findings[finding].line)),
         }
     }
-    let needed = |finding: &Finding| {
-        if finding.check == Check::Translate { checks::foreign_passages(&outline, finding, target).len() } else { 1 }
-    };
-    rewrite.findings = written
-        .into_iter()
-        .filter(|(index, count)| *count == needed(&analysis.findings[*index]))
-        .map(|(index, _)| index)
-        .collect();
     rewrite.splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
     rewrite.text = apply(&analysis.text, &rewrite.splices)?;
     let rewritten = Outline::new(Path::new(""), rewrite.text.clone(), analysis.language)?;
     ensure!(code(&outline).eq(code(&rewritten)), "the new comments would change how the code is read");
+    // A comment of which only a part was translated is not fixed.
+    let still_foreign: HashSet<_> = checks::foreign_comments(&rewritten, target).iter().map(|it| it.span.end).collect();
+    let is_unfinished = |index: &usize| {
+        let finding = &analysis.findings[*index];
+        finding.check == Check::Translate && still_foreign.contains(&rewrite.moved(finding.span.end))
+    };
+    rewrite.findings = rewrite.findings.iter().copied().filter(|index| !is_unfinished(index)).collect();
     Ok(rewrite)
 }
 

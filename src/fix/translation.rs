@@ -20,6 +20,9 @@ pub(super) fn splice(outline: &Outline, passage: &Passage, words: &str) -> Resul
         return Err("it would lose the name that opens the comment");
     }
     if let Some(quotes) = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quotes| opening.starts_with(quotes)) {
+        if passage.text.contains('\\') {
+            return Err("the docstring holds an escape sequence");
+        }
         words = inert::for_string(&words, quotes);
     } else if opening.contains("<summary>") && !passage.text.contains(['<', '&']) {
         words = inert::for_xml(&words);

@@ -17,6 +17,7 @@ use crate::config::linter::{ALL_FILES, Linter, ONE_FILE};
 use crate::finding::{Check, Finding, Source};
 use crate::project::{Project, admit};
 use crate::state::State;
+use crate::syntax::languages;
 use crate::syntax::outline::Outline;
 use crate::text::{Text, plain, shorten};
 use crate::{files, process};
@@ -104,7 +105,9 @@ fn findings(file: &Path, linter: &str, diagnostics: &[Diagnostic]) -> Vec<Findin
     let text = Text::new(files::read(file).unwrap_or_default());
     let suppressions = Some(&text)
         .filter(|text| memchr::memmem::find(text.bytes(), b"codeanalyze:").is_some())
-        .and_then(|text| Outline::new(file, text.clone(), admit::language(file, text.bytes(), true).ok()?).ok())
+        .and_then(|text| {
+            Outline::new(file, text.clone(), admit::language(file, text.bytes(), true).unwrap_or(&languages::DATA)).ok()
+        })
         .map_or_else(Suppressions::default, |outline| Suppressions::read(&outline));
     let finding = |diagnostic: &Diagnostic| {
         let line = text.line_span(diagnostic.line.clamp(1, text.line_count()));

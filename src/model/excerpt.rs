@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::mask::mask;
 use crate::prose;
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Kind;
@@ -126,7 +127,9 @@ impl<'a> Selection<'a> {
         let first = text.line_of(comment.span.start);
         if !self.remarks.contains_key(&first) && self.code.binary_search(&first).is_err() {
             self.remarks.extend(
-                prose::passages(text, comment).first().map(|passage| (first, shorten(&passage.text, MAX_REMARK_CHARS))),
+                prose::passages(text, comment)
+                    .first()
+                    .map(|passage| (first, shorten(&mask(&passage.text, false), MAX_REMARK_CHARS))),
             );
         }
     }
@@ -143,7 +146,7 @@ impl<'a> Selection<'a> {
         self.chosen.iter().chain(&self.context).chain(self.remarks.keys()).copied().collect::<BTreeSet<_>>().into_iter()
     }
 
-    pub fn line(&self, number: usize, is_open: bool) -> Line {
+    pub fn line(&self, number: usize, is_open: bool, holds_secret: bool) -> Line {
         let text = self.outline.text();
         let marker = if self.outline.language.indented { "#" } else { "//" };
         let remark = self.remarks.get(&number).map(|remark| format!("{marker} {remark}"));
@@ -154,7 +157,7 @@ impl<'a> Selection<'a> {
             is_open,
             rank: self.code.partition_point(|&code| code <= number),
             text: remark.unwrap_or_else(|| {
-                let code = tightened(text.line(number).trim());
+                let code = tightened(&mask(text.line(number).trim(), holds_secret));
                 if self.chosen.contains(&number) { code } else { shorten(&code, CONTEXT_CHARS) }
             }),
         }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::excerpt::{Line, Selection, abridge_repeats};
+use super::mask::mask;
 use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens};
 use crate::checks::{self, Suppressions};
 use crate::finding::{Check, Finding};
@@ -80,7 +81,7 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
         if found.check == Check::Translate {
             selection.drop_remarks(found.line.saturating_sub(1)..found.line + 1);
             let passages = checks::foreign_passages(now, found, target).into_iter();
-            let is_sendable = |text: &str| text.chars().count() <= MAX_PASSAGE_CHARS && !checks::may_show_secret(text);
+            let is_sendable = |text: &str| text.chars().count() <= MAX_PASSAGE_CHARS && mask(text, false) == text;
             for passage in passages.filter(|passage| is_sendable(&passage.text)) {
                 items
                     .entry(text.line_of(passage.spans[0].start))
@@ -102,12 +103,9 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
         items.entry(text.line_of(declaration.name_span.start)).or_default().tasks.push(task);
     }
     let secrets = checks::secret_lines(now);
-    for number in selection.numbers().filter(|number| !secrets.contains(number)) {
-        let line = selection.line(number, is_open(&number));
-        // What is shown may be cut short of its line, or be a remark of several.
-        if !checks::may_show_secret(&text.line(number)) && !checks::may_show_secret(&line.text) {
-            items.entry(number).or_default().line = Some(line);
-        }
+    for number in selection.numbers() {
+        items.entry(number).or_default().line =
+            Some(selection.line(number, is_open(&number), secrets.contains(&number)));
     }
     if !items.is_empty() && checks::holds_private_key(text.bytes()) {
         return Plan { parts: Vec::new(), left_out: Some("it holds a private key, so it is never sent".to_owned()) };

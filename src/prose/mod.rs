@@ -3,6 +3,7 @@
 mod detect;
 mod passages;
 mod pieces;
+mod verbatim;
 mod vocabulary;
 mod words;
 

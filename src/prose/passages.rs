@@ -1,5 +1,6 @@
 //! Finds the prose in a comment, leaving out tags, directives, licences and commented-out code.
 
+use super::verbatim;
 use super::words::prose_words;
 use crate::syntax::comments::Comment;
 use crate::text::{Span, Text, is_word_char, listed, plain};
@@ -22,7 +23,7 @@ impl Passage {
 const DIRECTIVES: &str = "eslint prettier- tslint: jshint jslint biome-ignore istanbul c8 svelte-ignore phpcs: phpstan- \
     psalm- pylint: pyright: mypy: ruff: flake8: noqa type: fmt: isort: pragma nolint nosec go: +build rubocop: \
     frozen_string_literal: coding: encoding: -*- vim: codeanalyze: sourceMappingURL webpack global cspell NOSONAR \
-    v8 noinspection nosemgrep typed: #region #endregion";
+    v8 noinspection nosemgrep typed: #region #endregion $Flow ReSharper NOLINT CHECKSTYLE: skipcq lgtm codeql";
 
 const KEYWORDS: &str = "if elif else for foreach while return import from def class function const let var echo print \
     public private protected use require include export await new throw raise try catch case func fn assert";
@@ -45,17 +46,19 @@ pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
     if is_licence(&text.slice(comment.span.clone()).to_lowercase()) {
         return Vec::new();
     }
-    let lines: Vec<_> = comment.lines.iter().map(|span| classify(text, span.clone())).collect();
+    let read =
+        |(span, is_verbatim): (&Span, bool)| if is_verbatim { Line::Other } else { classify(text, span.clone()) };
+    let lines: Vec<_> = comment.lines.iter().zip(verbatim::lines(text, comment)).map(read).collect();
     let tally = |wanted: fn(&Line) -> bool| lines.iter().filter(|line| wanted(line)).count();
     let mostly_code = tally(|line| matches!(line, Line::Code)) > 2 * tally(|line| matches!(line, Line::Prose(..)));
     let mut runs: Vec<Vec<Span>> = Vec::new();
-    let (mut open, mut opaque, mut fenced) = (false, false, false);
+    let (mut open, mut opaque) = (false, false);
     for (line, whole) in lines.into_iter().zip(&comment.lines) {
         let content = text.bytes()[whole.clone()].trim_ascii();
-        fenced ^= content.starts_with(b"```");
+
         opaque &= !content.is_empty() && !content.starts_with(b"@");
         match line {
-            Line::Prose(span, starts) if !opaque && !fenced => {
+            Line::Prose(span, starts) if !opaque => {
                 match runs.last_mut() {
                     Some(run) if open && !starts => run.push(span),
                     _ => runs.push(vec![span]),
@@ -110,7 +113,8 @@ fn classify(text: &Text, span: Span) -> Line {
     if line.starts_with("!/") || is_directive(&line) {
         return Line::Other;
     }
-    if line.starts_with(">>>") {
+    // A doctest, or a block that Click prints as it is.
+    if line.starts_with(">>>") || line == "\\b" {
         return Line::Opaque;
     }
     let Some(rest) = after_label(&line) else { return Line::Opaque };

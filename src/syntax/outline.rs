@@ -168,8 +168,11 @@ fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
         let first = declared.body.and_then(|body| body.children().find(|child| !child.bytes().starts_with(b"#")));
         return first.is_some_and(|first| first.role() == Role::Comment);
     }
-    let in_decorator =
-        |part: Node| std::iter::once(part).chain(part.ancestors()).any(|outer| outer.role() == Role::Decorator);
+    let in_decorator = |part: Node| {
+        std::iter::once(part)
+            .chain(part.ancestors())
+            .any(|outer| matches!(outer.role(), Role::Decorator | Role::Preprocessor))
+    };
     let belongs = |part: &Node| {
         part.role() == Role::Comment || part.contains(node) || declared.outer.contains(*part) || in_decorator(*part)
     };

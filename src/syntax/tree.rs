@@ -22,6 +22,8 @@ pub enum Role {
     Comment,
     Import,
     Decorator,
+    /// A line such as `#if` or `#endif`.
+    Preprocessor,
     /// A class, module, function or variable: the language says which.
     Declaration,
     /// A function or class without a name.
@@ -220,13 +222,20 @@ impl Tree {
 }
 
 fn run_parser(language: &tree_sitter::Language, bytes: &[u8], deadline: Instant) -> Result<tree_sitter::Tree> {
+    // A grammar knows only UTF-8. A byte of an older encoding stands as a letter, so that it can be part of a name.
+    let mut readable = Vec::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        readable.extend(chunk.valid().as_bytes());
+        readable.extend(chunk.invalid().iter().map(|_| b'z'));
+    }
     let mut parser = tree_sitter::Parser::new();
     parser.set_language(language)?;
     let mut in_time = |_: &tree_sitter::ParseState| {
         if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let options = tree_sitter::ParseOptions::new().progress_callback(&mut in_time);
-    let tree = parser.parse_with_options(&mut |offset, _| bytes.get(offset..).unwrap_or_default(), None, Some(options));
+    let tree =
+        parser.parse_with_options(&mut |offset, _| readable.get(offset..).unwrap_or_default(), None, Some(options));
     tree.with_context(|| format!("parsing took longer than the limit of {} s", MAX_PARSE_TIME.as_secs()))
 }
 

@@ -191,6 +191,12 @@ fn only_foreign_prose_is_for_translation() {
 }
 
 #[test]
+fn a_latin_1_name_is_a_name() {
+    let findings = analyze("a.php", None, b"<?php\n$quantit\xE9 = 1;\nfunction r\xE9sum\xE9() { go(\"\\\xE9\"); }\n");
+    assert_eq!(findings.iter().map(|it| (it.line, it.check)).collect::<Vec<_>>(), [(3, Check::Docstring)]);
+}
+
+#[test]
 fn sure_bugs_are_found_and_their_idioms_spared() {
     expect(
         Check::Review,
@@ -212,6 +218,11 @@ fn sure_bugs_are_found_and_their_idioms_spared() {
             ("rb", "begin\n  f\nrescue *chosen\nend\n", &[]),
             ("py", "def f(a=[]):\n    a.append(1)\ndef g(a=[]):\n    return len(a)\n", &[1]),
             ("php", "new PDO($dsn, 'root', 'k8Zq3vLw');\nnew PDO('sqlite:k8Zq3vLw', 'k8Zq3vLw', $password);", &[1]),
+            (
+                "js",
+                "get('password', 'k8Zq3vLw');\nlogin('me', 'oauth2-provider');\na = {password: 'required|min:8|max:64'};",
+                &[],
+            ),
             ("php", "define('DB_PASSWORD', 'k8Zq3vLw');\ndefine('DB_NAME', 'k8Zq3vLw');", &[1]),
             ("py", "a = 'amqp://me:k8Zq3vLw@mq/'\nb = 'amqp://me:password@mq/'\nc = f'amqp://me:{k8Zq3vLw}@mq/'", &[1]),
             ("java", "class A { void f() { setPassword(\"k8Zq3vLw\");\nhashPassword(\"k8Zq3vLw\"); } }", &[1]),

@@ -110,11 +110,72 @@ fn structured_docs_keep_their_headings_names_and_types() {
 }
 
 #[test]
+fn blocks_of_code_and_tables_in_a_comment_stay() {
+    let code = "affiche la liste des commandes\npour le client";
+    let doc = |marker: &str, body: &str| {
+        format!("«Calcule le prix du panier.»\n{body}\n«Renvoie le total de la commande.»\n")
+            .lines()
+            .map(|line| format!("{marker}{line}\n"))
+            .collect::<String>()
+    };
+    let indented = code.replace('\n', "\n    ");
+    let rust = [
+        format!("~~~\n{code}\n~~~"),
+        format!("````\n```\n{code}\n```\n````"),
+        format!("\n    {indented}\n"),
+        "\nle nom | le prix du panier\nla ligne | la remise du client\n".into(),
+        "\n# «Erreurs de la commande»\n«la valeur doit être positive.»".into(),
+        "\n# Safety\n«la valeur doit être positive.»".into(),
+    ];
+    let java = [format!("<pre>\n{code}\n</pre>"), format!("<code>\n{code}\n</code>"), format!("{{@code\n{code}\n}}")];
+    let python = [
+        format!("\n.. code-block:: text\n\n    {indented}\n"),
+        format!("Example::\n    {indented}\n"),
+        format!("\n\\b\n{code}\n"),
+        "\n  -v  Affiche la liste des commandes.\n  -q  Supprime les articles du panier.\n".into(),
+        "\nSépare les lignes du fichier par \\n ou par \\t.\n".into(),
+    ];
+    let sources = [
+        ("a.rs", rust.map(|body| doc("/// ", &body) + "fn a() {}\n").concat()),
+        ("A.java", java.map(|body| format!("/**\n{} */\nclass A {{}}\n", doc(" * ", &body))).concat()),
+        ("a.py", python.map(|body| format!("def a():\n    \"\"\"\n{}    \"\"\"\n", doc("    ", &body))).concat()),
+        (
+            "a.go",
+            format!("package a\n\n// «Calcule le prix du panier»\n//\t{}\nvar a = 1\n", code.replace('\n', "\n//\t")),
+        ),
+        (
+            "a.js",
+            "/**\n * @example\n * go();\n *\n * la liste des commandes\n * @returns «le prix du panier»\n */\n".into(),
+        ),
+    ];
+    expect_fixes("translate", &sources.each_ref().map(|(path, source)| (*path, &**source)));
+}
+
+#[test]
+fn the_comments_that_a_framework_reads_stay() {
+    let plugin = "<?php\n/*\nPlugin Name: Liste des commandes du client\nText Domain: liste-des-commandes\n*/\n\n// «On charge le panier»\n";
+    let grammar = "def p_commande(p):\n    \"\"\"commande : liste de articles\"\"\"\n    # «On charge le panier»\n";
+    let usage = "\"\"\"Usage:\n  panier ajoute la commande du client\n\"\"\"\nfrom docopt import docopt\n# «On charge le panier»\n";
+    expect_fixes("translate", &[("a.php", plugin), ("a.py", grammar), ("b.py", usage)]);
+}
+
+#[test]
+fn a_comment_that_is_translated_in_part_is_still_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.js", "// Calcule le prix du panier.\n//\n// Renvoie le total de {nom} pour le client.\n\n// Ferme la caisse du magasin\n");
+    let report = sandbox.run("--fix --format json a.js").json();
+    assert_eq!((&report["fixed"], report["findings"].as_array().unwrap().len()), (&json!(1), 1));
+}
+
+#[test]
 fn the_comments_that_go_compiles_tests_or_names_things_in_stay() {
     let cgo = "package a\n\n// «Les fonctions du panier»\nconst a = 1\n\n/*\nle panier de la commande\n*/\n// la valeur du panier\nimport \"C\"\n";
     let example = "package a\n\nfunc ExampleTotal() {\n\t// «On affiche le total»\n\tshow()\n\t// Output:\n\t// le total de la commande\n}\n";
     let named = "package a\n\n// Calculer retourne le prix du panier.\nfunc Calculer() { step() }\n";
-    expect_fixes("translate", &[("a.go", cgo), ("a_test.go", example), ("b.go", named)]);
+    expect_fixes(
+        "translate",
+        &[("a.go", cgo), ("c.go", &cgo.replace("\"C\"", "(\n\t\"C\"\n)")), ("a_test.go", example), ("b.go", named)],
+    );
 }
 
 #[test]
@@ -122,7 +183,15 @@ fn a_docstring_goes_above_what_belongs_to_its_declaration() {
     let script = "»»/** Runs it all. */\n// oxlint-disable-next-line\nexport function run() { go(); }\n";
     let ruby = "# Doc.\nclass A\n»»  # Runs it all.\n  sig { void }\n  def run\n    go(1)\n  end\n\n  # Doc.\n  sig do\n    void\n  end\n  def stop\n    go(2)\n  end\nend\n";
     let first = "# Doc.\nclass B\n  # Doc.\n  sig { void }\n  def run\n    go(1)\n  end\nend\n";
-    expect_fixes("docstring", &[("a.ts", script), ("a.rb", ruby), ("b.rb", first)]);
+    let pragma =
+        "/* @jest-environment jsdom */\n»»/** Runs it all. */\n// $FlowFixMe\nexport function run() { go(); }\n";
+    let typed =
+        "def run(a):\n    # type: (int) -> int\n»»    \"\"\"Runs it all.\"\"\"\n    # Note.\n    return go(a)\n";
+    let guarded = "/// Doc.\npublic class A {\n/// Doc.\n#if DEBUG\n[Obsolete]\n#endif\npublic void Run() { Go(); }\n\
+    #if DEBUG\n[Obsolete]\n#endif\npublic void Stop() { Go(); }\n}\n";
+    let sources =
+        [("a.ts", script), ("a.rb", ruby), ("b.rb", first), ("b.js", pragma), ("a.py", typed), ("A.cs", guarded)];
+    expect_fixes("docstring", &sources);
 }
 
 #[test]
@@ -166,7 +235,7 @@ fn what_is_not_written_has_a_reason() {
     assert_eq!(sandbox.read("a.py"), undocumented("run"));
     sandbox.write("b.py", undocumented("stop"));
     sandbox.server.answer("docstring", json!(""), 0.9);
-    assert_has(&sandbox.run("--fix --dry-run b.py").stderr, "the model gave no text that passes the checks");
+    assert_has(&sandbox.run("--fix --dry-run b.py").stderr, "skipped: the findings that have no usable suggestion");
 }
 
 #[test]

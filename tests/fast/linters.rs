@@ -72,7 +72,8 @@ fn it_gets_the_files_that_it_names_whatever_they_hold_and_the_model_does_not() {
     sandbox.run("trust");
     ["A.JS", "a.css", "Dockerfile", "b.md", "src/c.md"].iter().for_each(|path| _ = sandbox.write(path, "BAD;\n"));
     assert_eq!(sandbox.findings("--no-model ."), ["A.JS:1 lint", "Dockerfile:1 lint", "a.css:1 lint"]);
-    assert_eq!(sandbox.findings("a.css a.css b.md"), ["a.css:1 lint"]);
+    sandbox.write("b.css", "BAD; /* codeanalyze: ignore[lint] */\n");
+    assert_eq!(sandbox.findings("a.css b.css b.md"), ["a.css:1 lint"]);
     assert_eq!(sandbox.findings("--no-model a.css ."), ["a.css:1 lint", "A.JS:1 lint", "Dockerfile:1 lint"]);
     let agent = sandbox.agent("s");
     agent.edit("b.md", "BAD_prose\n");

@@ -134,7 +134,7 @@ fn code_goes_to_no_cloud_proxy_or_redirect_and_secrets_go_nowhere() {
 }
 
 #[test]
-fn a_line_that_may_show_a_secret_is_not_sent_and_its_neighbours_are() {
+fn what_may_be_a_secret_is_starred_out_and_its_line_still_reviewed() {
     // `@@` marks what is secret. The token is built here so that no scanner takes this file for a leak.
     let token = format!("ghp_{}", "swordfish7Qx".repeat(3));
     let sources = [
@@ -148,6 +148,11 @@ fn a_line_that_may_show_a_secret_is_not_sent_and_its_neighbours_are() {
         ),
         ("c.ts", format!("// Le jeton pour les essais est {token}\nclient.setPassword('@@');")),
         ("D.cs", "var text = \"Server=db;Password=@@;\";".into()),
+        (
+            "g.py",
+            "password = (\n    '@@'\n    '@@'\n)\npymysql.connect('db', 'me', '@@')\nsecret = '''\n@@\n'''".into(),
+        ),
+        ("h.go", "package a\nvar user, password = \"me\", []byte(\"@@\")".into()),
         ("e.sh", "export DB_PASSWORD=@@\nmysql --password=@@".into()),
         ("f.kt", format!("val password = \"@@\"\nval header = \"{token}\"")),
     ];
@@ -158,6 +163,7 @@ fn a_line_that_may_show_a_secret_is_not_sent_and_its_neighbours_are() {
     sandbox.run(".");
     let seen = sandbox.server.seen();
     assert!(!seen.contains("swordfish"), "{seen}");
+    assert_has(&seen, "+define('DB_PASSWORD', '***');");
     assert_eq!(seen.matches("check(password, reviewed)").count(), sources.len(), "{seen}");
 }
 

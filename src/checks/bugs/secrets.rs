@@ -1,9 +1,6 @@
 //! Keys and passwords written into the code. No message repeats one.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::{arguments, binding, callee, finding, is_literal};
 use crate::finding::Finding;
@@ -14,6 +11,7 @@ use crate::text::{essence, listed, shorten};
 /// How the tokens of well-known services start, and their least length.
 const TOKENS: [(&str, usize); 12] = [
     ("AKIA", 20),
+    ("AIza", 39),
     ("ghp_", 40),
     ("gho_", 40),
     ("ghs_", 40),
@@ -21,8 +19,7 @@ const TOKENS: [(&str, usize); 12] = [
     ("glpat-", 26),
     ("sk_live_", 28),
     ("rk_live_", 28),
-    ("sk-ant-", 40),
-    ("sk-proj-", 40),
+    ("sk-", 40),
     ("xoxb-", 30),
     ("xoxp-", 30),
 ];
@@ -42,7 +39,9 @@ pub(super) fn literal(string: Node, outline: &Outline) -> Option<Finding> {
     }
     let text = string.text();
     let value = text.trim_matches(['"', '\'', '`']);
-    let message = if value.split([' ', '=', ':']).any(is_token) {
+    // Google's keys are meant to be public in a web page.
+    let is_real_token = |word: &str| is_token(word) && !word.starts_with("AIza") && could_be_real(word);
+    let message = if value.split([' ', '=', ':']).any(is_real_token) {
         "an access token is written into the code".to_owned()
     } else if holds_private_key(string.bytes()) {
         "a private key is written into the code".to_owned()
@@ -56,27 +55,30 @@ pub(super) fn literal(string: Node, outline: &Outline) -> Option<Finding> {
     Some(finding(outline, string, &message))
 }
 
-/// The lines of the strings that stand where a secret does, however weak.
+/// The lines of the strings that go into a secret's value or into a login, which the line alone may not show.
 pub fn secret_lines(outline: &Outline) -> HashSet<usize> {
+    let takes_secret = |node: Node| match node.role() {
+        Role::Arguments => node.parent().and_then(callee).is_some_and(|(_, called)| {
+            let is_login =
+                LOGINS.iter().flat_map(|(_, calls)| calls.split(' ')).any(|login| login.eq_ignore_ascii_case(&called));
+            is_login
+                || called == "connect"
+                || arguments(node.parent().unwrap_or(node))
+                    .take(1)
+                    .any(|key| key.role() == Role::String && mentions_secret(&key.text()))
+        }),
+        _ => binding(node).is_some_and(|(name, _)| mentions_secret(&name.text())),
+    };
     let strings = outline.tree.nodes().filter(|node| node.role() == Role::String && node.bytes().len() > 2);
-    strings.filter(|&string| secret_name(string).is_some()).flat_map(Node::lines).collect()
+    strings.filter(|string| string.ancestors().take(4).any(takes_secret)).flat_map(Node::lines).collect()
 }
 
-/// Whether text in any language, or a comment, may show a secret. Too loose for a finding, but enough to hold it back.
-pub fn may_show_secret(text: &str) -> bool {
-    static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-        let name = "password|passwd|passphrase|_pass|pwd|secret|(?:api|access|secret|auth)_?(?:key|token)";
-        let quoted = format!(r#"(?i-u:{name})['"\]]* *(?:=>|:=|[=:]) *['"][^'"$ {{]{{4}}"#);
-        // As in a shell script or a connection string.
-        let bare = format!(r#"(?:{}|[-;&?](?i-u:{name}))=[[:alnum:]]{{4}}"#, name.to_uppercase());
-        Regex::new(&format!("{quoted}|{bare}")).expect("a valid pattern")
-    });
-    let words = || text.split(|c: char| c.is_whitespace() || "\"'`=:;,()".contains(c));
-    let is_bearer = words().zip(words().skip(1)).any(|(kind, word)| listed("Bearer Basic", kind) && looks_random(word));
-    is_bearer
-        || words().any(is_token)
-        || text.split(' ').any(|word| url_password(word).is_some())
-        || ASSIGNED.is_match(text)
+/// Whether a text has a name such as `password`, `DB_PASS` or `apiKeyProd`.
+pub fn mentions_secret(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    let joined = lower.replace(['_', '-'], "");
+    let ends_in_pass = lower.match_indices("_pass").any(|(at, _)| !lower[at + 5..].starts_with(char::is_alphabetic));
+    ends_in_pass || SECRET_NAMES.iter().chain(&["passphrase", "pwd"]).any(|name| joined.contains(name))
 }
 
 /// The variable, key or call that takes a literal string as a secret.
@@ -94,7 +96,9 @@ fn secret_name(string: Node) -> Option<String> {
             _ if LOGINS.iter().any(|&(index, calls)| index == position && listed(calls, &called)) => Some(called),
             0 if called.to_lowercase().starts_with("set") && names_secret(&called) => Some(called),
             // As in `define('DB_PASSWORD', …)`.
-            1 if first.role() == Role::String && names_secret(&first.text()) => Some(first.text().into_owned()),
+            1 if listed("define setenv Setenv setProperty", &called) && names_secret(&first.text()) => {
+                Some(first.text().into_owned())
+            }
             _ => None,
         }
     };
@@ -102,20 +106,26 @@ fn secret_name(string: Node) -> Option<String> {
     name.or_else(passed).filter(|_| is_literal(string))
 }
 
-fn is_token(word: &str) -> bool {
-    TOKENS.iter().any(|&(start, length)| word.starts_with(start) && word.len() >= length) && looks_random(word)
+/// Whether a word has the form of a well-known service's token.
+pub fn is_token(word: &str) -> bool {
+    TOKENS.iter().any(|&(start, length)| word.starts_with(start) && word.len() >= length)
 }
 
-/// What stands between the colon and the at sign in `scheme://user:password@host`, unless it is filled in later.
+/// What stands between the colon and the at sign in `scheme://user:password@host`.
 fn url_password(text: &str) -> Option<&str> {
     let authority = text.split_once("://")?.1.split(['/', ' ']).next()?;
-    let (_, password) = authority.rsplit_once('@')?.0.split_once(':')?;
-    Some(password)
-        .filter(|password| !password.is_empty() && !password.starts_with(['$', '{', '%', '#', '<', '"', '\'']))
+    Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
+}
+
+/// Whether a value is more than words with a number in them, as `base64url` and `min:8|max:64` are.
+fn looks_random(value: &str) -> bool {
+    let is_switch = |pair: &[u8]| pair.iter().any(u8::is_ascii_digit) && pair.iter().any(u8::is_ascii_alphabetic);
+    let is_mixed = value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
+    could_be_real(value) && (is_mixed || value.as_bytes().windows(2).filter(|pair| is_switch(pair)).count() > 2)
 }
 
 /// Whether a value could be a real credential, rather than a label, a template or a placeholder.
-fn looks_random(value: &str) -> bool {
+fn could_be_real(value: &str) -> bool {
     let lower = value.to_lowercase();
     let is_placeholder =
         ["example", "xxxx", "your", "dummy", "change", "test", "fake", "sample", "0000", "${", "{{", "://", "<", "%s"];

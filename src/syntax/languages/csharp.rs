@@ -23,6 +23,7 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Comment, "comment documentation_comment"),
         (Role::Import, "using_directive"),
         (Role::Decorator, "attribute_list preproc_pragma"),
+        (Role::Preprocessor, "preproc_if preproc_elif preproc_else preproc_endif"),
         (
             Role::Declaration,
             "class_declaration interface_declaration struct_declaration enum_declaration record_declaration \

@@ -81,5 +81,6 @@ fn precedes_import_of_c(text: &Text, offset: usize) -> bool {
         Some(rest[skip_comment(rest)?..].trim_ascii_start())
     });
     let code = rests.take(MAX_COMMENTS).last().unwrap_or_default();
-    code.strip_prefix(b"import").unwrap_or(code).trim_ascii_start().starts_with(b"\"C\"")
+    let imported = code.strip_prefix(b"import").unwrap_or(code).trim_ascii_start();
+    imported.strip_prefix(b"(").unwrap_or(imported).trim_ascii_start().starts_with(b"\"C\"")
 }

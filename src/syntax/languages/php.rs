@@ -1,6 +1,8 @@
 use crate::syntax::case::Case::{Camel, Pascal, Snake};
+use crate::syntax::comments::Comment;
 use crate::syntax::language::{Cases, Declared, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::text::Text;
 
 pub static PHP: Language = Language {
     name: "PHP",
@@ -8,6 +10,7 @@ pub static PHP: Language = Language {
     interpreters: "php",
     grammar: Some(&GRAMMAR),
     declare,
+    is_code_comment,
     // PSR-1 rules on classes and methods, and leaves the rest open.
     cases: Cases { types: &[Pascal], functions: &[Camel, Snake], methods: &[Camel], variables: &[Camel, Snake] },
     dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset setUp tearDown \
@@ -68,4 +71,10 @@ fn declare(node: Node) -> Option<Declared> {
             Some(Declared::new(Kind::Type, node)?.test_if(test))
         }
     }
+}
+
+/// The header that WordPress reads a plugin's or a template's settings from.
+fn is_code_comment(text: &Text, comment: &Comment) -> bool {
+    let mut lines = comment.lines.iter().map(|line| text.bytes()[line.clone()].trim_ascii_start());
+    lines.any(|line| line.starts_with(b"Plugin Name:") || line.starts_with(b"Template Name:"))
 }

@@ -1,8 +1,10 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::syntax::comments::Comment;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::text::Text;
 
 pub static PYTHON: Language = Language {
     name: "Python",
@@ -12,6 +14,7 @@ pub static PYTHON: Language = Language {
     declare,
     exports,
     docs: DocStyle::Inside,
+    is_code_comment,
     cases: Cases::SNAKE,
     dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD do_POST do_PUT \
         do_PATCH do_DELETE do_OPTIONS",
@@ -72,4 +75,16 @@ fn exports(root: Node, path: &Path) -> Option<HashSet<String>> {
     let lists: Vec<_> = root.children().filter(|statement| statement.bytes().starts_with(b"__all__")).collect();
     let names = lists.iter().flat_map(|list| list.subtree()).filter(|node| node.kind() == "string_content");
     (!lists.is_empty()).then(|| names.map(|name| name.text().into_owned()).collect())
+}
+
+/// The docstrings that PLY reads a grammar from, and docopt a command line.
+fn is_code_comment(text: &Text, comment: &Comment) -> bool {
+    let is_docstring = !text.bytes()[comment.span.clone()].starts_with(b"#");
+    let above = text.line((text.line_of(comment.span.start) - 1).max(1));
+    let is_rule = ["def p_", "def t_"].iter().any(|start| above.trim_start().starts_with(start));
+    let is_usage = || {
+        text.slice(comment.span.clone()).to_ascii_lowercase().contains("usage:")
+            && memchr::memmem::find(text.bytes(), b"docopt").is_some()
+    };
+    is_docstring && (is_rule || is_usage())
 }
