@@ -62,7 +62,7 @@ fn above(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize),
     let mut head = name.into_iter().flat_map(Node::preceding).take_while(|node| node.span().start >= start);
     match text.line_of(start) {
         _ if head.any(|node| node.role() == Role::Preprocessor) => {
-            Err("an attribute of the declaration is conditional")
+            Err("a preprocessor line stands among the declaration's attributes")
         }
         _ if !opens_line(start) => Err(SHARED_LINE),
         _ if ends_with_opening_tag(&text.bytes()[..start]) => Err(OPENING_TAG),

@@ -150,14 +150,17 @@ impl<'a> Selection<'a> {
         let text = self.outline.text();
         let marker = if self.outline.language.indented { "#" } else { "//" };
         let remark = self.remarks.get(&number).map(|remark| format!("{marker} {remark}"));
+        let source = text.line(number);
+        let masked = mask(source.trim(), holds_secret);
         Line {
             number,
             indentation: if self.outline.language.indented { text.indentation(number).len() } else { 0 },
             is_new: self.changes.code.contains(&number),
-            is_open,
+            // Stars can make correct code look wrong.
+            is_open: is_open && masked == source.trim(),
             rank: self.code.partition_point(|&code| code <= number),
             text: remark.unwrap_or_else(|| {
-                let code = tightened(&mask(text.line(number).trim(), holds_secret));
+                let code = tightened(&masked);
                 if self.chosen.contains(&number) { code } else { shorten(&code, CONTEXT_CHARS) }
             }),
         }

@@ -1,4 +1,4 @@
-//! Stars out what may be a secret before a line is sent. The line is still reviewed, so this can be generous.
+//! Stars out what may be a secret before a line is sent. The rest of the line stays, so this can be generous.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,7 @@ static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         // A string. A quotation mark right after a word is an apostrophe.
         r#""(?<value>(?:\\.|[^"\\])+)"|(?-u:\B|\b[bru])['`](?<value2>(?:\\.|[^'`\\])+)['`]"#,
         // As in a shell script, a connection string or a comment.
-        r#"(?<name>[[:word:]-]+)(?<operator>=| ?[:=] )(?<value>[^\s'"`$={%;&,)][^\s'"`;&,)]*)"#,
+        r#"(?<name>[[:word:]-]+)(?<operator>=|:-| ?[:=] )(?<value>[^\s'"`$={%;&,)][^\s'"`;&,)}]*)"#,
         // As in `scheme://user:password@host`.
         r#"[/'"][[:word:].%-]*:(?<value>[^\s/@'"]+)@"#,
         r"(?<bearer>(?:Bearer|Basic) )?(?<value>[[:word:]+/=.-]{8,})",
@@ -38,7 +38,7 @@ pub fn mask(line: &str, holds_secret: bool) -> String {
         return line;
     }
     let line = starred(&line, assigned, |found, value| {
-        let is_code = &found["operator"] != "=" && (!has_digit(value) || value.contains(['(', '.', '[', '<']));
+        let is_code = found["operator"].ends_with(' ') && (!has_digit(value) || value.contains(['(', '.', '[', '<']));
         mentions_secret(&found["name"]) && !is_code && !is_label(value)
     });
     starred(&line, string, |_, value| !is_label(value))
@@ -69,6 +69,8 @@ mod tests {
             ("API_KEY_PROD = env or b'abcd'", "API_KEY_PROD = env or b'***'"),
             ("dsn = 'host=db password=P@ss user=me'", "dsn = 'host=db password=*** user=me'"),
             ("password=hunter mysql", "password=*** mysql"),
+            ("go ${PASSWORD:-hunter}", "go ${PASSWORD:-***}"),
+            ("$pass = 'hunter';", "$pass = '***';"),
             ("le password: hunter2x", "le password: ***"),
             (
                 "['http://a/b', 'pg://bob:%40x@db', 'bob:x@tcp(db)']",

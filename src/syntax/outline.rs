@@ -173,8 +173,13 @@ fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
             .chain(part.ancestors())
             .any(|outer| matches!(outer.role(), Role::Decorator | Role::Preprocessor))
     };
+    let opens_directive = |part: Node| part.bytes() == b"#" && part.next_operand().is_some_and(in_decorator);
     let belongs = |part: &Node| {
-        part.role() == Role::Comment || part.contains(node) || declared.outer.contains(*part) || in_decorator(*part)
+        part.role() == Role::Comment
+            || part.contains(node)
+            || declared.outer.contains(*part)
+            || in_decorator(*part)
+            || opens_directive(*part)
     };
     let mut comments = declared.name.preceding().take_while(belongs).filter(|part| part.role() == Role::Comment);
     match style {

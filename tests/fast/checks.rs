@@ -191,6 +191,13 @@ fn only_foreign_prose_is_for_translation() {
 }
 
 #[test]
+fn documentation_counts_across_preprocessor_lines() {
+    let methods = "/// Doc.\n#if DEBUG\n[Obsolete]\n#endif\npublic void A() { Go(); }\n\
+        /// Doc.\n#pragma warning disable X\npublic void B() { Go(); }\n#if DEBUG\npublic void C() { Go(); }\n#endif\n";
+    expect(Check::Docstring, &[("cs", &format!("/// Doc.\npublic class D {{\n{methods}}}\n"), &[12])]);
+}
+
+#[test]
 fn a_latin_1_name_is_a_name() {
     let findings = analyze("a.php", None, b"<?php\n$quantit\xE9 = 1;\nfunction r\xE9sum\xE9() { go(\"\\\xE9\"); }\n");
     assert_eq!(findings.iter().map(|it| (it.line, it.check)).collect::<Vec<_>>(), [(3, Check::Docstring)]);

@@ -134,7 +134,16 @@ fn code_goes_to_no_cloud_proxy_or_redirect_and_secrets_go_nowhere() {
 }
 
 #[test]
-fn what_may_be_a_secret_is_starred_out_and_its_line_still_reviewed() {
+fn no_bug_is_reported_on_a_line_with_stars() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.js", "go(password == 'a' || password == 'b');\nstop();\n");
+    let claim = json!({"bug": true, "quote": "password == '***' || password == '***'", "reason": "It tests the same thing twice."});
+    sandbox.server.answer("review", claim, 0.99);
+    assert_eq!((sandbox.findings("a.js").len(), sandbox.server.calls().len()), (0, 1));
+}
+
+#[test]
+fn what_may_be_a_secret_is_starred_out() {
     // `@@` marks what is secret. The token is built here so that no scanner takes this file for a leak.
     let token = format!("ghp_{}", "swordfish7Qx".repeat(3));
     let sources = [

@@ -77,8 +77,10 @@ pub fn secret_lines(outline: &Outline) -> HashSet<usize> {
 pub fn mentions_secret(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let joined = lower.replace(['_', '-'], "");
-    let ends_in_pass = lower.match_indices("_pass").any(|(at, _)| !lower[at + 5..].starts_with(char::is_alphabetic));
-    ends_in_pass || SECRET_NAMES.iter().chain(&["passphrase", "pwd"]).any(|name| joined.contains(name))
+    let is_whole = |at: usize| lower[..at].ends_with(['_', '$']) && !lower[at + 4..].starts_with(char::is_alphabetic);
+    let ends_in_pass = lower.match_indices("pass").any(|(at, _)| is_whole(at));
+    ends_in_pass
+        || SECRET_NAMES.iter().chain(&["passphrase", "pwd", "authkey", "privatekey"]).any(|name| joined.contains(name))
 }
 
 /// The variable, key or call that takes a literal string as a secret.

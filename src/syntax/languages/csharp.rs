@@ -22,8 +22,8 @@ static GRAMMAR: Grammar = Grammar::new(
     &[
         (Role::Comment, "comment documentation_comment"),
         (Role::Import, "using_directive"),
-        (Role::Decorator, "attribute_list preproc_pragma"),
-        (Role::Preprocessor, "preproc_if preproc_elif preproc_else preproc_endif"),
+        (Role::Decorator, "attribute_list"),
+        (Role::Preprocessor, "preproc_if preproc_else preproc_endif preproc_pragma preproc_nullable"),
         (
             Role::Declaration,
             "class_declaration interface_declaration struct_declaration enum_declaration record_declaration \
