@@ -1,5 +1,6 @@
 //! Reads from an event which files the agent changed, and their text before and after.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -105,15 +106,15 @@ fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Ve
     let root = root::find(&file, &project);
     // A dependency with a checkout of its own is still a dependency.
     let relative = file.strip_prefix(&project).or(file.strip_prefix(&root)).unwrap_or(&file);
-    // The settings are read only for a file that is no source code.
-    let is_linted = || Project::open(&root).is_ok_and(|project| project.is_named_by_a_linter(&file));
-    let not_code = (!admit::may_be_code(&file) && !is_linted()).then_some(admit::NOT_CODE);
+    // The settings are read once at most, and only for a file that is no source code.
+    let is_linted = LazyCell::new(|| Project::open(&root).is_ok_and(|project| project.is_named_by_a_linter(&file)));
+    let not_code = (!admit::may_be_code(&file) && !*is_linted).then_some(admit::NOT_CODE);
     if let Some(reason) = admit::secret(&named).or(admit::secret(&file)).or(admit::by_path(relative)).or(not_code) {
         return Err(skip(reason, false));
     }
     let after = files::read(&file).map_err(|error| skip(&error.to_string(), file.extension().is_some()))?;
     let refusal = admit::language(&file, &after, false).err();
-    if let Some(refusal) = refusal.filter(|refusal| refusal.reason != admit::NOT_CODE || !is_linted()) {
+    if let Some(refusal) = refusal.filter(|refusal| refusal.reason != admit::NOT_CODE || !*is_linted) {
         return Err(skip(refusal.reason, !refusal.by_rule));
     }
     let identity = file.metadata().map_or(0, |metadata| platform::file_identity(&metadata));

@@ -154,9 +154,10 @@ fn blocks_of_code_and_tables_in_a_comment_stay() {
 #[test]
 fn the_comments_that_a_framework_reads_stay() {
     let plugin = "<?php\n/*\nPlugin Name: Liste des commandes du client\nText Domain: liste-des-commandes\n*/\n\n// «On charge le panier»\n";
-    let grammar = "def p_commande(p):\n    \"\"\"commande : liste de articles\"\"\"\n    # «On charge le panier»\n";
+    let grammar = "from ply import yacc\ndef p_commande(p):\n    \"\"\"commande : liste de articles\"\"\"\n    # «On charge le panier»\n";
     let usage = "\"\"\"Usage:\n  panier ajoute la commande du client\n\"\"\"\nfrom docopt import docopt\n# «On charge le panier»\n";
-    expect_fixes("translate", &[("a.php", plugin), ("a.py", grammar), ("b.py", usage)]);
+    let statistics = "def p_value(a):\n    \"\"\"«Calcule la valeur du test.»\"\"\"\n";
+    expect_fixes("translate", &[("a.php", plugin), ("a.py", grammar), ("b.py", usage), ("c.py", statistics)]);
 }
 
 #[test]

@@ -80,11 +80,13 @@ fn exports(root: Node, path: &Path) -> Option<HashSet<String>> {
 /// The docstrings that PLY reads a grammar from, and docopt a command line.
 fn is_code_comment(text: &Text, comment: &Comment) -> bool {
     let is_docstring = !text.bytes()[comment.span.clone()].starts_with(b"#");
-    let above = text.line((text.line_of(comment.span.start) - 1).max(1));
-    let is_rule = ["def p_", "def t_"].iter().any(|start| above.trim_start().starts_with(start));
-    let is_usage = || {
-        text.slice(comment.span.clone()).to_ascii_lowercase().contains("usage:")
-            && memchr::memmem::find(text.bytes(), b"docopt").is_some()
+    let uses = |library: &str| memchr::memmem::find(text.bytes(), library.as_bytes()).is_some();
+    let is_rule = || {
+        let above = text.line((text.line_of(comment.span.start) - 1).max(1));
+        [("def p_", "yacc"), ("def t_", "lex")]
+            .iter()
+            .any(|(start, library)| above.trim_start().starts_with(start) && uses(library))
     };
-    is_docstring && (is_rule || is_usage())
+    let is_usage = || text.slice(comment.span.clone()).to_ascii_lowercase().contains("usage:") && uses("docopt");
+    is_docstring && (is_rule() || is_usage())
 }
