@@ -25,6 +25,7 @@ pub mod project;
 pub mod prose;
 pub mod report;
 pub mod scan;
+pub mod secrets;
 pub mod state;
 pub mod stats;
 pub mod syntax;

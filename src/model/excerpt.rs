@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::mask::mask;
 use crate::prose;
+use crate::secrets::{mask, mask_line};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
@@ -41,6 +41,7 @@ pub struct Selection<'a> {
     context: BTreeSet<usize>,
     /// The first words of the comments that say what chosen code is meant to do.
     remarks: BTreeMap<usize, String>,
+    secret_lines: std::collections::HashSet<usize>,
 }
 
 impl<'a> Selection<'a> {
@@ -55,7 +56,15 @@ impl<'a> Selection<'a> {
                     .is_some_and(|comment| comment.span.start <= content.start && content.end <= comment.span.end)
         };
         let code = (1..=text.line_count()).filter(is_code).collect();
-        Self { outline, changes, code, chosen: BTreeSet::new(), context: BTreeSet::new(), remarks: BTreeMap::new() }
+        Self {
+            outline,
+            changes,
+            code,
+            chosen: BTreeSet::new(),
+            context: BTreeSet::new(),
+            remarks: BTreeMap::new(),
+            secret_lines: crate::checks::secret_lines(outline),
+        }
     }
 
     /// The functions that hold a line, innermost first.
@@ -129,7 +138,7 @@ impl<'a> Selection<'a> {
             self.remarks.extend(
                 prose::passages(text, comment)
                     .first()
-                    .map(|passage| (first, shorten(&mask(&passage.text, false), MAX_REMARK_CHARS))),
+                    .map(|passage| (first, shorten(&mask(&passage.text), MAX_REMARK_CHARS))),
             );
         }
     }
@@ -146,12 +155,12 @@ impl<'a> Selection<'a> {
         self.chosen.iter().chain(&self.context).chain(self.remarks.keys()).copied().collect::<BTreeSet<_>>().into_iter()
     }
 
-    pub fn line(&self, number: usize, is_open: bool, holds_secret: bool) -> Line {
+    pub fn line(&self, number: usize, is_open: bool) -> Line {
         let text = self.outline.text();
         let marker = if self.outline.language.indented { "#" } else { "//" };
         let remark = self.remarks.get(&number).map(|remark| format!("{marker} {remark}"));
         let source = text.line(number);
-        let masked = mask(source.trim(), holds_secret);
+        let masked = mask_line(source.trim(), self.secret_lines.contains(&number));
         Line {
             number,
             indentation: if self.outline.language.indented { text.indentation(number).len() } else { 0 },

@@ -7,7 +7,6 @@ mod excerpt;
 pub mod failure;
 pub mod gate;
 pub mod health;
-mod mask;
 mod ollama;
 mod openai;
 pub mod plan;

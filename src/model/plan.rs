@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::excerpt::{Line, Selection, abridge_repeats};
-use super::mask::mask;
 use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens};
 use crate::checks::{self, Suppressions};
 use crate::finding::{Check, Finding};
 use crate::prose::HumanLanguage;
+use crate::secrets;
 use crate::syntax::case::Case;
 use crate::syntax::changes::Changes;
 use crate::syntax::language::{Kind, Purpose};
@@ -81,7 +81,7 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
         if found.check == Check::Translate {
             selection.drop_remarks(found.line.saturating_sub(1)..found.line + 1);
             let passages = checks::foreign_passages(now, found, target).into_iter();
-            let is_sendable = |text: &str| text.chars().count() <= MAX_PASSAGE_CHARS && mask(text, false) == text;
+            let is_sendable = |text: &str| text.chars().count() <= MAX_PASSAGE_CHARS && secrets::mask(text) == text;
             for passage in passages.filter(|passage| is_sendable(&passage.text)) {
                 items
                     .entry(text.line_of(passage.spans[0].start))
@@ -102,12 +102,10 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
         let task = Task::Naming { name: declaration.name.clone(), span: declaration.name_span.clone() };
         items.entry(text.line_of(declaration.name_span.start)).or_default().tasks.push(task);
     }
-    let secrets = checks::secret_lines(now);
     for number in selection.numbers() {
-        items.entry(number).or_default().line =
-            Some(selection.line(number, is_open(&number), secrets.contains(&number)));
+        items.entry(number).or_default().line = Some(selection.line(number, is_open(&number)));
     }
-    if !items.is_empty() && checks::holds_private_key(text.bytes()) {
+    if !items.is_empty() && secrets::holds_private_key(text.bytes()) {
         return Plan { parts: Vec::new(), left_out: Some("it holds a private key, so it is never sent".to_owned()) };
     }
     let file_name = plain(&subject.path.file_name().unwrap_or_default().to_string_lossy());

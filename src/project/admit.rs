@@ -18,19 +18,7 @@ const VENDORED: &str = "vendor vendors node_modules bower_components third_party
 
 /// Secret files are never read, even when named.
 pub fn secret(path: &Path) -> Option<&'static str> {
-    let name = path.file_name()?.to_string_lossy().to_lowercase();
-    let mut parts = name.trim_start_matches('.').split('.');
-    let stem = parts.next().unwrap_or_default();
-    let folder = path.parent()?.file_name().unwrap_or_default().to_string_lossy();
-    let is_secret =
-        listed("secret secrets credentials wp-config local_settings id_rsa id_dsa id_ecdsa id_ed25519", stem)
-            || (name.starts_with('.') && listed("env envrc netrc npmrc pypirc pgpass htpasswd git-credentials", stem))
-            || parts.any(|part| {
-                listed("env pem key p12 pfx jks keystore kdbx tfvars tfstate ovpn secret secrets", part)
-                    && !name.contains(".key.")
-            })
-            || listed("secrets .secrets .ssh .aws .gnupg", &folder);
-    is_secret.then_some("may hold secrets")
+    crate::secrets::is_secret_file(path).then_some("may hold secrets")
 }
 
 /// Why a file that nobody named is left out, going by its path below the place where the search began.

@@ -1,15 +1,18 @@
 //! The command line's door: many files, grouped by project, through the pipeline.
 
+mod fixing;
+mod linting;
 pub mod revision;
 pub mod targets;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::config::Flags;
+use crate::files;
 use crate::finding::Finding;
 use crate::model::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::pipeline::Analysis;
@@ -18,7 +21,6 @@ use crate::report::{FileReport, Gap, Report, Skipped};
 use crate::state::State;
 use crate::syntax::changes::new_lines;
 use crate::text::Text;
-use crate::{files, fix, lint};
 use targets::{Target, Targets};
 
 pub struct Scan {
@@ -82,76 +84,6 @@ impl Scan {
 
     pub fn files(&self) -> impl Iterator<Item = &Scanned> {
         self.groups.iter().flat_map(|group| &group.files)
-    }
-
-    /// Adds what each project's own linters say about the scanned lines.
-    pub fn lint(&mut self, state: &State) {
-        for Group { project, files, .. } in &mut self.groups {
-            for Scanned { shown, .. } in
-                files.iter().filter(|it| it.is_piped && project.linters_of(&it.file).next().is_some())
-            {
-                self.skipped.push(Skipped::new(
-                    Gap::Rule,
-                    shown,
-                    "its linters, which read files and not standard input",
-                ));
-            }
-            for linter in &project.config.linters {
-                let wanted =
-                    |it: &&Scanned| !it.is_piped && project.linters_of(&it.file).any(|own| std::ptr::eq(own, linter));
-                let paths: Vec<_> = files.iter().filter(wanted).map(|scanned| &*scanned.file).collect();
-                if paths.is_empty() {
-                    continue;
-                }
-                let mut by_file = match lint::run(project, linter, &paths, state) {
-                    Ok(by_file) => by_file,
-                    Err(error) => {
-                        self.skipped.push(Skipped::new(
-                            Gap::Error,
-                            format!("linter {}", linter.name),
-                            format!("{error:#}"),
-                        ));
-                        continue;
-                    }
-                };
-                for Scanned { file, changed, analysis, .. } in files.iter_mut().filter(|it| !it.is_piped) {
-                    let found = by_file.remove(file).unwrap_or_default();
-                    let is_new = |finding: &Finding| changed.as_ref().is_none_or(|lines| lines.contains(&finding.line));
-                    analysis.findings.extend(found.into_iter().filter(is_new));
-                }
-            }
-        }
-    }
-
-    /// Writes translations and docstrings into the files. A dry run returns the diffs instead.
-    pub fn fix(&mut self, is_dry_run: bool) -> Vec<u8> {
-        let (mut diffs, here) = (Vec::new(), std::env::current_dir().unwrap_or_default());
-        let files = self
-            .groups
-            .iter_mut()
-            .flat_map(|group| std::iter::repeat(group.project.config.target_language).zip(&mut group.files));
-        for (target, Scanned { shown, file, analysis, .. }) in files {
-            let outcome = fix::rewrite(analysis, target).and_then(|rewrite| {
-                let below_here = file.strip_prefix(&here).unwrap_or(Path::new(shown));
-                match is_dry_run {
-                    _ if rewrite.is_empty() => {}
-                    true => diffs.extend(fix::diff(below_here, &analysis.text, &rewrite.text)),
-                    false => fix::write(file, &analysis.text, &rewrite.text)?,
-                }
-                Ok(rewrite)
-            });
-            match outcome {
-                Ok(rewrite) => {
-                    self.skipped.extend(rewrite.left.iter().map(|reason| Skipped::new(Gap::Rule, &*shown, reason)));
-                    if !is_dry_run {
-                        self.fixed += rewrite.findings.len();
-                        analysis.findings = rewrite.remaining(&analysis.findings);
-                    }
-                }
-                Err(error) => self.skipped.push(Skipped::new(Gap::Error, &*shown, format!("not fixed: {error:#}"))),
-            }
-        }
-        diffs
     }
 
     pub fn into_report(self) -> Report {

@@ -16,4 +16,5 @@ mod install;
 mod linters;
 mod manual;
 mod model;
+mod secrets;
 mod session;

@@ -13,7 +13,7 @@ use crate::text::{essence, is_word_char, plain, shorten};
 
 pub(super) use leftovers::conflict_markers;
 pub use leftovers::placeholders;
-pub use secrets::{holds_private_key, is_token, mentions_secret, secret_lines};
+pub use secrets::{is_token, mentions_secret, secret_lines};
 
 /// Looks at one node, and says what is wrong with it.
 type Pattern = fn(Node, &Outline) -> Option<Finding>;

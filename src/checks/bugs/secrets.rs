@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{arguments, binding, callee, finding, is_literal};
 use crate::finding::Finding;
+use crate::secrets::holds_private_key;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 use crate::text::{essence, listed, shorten};
@@ -137,15 +138,4 @@ fn could_be_real(value: &str) -> bool {
         && value.contains(|c: char| c.is_ascii_alphabetic())
         && has_digit_inside
         && !is_placeholder.iter().any(|mark| lower.contains(mark))
-}
-
-/// Whether the bytes hold a PEM private key with its content, and not only its header.
-pub fn holds_private_key(bytes: &[u8]) -> bool {
-    const HEADER_END: &str = "PRIVATE KEY-----";
-    memchr::memmem::find_iter(bytes, HEADER_END).any(|offset| {
-        let after = &bytes[offset + HEADER_END.len()..];
-        let mut runs =
-            after[..after.len().min(200)].split(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'/'));
-        runs.any(|run| run.len() >= 40)
-    })
 }

@@ -21,8 +21,12 @@ static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
 });
 
+pub fn mask(text: &str) -> String {
+    mask_line(text, false)
+}
+
 /// `holds_secret` is for a line that the parser knows to be part of a secret's value.
-pub fn mask(line: &str, holds_secret: bool) -> String {
+pub fn mask_line(line: &str, holds_secret: bool) -> String {
     let [string, assigned, in_url, word] = &*PATTERNS;
     let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
     // The name of a key, or a sentence about one.
@@ -78,7 +82,7 @@ mod tests {
             ),
             ("curl -H 'Authorization: Bearer a1b2c3d4e5'", "curl -H 'Authorization: Bearer ***'"),
         ];
-        lines.iter().for_each(|(line, expected)| assert_eq!(mask(line, false), *expected));
+        lines.iter().for_each(|(line, expected)| assert_eq!(mask(line), *expected));
     }
 
     #[test]
@@ -90,6 +94,6 @@ mod tests {
             "if (passed && compass == 'north') bypass('cache');",
             "url = f'pg://{user}:{word}@db'",
         ];
-        lines.iter().for_each(|line| assert_eq!(mask(line, false), *line));
+        lines.iter().for_each(|line| assert_eq!(mask(line), *line));
     }
 }
