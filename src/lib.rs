@@ -18,6 +18,7 @@ pub mod hook;
 pub mod install;
 pub mod lint;
 pub mod model;
+pub mod parsed;
 pub mod pipeline;
 pub mod platform;
 pub mod process;

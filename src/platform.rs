@@ -1,6 +1,7 @@
 //! Everything that depends on the operating system: Linux and macOS.
 
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
@@ -28,6 +29,23 @@ pub fn open_without_waiting(path: &Path) -> io::Result<File> {
 /// What a file keeps when it is renamed.
 pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.ino()
+}
+
+/// When a file's content, name or attributes last changed, in seconds since 1970. No program can set it.
+pub fn change_time(metadata: &Metadata) -> f64 {
+    metadata.ctime() as f64 + metadata.ctime_nsec() as f64 / 1e9
+}
+
+/// A number that changes whenever a file does; 0 if there is none.
+pub fn stamp(path: &Path) -> u64 {
+    let Ok(metadata) = fs::metadata(path) else { return 0 };
+    let mut hasher = DefaultHasher::new();
+    (metadata.ino(), metadata.len(), metadata.ctime(), metadata.ctime_nsec()).hash(&mut hasher);
+    hasher.finish()
+}
+
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
 }
 
 /// Cuts this process loose from its parent: it keeps no inherited descriptor, leaves the parent's

@@ -44,6 +44,12 @@ impl Stats {
         state.read(FILE).unwrap_or_default()
     }
 
+    pub fn count_fixed(&mut self, checks: &[Check]) {
+        for check in checks {
+            self.checks.entry(*check).or_default().fixed += 1;
+        }
+    }
+
     /// Adds to the totals. A count that cannot be stored is not worth a failure.
     pub fn add(state: &State, change: impl FnOnce(&mut Self)) {
         let _ = state.update(FILE, |stats: &mut Self| {

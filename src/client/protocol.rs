@@ -153,7 +153,7 @@ impl Reply {
             );
         }
         if !self.for_user.is_empty() {
-            reply.insert("systemMessage".into(), format!("codeanalyze: {}", self.for_user.join(" ")).into());
+            reply.insert("systemMessage".into(), format!("codeanalyze: {}", self.for_user.join("\n")).into());
         }
         (!reply.is_empty()).then_some(reply.into())
     }

@@ -12,17 +12,32 @@ pub const ALL_FILES: &str = "{files}";
 /// An argument that stands for one file, and makes the command run once for each.
 pub const ONE_FILE: &str = "{file}";
 
-/// The name, the command and the files of each preset. None of them writes to a source file.
-const PRESETS: [(&str, &str, &str); 5] = [
-    ("tsc", "tsc --noEmit --pretty false", "*.ts *.tsx *.mts *.cts"),
-    ("php", "php -d display_errors=1 -d log_errors=0 -l {file}", "*.php"),
-    ("phpstan", "phpstan analyse --no-progress --error-format=raw {files}", "*.php"),
-    ("eslint", "eslint --format json {files}", "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.svelte *.vue"),
+/// A checker whose ways are known. None of them writes to a source file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Preset {
+    Tsc,
+    SvelteCheck,
+    Eslint,
+    Php,
+    Phpstan,
+    Ruff,
+    Mypy,
+}
+
+/// Each preset with its name, its command and its files.
+const PRESETS: [(Preset, &str, &str, &str); 7] = [
+    (Preset::Tsc, "tsc", "tsc --noEmit --pretty false", "*.ts *.tsx *.mts *.cts"),
+    (Preset::SvelteCheck, "svelte-check", "svelte-check --output machine", "*.svelte *.ts *.js"),
+    (Preset::Eslint, "eslint", "eslint --format json {files}", "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.svelte *.vue"),
+    (Preset::Php, "php", "php -d display_errors=1 -d log_errors=0 -l {file}", "*.php"),
+    (Preset::Phpstan, "phpstan", "phpstan analyse --no-progress --error-format=raw {files}", "*.php"),
     (
+        Preset::Ruff,
         "ruff",
         "ruff check --no-fix --no-fix-only --no-cache --force-exclude --output-format concise {files}",
         "*.py *.pyi",
     ),
+    (Preset::Mypy, "mypy", "mypy --show-column-numbers --no-pretty --error-summary", "*.py *.pyi"),
 ];
 
 #[derive(Clone, Debug, Deserialize)]
@@ -31,6 +46,8 @@ pub struct Linter {
     pub name: String,
     /// The program and its arguments. Never empty.
     pub command: Vec<String>,
+    /// Set while the command is the preset's own.
+    pub preset: Option<Preset>,
     files: Globs,
     pub timeout_seconds: u32,
     /// Whether it is from the user's own file, and so needs no `trust`.
@@ -70,16 +87,17 @@ impl TryFrom<Entry> for Linter {
 
     fn try_from(entry: Entry) -> Result<Self, String> {
         let find = |name: &String| {
-            let known = PRESETS.map(|(name, ..)| name).join(", ");
+            let known = PRESETS.map(|(_, name, ..)| name).join(", ");
             PRESETS
                 .into_iter()
-                .find(|(preset, ..)| preset == name)
+                .find(|(_, preset, ..)| preset == name)
                 .ok_or(format!("no preset `{name}`; there are {known}"))
         };
         let preset = entry.preset.as_ref().map(find).transpose()?;
         let words = |list: &str| list.split(' ').map(str::to_owned).collect::<Vec<_>>();
+        let own_preset = preset.filter(|_| entry.command.is_none()).map(|(preset, ..)| preset);
         let command =
-            entry.command.or(preset.map(|(_, command, _)| words(command))).filter(|command| !command.is_empty());
+            entry.command.or(preset.map(|(.., command, _)| words(command))).filter(|command| !command.is_empty());
         let command = command.ok_or("a linter needs a `preset` or a `command`")?;
         let files =
             entry.files.or(preset.map(|(.., files)| words(files))).ok_or("a linter with no `preset` needs `files`")?;
@@ -97,6 +115,7 @@ impl TryFrom<Entry> for Linter {
         Ok(Self {
             name: crate::text::plain(&entry.name.or(entry.preset).unwrap_or(program)),
             command,
+            preset: own_preset,
             files: files.try_into().map_err(|error: ignore::Error| error.to_string())?,
             timeout_seconds: entry.timeout_seconds.map_or(120, NonZero::get),
             is_users_own: false,

@@ -1,95 +1,187 @@
 //! One agent's run of edits to one file, from its first edit to the model's answer.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
+use super::trail::{Edit, Step, Trail};
 use crate::config;
 
 /// A file is settled once this many tool rounds in a row have left it alone: edit, test, edit is one burst.
-const IDLE_ROUNDS: u64 = 2;
+pub const IDLE_ROUNDS: u64 = 2;
+/// The most calls that one burst gets, so that a bulk file cannot hold the model for long.
+pub const MAX_CALLS: usize = 4;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Burst {
     pub id: u64,
-    pub agent: String,
-    /// Whether a subagent made the edits, and left before it could hear of them.
-    pub is_inherited: bool,
-    pub file: PathBuf,
-    pub root: PathBuf,
-    /// Finds the file again if it is renamed.
-    pub identity: u64,
-    /// A new step starts wherever someone else changed the file between two edits.
-    pub steps: Vec<Step>,
-    pub edits: usize,
-    pub first_edit: f64,
-    pub last_edit: f64,
+    pub trail: Trail,
+    first_edit: f64,
     /// The agent's tool round at the last edit.
-    pub round: u64,
-    /// Whether no further edit is expected.
-    pub is_settled: bool,
-    pub stage: Stage,
-}
-
-/// The digests of two stored texts.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
-    /// `None` if the client did not say; the last commit then stands in.
-    pub before: Option<String>,
-    pub after: String,
+    round: u64,
+    /// Whether one of its texts did not parse, which may have hidden a bug from the parser.
+    pub was_broken: bool,
+    calls: usize,
+    stage: Stage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Stage {
-    /// Not parsed since its last edit.
-    Fresh,
-    /// It parses, and waits to settle; by this time at the latest.
+enum Stage {
+    /// It waits to settle; by this time at the latest.
     Open { until: f64 },
-    /// It does not parse. The edit that mends it resumes the burst, so that nothing goes unreviewed.
-    Broken,
-    /// The parser is done, and the model is next.
-    Queued,
+    /// Its file does not parse, or does not hold its edits. A change to the file resumes it.
+    Parked,
+    /// The model is next, and will read about this many tokens.
+    Queued { cost: usize },
     /// That process is asking the model.
     Asking { process: u32 },
 }
 
 impl Burst {
-    /// Whether there is anything left to do without a further edit.
-    pub fn is_pending(&self) -> bool {
-        self.stage != Stage::Broken
+    pub fn new(edit: &Edit) -> Self {
+        Self {
+            id: edit.id,
+            trail: Trail::start(edit),
+            first_edit: edit.time,
+            round: edit.round,
+            was_broken: false,
+            calls: 0,
+            stage: Stage::Parked,
+        }
     }
 
-    pub fn needs_parser(&self, now: f64) -> bool {
+    /// Whether a further edit belongs to it, which none does once the model has been asked.
+    pub fn takes(&self, edit: &Edit) -> bool {
+        self.trail.leads_to(edit) && self.calls == 0 && self.asker().is_none()
+    }
+
+    pub fn extend(&mut self, edit: &Edit, step: Step, timing: config::Hook) {
+        if self.is_parked() {
+            self.first_edit = edit.time;
+        }
+        self.trail.push(step, edit.time);
+        self.round = edit.round;
+        let until = (edit.time + timing.quiet_seconds).min(self.first_edit + timing.max_pending_seconds);
+        self.stage = Stage::Open { until };
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self.stage, Stage::Open { .. })
+    }
+
+    /// Whether it is open, and no further edit is expected. `round` is its agent's.
+    pub fn is_settled(&self, round: u64, now: f64) -> bool {
+        let Stage::Open { until } = self.stage else { return false };
+        let clock_was_set_back = now < self.trail.last_edit;
+        self.trail.owner.is_inherited || round > self.round + IDLE_ROUNDS || now >= until || clock_was_set_back
+    }
+
+    pub fn park(&mut self) {
+        self.stage = Stage::Parked;
+    }
+
+    pub fn is_parked(&self) -> bool {
+        self.stage == Stage::Parked
+    }
+
+    pub fn resume(&mut self, now: f64) {
+        if self.is_parked() {
+            self.stage = Stage::Open { until: now };
+        }
+    }
+
+    /// Keeps only the steps that have not been looked at, for when the file holds them again.
+    pub fn park_with(&mut self, absent: Vec<Step>) {
+        self.trail.steps = absent;
+        self.calls = 0;
+        self.park();
+    }
+
+    pub fn queue(&mut self, cost: usize) {
+        self.stage = Stage::Queued { cost };
+    }
+
+    pub fn queued_cost(&self) -> Option<usize> {
         match self.stage {
-            Stage::Fresh => true,
-            // The second test is for a clock that was set back.
-            Stage::Open { until } => self.is_settled || now >= until || now < self.last_edit,
-            _ => false,
+            Stage::Queued { cost } => Some(cost),
+            _ => None,
         }
     }
 
-    pub fn deadline(&self, timing: config::Hook) -> f64 {
-        (self.last_edit + timing.quiet_seconds).min(self.first_edit + timing.max_pending_seconds)
+    pub fn claim(&mut self, process: u32) {
+        self.stage = Stage::Asking { process };
     }
 
-    /// Takes note that the agent has begun a further tool round.
-    pub fn observe_round(&mut self, round: u64) {
-        self.is_settled |= round > self.round + IDLE_ROUNDS;
-    }
-
-    pub fn extend(&mut self, step: Step, round: u64, now: f64) {
-        match self.steps.last_mut() {
-            Some(last) if step.before.as_ref().is_none_or(|before| *before == last.after) => last.after = step.after,
-            _ => self.steps.push(step),
+    pub fn asker(&self) -> Option<u32> {
+        match self.stage {
+            Stage::Asking { process } => Some(process),
+            _ => None,
         }
-        if self.stage == Stage::Broken {
-            self.first_edit = now;
-        }
-        (self.edits, self.last_edit, self.round) = (self.edits + 1, now, round);
-        (self.is_settled, self.stage) = (false, Stage::Fresh);
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = &String> {
-        self.steps.iter().flat_map(|step| step.before.iter().chain([&step.after]))
+    pub fn awaits_model(&self) -> bool {
+        matches!(self.stage, Stage::Queued { .. } | Stage::Asking { .. })
+    }
+
+    pub fn count_call(&mut self) {
+        self.calls += 1;
+    }
+
+    pub fn calls(&self) -> usize {
+        self.calls
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::trail::Owner;
+    use super::*;
+
+    fn edit(time: f64, round: u64) -> Edit {
+        let (root, file) = ("/".into(), "/a".into());
+        Edit { id: 1, owner: Owner::new(""), root, file, before: None, after: String::new(), time, round }
+    }
+
+    fn extend(burst: &mut Burst, time: f64, round: u64) {
+        burst.extend(&edit(time, round), Step { before: "a".into(), after: "b".into() }, config::Hook::default());
+    }
+
+    fn edited_at(times: &[f64]) -> Burst {
+        let mut burst = Burst::new(&edit(times[0], 0));
+        for &time in times {
+            extend(&mut burst, time, 0);
+        }
+        burst
+    }
+
+    #[test]
+    fn it_settles_after_two_idle_rounds_a_quiet_time_or_a_minute() {
+        let burst = edited_at(&[100.0]);
+        assert_eq!([2, 3].map(|round| burst.is_settled(round, 101.0)), [false, true]);
+        assert_eq!([114.0, 115.0, 99.0].map(|now| burst.is_settled(0, now)), [false, true, true]);
+        let busy = edited_at(&[100.0, 130.0, 155.0]);
+        assert_eq!([159.0, 160.0].map(|now| busy.is_settled(0, now)), [false, true]);
+    }
+
+    #[test]
+    fn a_parked_one_waits_for_a_change_and_then_gets_its_time_anew() {
+        let mut burst = edited_at(&[100.0]);
+        burst.park();
+        assert!(!burst.is_settled(9, 900.0));
+        let mut resumed = burst.clone();
+        resumed.resume(900.0);
+        assert!(resumed.is_settled(0, 900.0));
+        extend(&mut burst, 900.0, 9);
+        assert!(!burst.is_settled(9, 901.0));
+    }
+
+    #[test]
+    fn it_takes_edits_until_the_model_is_asked() {
+        let mut burst = edited_at(&[100.0]);
+        burst.queue(10);
+        assert!(burst.takes(&edit(101.0, 0)));
+        burst.claim(1);
+        assert!(!burst.takes(&edit(101.0, 0)));
+        burst.count_call();
+        burst.queue(10);
+        assert!(!burst.takes(&edit(101.0, 0)));
     }
 }

@@ -5,18 +5,21 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::patch::{self, Hunk};
 use crate::client::protocol::Event;
+use crate::files;
 use crate::project::{Project, admit, root};
-use crate::text::Text;
-use crate::{files, platform};
+use crate::text::listed;
 
 /// A command that rewrites more files than this is a formatter or a checkout, not an edit.
 const MAX_FILES_PER_COMMAND: usize = 50;
+/// What has git, or a tool on top of it, put text into the work tree that was written at another time.
+const RESTORING_VERBS: &str =
+    "checkout switch restore stash pull merge rebase reset revert cherry-pick bisect worktree submodule clone mv";
 
-pub struct Edit {
+pub struct Written {
     pub file: PathBuf,
     pub root: PathBuf,
-    pub identity: u64,
     /// `None` if the client did not say.
     pub before: Option<Vec<u8>>,
     pub after: Vec<u8>,
@@ -26,23 +29,42 @@ pub struct Edit {
 pub struct Skip {
     pub file: PathBuf,
     pub reason: String,
-    /// Whether the user would expect it to be analysed, and so should hear of it.
-    pub is_surprising: bool,
+    /// For the user, who would expect it to be analysed.
+    pub notice: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Target {
-    file_path: PathBuf,
+impl Skip {
+    fn quietly(file: &Path, reason: &str) -> Self {
+        Self { file: file.to_owned(), reason: reason.to_owned(), notice: None }
+    }
+
+    fn loudly(file: &Path, reason: &str) -> Self {
+        Self { notice: Some(format!("{} is not analysed: {reason}.", file.display())), ..Self::quietly(file, reason) }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Input {
+    file_path: Option<PathBuf>,
+    command: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Written {
+struct Response {
     original_file: Option<String>,
     r#type: Option<String>,
     /// The change was proposed, not made.
     staged: bool,
     bash_edit_diff: BashDiff,
+}
+
+/// Read only where the whole earlier text is missing.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Patched {
+    structured_patch: Vec<Hunk>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,48 +82,72 @@ struct FileDiff {
     hunks: Vec<Hunk>,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Hunk {
-    new_start: usize,
-    lines: Vec<String>,
-}
-
-pub fn read(event: &Event) -> Vec<Result<Edit, Skip>> {
-    let written = || event.response::<Written>().unwrap_or_default();
+pub fn read(event: &Event) -> Vec<Result<Written, Skip>> {
     match event.tool_name.as_deref() {
-        Some("Edit" | "MultiEdit" | "Write") => {
-            let Written { original_file, r#type, staged, .. } = written();
-            let created = (r#type.as_deref() == Some("create")).then(String::new);
-            let before = original_file.or(created).map(String::into_bytes);
-            let target = event.input::<Target>().filter(|_| !staged);
-            target.map(|target| snapshot(event, &target.file_path, |_| before)).into_iter().collect()
-        }
-        Some("Bash") => {
-            let BashDiff { files, mut changed_files } = written().bash_edit_diff;
-            changed_files.extend(files.iter().map(|diff| diff.file_path.clone()));
-            changed_files.sort();
-            changed_files.dedup();
-            if changed_files.len() > MAX_FILES_PER_COMMAND {
-                let reason = format!("one command changed more than {MAX_FILES_PER_COMMAND} files");
-                return vec![Err(Skip { file: event.folder(), reason, is_surprising: false })];
-            }
-            let hunks = |path: &Path| {
-                files.iter().find(|diff| diff.file_path == path && !diff.hunks.is_empty()).map(|diff| &diff.hunks)
-            };
-            changed_files.iter().map(|path| snapshot(event, path, |after| Some(undo(hunks(path)?, after)))).collect()
-        }
+        Some("Edit" | "MultiEdit" | "Write") => by_tool(event).into_iter().collect(),
+        Some("Bash") => by_command(event),
         _ => Vec::new(),
     }
 }
 
-fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Vec<u8>>) -> Result<Edit, Skip> {
+fn by_tool(event: &Event) -> Option<Result<Written, Skip>> {
+    let Response { original_file, r#type, staged, .. } = event.response().unwrap_or_default();
+    let path = event.input::<Input>()?.file_path.filter(|_| !staged)?;
+    let before = |after: &[u8]| match original_file {
+        Some(text) => Some(text.into_bytes()),
+        None if r#type.as_deref() == Some("create") => Some(Vec::new()),
+        None => patch::undo(&event.response::<Patched>()?.structured_patch, after),
+    };
+    Some(snapshot(event, &path, before))
+}
+
+fn by_command(event: &Event) -> Vec<Result<Written, Skip>> {
+    let BashDiff { files, mut changed_files } = event.response::<Response>().unwrap_or_default().bash_edit_diff;
+    changed_files.extend(files.iter().map(|diff| diff.file_path.clone()));
+    changed_files.sort();
+    changed_files.dedup();
+    if changed_files.is_empty() {
+        return Vec::new();
+    }
+    if changed_files.len() > MAX_FILES_PER_COMMAND {
+        let reason = format!("one command changed more than {MAX_FILES_PER_COMMAND} files");
+        return vec![Err(Skip::quietly(&event.folder(), &reason))];
+    }
+    if restores_files(&event.input::<Input>().unwrap_or_default().command) {
+        return vec![Err(Skip::quietly(&event.folder(), "git changed these files"))];
+    }
+    let read_one = |path: &PathBuf| {
+        let hunks = files.iter().find(|diff| diff.file_path == *path).map_or(&[][..], |diff| &diff.hunks);
+        if files.iter().any(|other| other.file_path != *path && patch::is_move(&other.hunks, hunks)) {
+            return Err(Skip::quietly(path, "it was only moved"));
+        }
+        snapshot(event, path, |after| patch::undo(hunks, after))
+    };
+    changed_files.iter().map(read_one).collect()
+}
+
+fn restores_files(command_line: &str) -> bool {
+    command_line.split(['\n', ';', '&', '|', '(']).any(|command| {
+        let words =
+            command.split_whitespace().skip_while(|word| word.contains('=') || listed("sudo env then do", word));
+        let words: Vec<_> = words.collect();
+        let Some((program, mut arguments)) = words.split_first() else { return false };
+        while let ["-C" | "-c", _, rest @ ..] | ["--no-pager" | "pr" | "mr", rest @ ..] = arguments {
+            arguments = rest;
+        }
+        let changes_nothing = matches!(arguments, [_, "-b" | "-c", _] | ["stash", "list" | "show", ..]);
+        listed("git gh glab", program.rsplit('/').next().unwrap_or_default())
+            && arguments.first().is_some_and(|verb| listed(RESTORING_VERBS, verb))
+            && !changes_nothing
+    })
+}
+
+fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Vec<u8>>) -> Result<Written, Skip> {
     let named = event.folder().join(given);
-    let skip = |reason: &str, is_surprising| Skip { file: named.clone(), reason: reason.to_owned(), is_surprising };
-    let file = named.canonicalize().map_err(|_| skip("it is gone", false))?;
+    let file = named.canonicalize().map_err(|_| Skip::quietly(&named, "it is gone"))?;
     let project = event.project_folder();
     if !root::belongs_to(&file, &project) {
-        return Err(skip("outside the project", false));
+        return Err(outside(&file));
     }
     let root = root::find(&file, &project);
     // A dependency with a checkout of its own is still a dependency.
@@ -110,36 +156,39 @@ fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Ve
     let is_linted = LazyCell::new(|| Project::open(&root).is_ok_and(|project| project.is_named_by_a_linter(&file)));
     let not_code = (!admit::may_be_code(&file) && !*is_linted).then_some(admit::NOT_CODE);
     if let Some(reason) = admit::secret(&named).or(admit::secret(&file)).or(admit::by_path(relative)).or(not_code) {
-        return Err(skip(reason, false));
+        return Err(Skip::quietly(&named, reason));
     }
+    let skip = |reason: &str, is_surprising: bool| {
+        if is_surprising { Skip::loudly(&named, reason) } else { Skip::quietly(&named, reason) }
+    };
     let after = files::read(&file).map_err(|error| skip(&error.to_string(), file.extension().is_some()))?;
     let refusal = admit::language(&file, &after, false).err();
     if let Some(refusal) = refusal.filter(|refusal| refusal.reason != admit::NOT_CODE || !*is_linted) {
         return Err(skip(refusal.reason, !refusal.by_rule));
     }
-    let identity = file.metadata().map_or(0, |metadata| platform::file_identity(&metadata));
     let before = before(&after).filter(|before| before.len() <= files::MAX_FILE_BYTES);
-    Ok(Edit { file, root, identity, before, after })
+    Ok(Written { file, root, before, after })
 }
 
-/// The text before a patch. Only its removed lines are taken from it, since the client rewrites their tabs.
-fn undo(hunks: &[Hunk], after: &[u8]) -> Vec<u8> {
-    let after = Text::new(after);
-    let mut remaining = after.lines().into_iter().enumerate().peekable();
-    let mut before: Vec<&[u8]> = Vec::new();
-    for hunk in hunks {
-        while let Some((_, line)) = remaining.next_if(|(index, _)| index + 1 < hunk.new_start) {
-            before.push(line);
+/// Code in another folder, as one of `--add-dir`, may not be the user's to send. They hear of that once.
+fn outside(file: &Path) -> Skip {
+    let is_code = file.extension().is_some() && admit::may_be_code(file);
+    let notice = "Edits outside the project's folder and its worktrees are not analysed. \
+        `codeanalyze --diff` in the other folder checks them.";
+    Skip { notice: is_code.then(|| notice.to_owned()), ..Skip::quietly(file, "outside the project") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::restores_files;
+
+    #[test]
+    fn what_git_puts_into_the_work_tree_is_no_writing() {
+        for command in ["git checkout other", "cd a && git -C b stash pop", "A=1 /bin/git pull", "gh pr checkout 1"] {
+            assert!(restores_files(command), "{command}");
         }
-        for line in &hunk.lines {
-            match line.as_bytes() {
-                [b'-', removed @ ..] => before.push(removed),
-                [b'+', ..] => drop(remaining.next()),
-                [b'\\', ..] => {}
-                _ => before.extend(remaining.next().map(|(_, line)| line)),
-            }
+        for command in ["sed -i s/a/b/ a.py", "git checkout -b new && sed -i 1d a", "echo git pull >a; git add a"] {
+            assert!(!restores_files(command), "{command}");
         }
     }
-    before.extend(remaining.map(|(_, line)| line));
-    before.join(&b'\n')
 }

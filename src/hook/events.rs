@@ -4,19 +4,20 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use super::burst::{Burst, Stage, Step};
 use super::delivery::{self, Recipient};
-use super::edits::{self, Edit, Skip};
+use super::edits::{self, Skip, Written};
 use super::queue::{Queue, Worker};
-use super::session::{MAX_BURSTS, Session};
+use super::session::{MAX_WAITING, Session};
 use super::store::Store;
-use super::{asking, examine, linting, stop, summary};
+use super::trail::{Edit, Owner};
+use super::{asking, examine, linting, parsing, stop, summary};
 use crate::client::protocol::{Event, Reply};
+use crate::platform;
 use crate::state::{self, State};
 use crate::text::digest;
 
 /// The most time that the hook spends on parsing that the worker has not done.
-const PARSE_TIME: Duration = Duration::from_secs(1);
+const PARSE_TIME: Duration = Duration::from_millis(500);
 
 /// Handles one event. With `wait`, an edit is analysed before the answer.
 pub fn handle(event: &Event, state: &State, wait: bool) -> io::Result<Reply> {
@@ -40,7 +41,7 @@ pub fn handle(event: &Event, state: &State, wait: bool) -> io::Result<Reply> {
             Ok(Reply::default())
         }
         _ if event.resets_context() => store.update(|session| {
-            session.agent(agent).mailbox.renew_budget();
+            session.agent(agent).spent = 0;
             Ok(Reply::default())
         }),
         _ => Ok(Reply::default()),
@@ -50,12 +51,16 @@ pub fn handle(event: &Event, state: &State, wait: bool) -> io::Result<Reply> {
 fn after_tool(event: &Event, store: &Store, queue: &Queue, wait: bool) -> io::Result<Reply> {
     let (agent, now) = (event.agent(), state::now());
     let changed = edits::read(event);
-    let files: Vec<_> = changed.iter().flatten().map(|edit| &*edit.file).collect();
     let record = |session: &mut Session| {
         session.observe_tool(agent, now);
-        changed.iter().try_for_each(|change| record_change(session, store, agent, change, now))
+        session.has_run_command |= event.tool_name.as_deref() == Some("Bash");
+        for skip in changed.iter().filter_map(|change| change.as_ref().err()) {
+            record_skip(session, &store.state, skip);
+        }
+        record_edits(session, store, agent, &changed.iter().flatten().collect::<Vec<_>>(), now)
     };
     if !wait {
+        let files: Vec<_> = changed.iter().flatten().map(|written| &*written.file).collect();
         return exchange(event, store, queue, &files, record);
     }
     store.update(|session| {
@@ -63,54 +68,58 @@ fn after_tool(event: &Event, store: &Store, queue: &Queue, wait: bool) -> io::Re
         session.settle(agent);
         Ok(())
     })?;
-    examine::examine_all(store, |burst| burst.agent == agent)?;
-    let queued = || store.read()?.bursts.into_iter().find(|burst| burst.agent == agent && burst.stage == Stage::Queued);
-    for burst in std::iter::from_fn(queued).take(files.len()) {
-        asking::take_turn(&burst.root, &store.state, || vec![store.clone()])?;
+    examine::examine_settled(store)?;
+    while let Some(next) = store.read().and_then(|session| asking::waiting(store, &session).pop()) {
+        asking::take_turn(&next.root, &store.state, || vec![store.clone()])?;
     }
     linting::take_turn(store)?;
-    exchange(event, store, queue, &[], |session| {
-        session.agent(agent).mailbox.letters.iter_mut().for_each(|letter| letter.early = None);
-        Ok(())
-    })
+    parsing::catch_up(store)?;
+    exchange(event, store, queue, &[], |_| Ok(()))
 }
 
-fn record_change(
-    session: &mut Session,
-    store: &Store,
-    agent: &str,
-    change: &Result<Edit, Skip>,
-    now: f64,
-) -> io::Result<()> {
-    let edit = match change {
-        Ok(edit) => edit,
-        Err(Skip { file, reason, is_surprising }) => {
-            store.state.log(&format!("{}: skipped: {reason}", file.display()));
-            if reason == crate::project::admit::NOT_CODE {
-                session.touch(file);
-            } else if *is_surprising {
-                session.notify(
-                    &digest(file.as_os_str().as_encoded_bytes()),
-                    format!("{} is not analysed: {reason}.", file.display()),
-                );
-            }
-            return Ok(());
-        }
-    };
-    session.touch(&edit.file);
-    let step = Step { before: edit.before.as_ref().map(digest), after: digest(&edit.after) };
-    if !session.queue(agent, edit, step.clone(), now) {
-        store.state.log(&format!("{}: skipped: the queue is full", edit.file.display()));
-        session.notify(
-            "full",
-            format!(
-                "More than {MAX_BURSTS} files are waiting, so {} and later ones are not analysed.",
-                edit.file.display()
-            ),
-        );
+fn record_skip(session: &mut Session, state: &State, skip: &Skip) {
+    state.log(&format!("{}: skipped: {}", skip.file.display(), skip.reason));
+    if skip.reason == crate::project::admit::NOT_CODE {
+        session.touch(&skip.file);
     }
-    let texts = step.before.iter().zip(&edit.before).chain([(&step.after, &edit.after)]);
-    texts.into_iter().try_for_each(|(name, bytes)| store.save_text(session, name, bytes))
+    if let Some(notice) = &skip.notice {
+        session.notices.add_once(notice);
+    }
+}
+
+fn record_edits(session: &mut Session, store: &Store, agent: &str, all: &[&Written], now: f64) -> io::Result<()> {
+    let digests: Vec<_> = all.iter().map(|it| (&it.file, it.before.as_ref().map(digest), digest(&it.after))).collect();
+    let mark = digest(format!("{digests:?}"));
+    // A second install of the hook reports the same edits.
+    if all.is_empty() || std::mem::replace(&mut session.agent(agent).last_edits, mark.clone()) == mark {
+        return Ok(());
+    }
+    for (written, (file, before, after)) in all.iter().zip(digests) {
+        session.touch(file);
+        if session.is_full() {
+            let file = file.display();
+            store.state.log(&format!("{file}: skipped: the queue is full"));
+            let notice =
+                format!("More than {MAX_WAITING} files are waiting, so {file} and later ones are not analysed.");
+            session.notices.add("full", &notice);
+            continue;
+        }
+        session.last_edit_id += 1;
+        session.edits.push(Edit {
+            id: session.last_edit_id,
+            owner: Owner::new(agent),
+            root: written.root.clone(),
+            file: file.clone(),
+            before: before.clone(),
+            after: after.clone(),
+            time: now,
+            round: session.round(agent),
+        });
+        for (name, bytes) in before.iter().zip(&written.before).chain([(&after, &written.after)]) {
+            store.save_text(session, name, bytes)?;
+        }
+    }
+    Ok(())
 }
 
 /// Records an event, sees to the worker, and hands over whatever is ready.
@@ -122,29 +131,27 @@ fn exchange(
     record: impl FnOnce(&mut Session) -> io::Result<()>,
 ) -> io::Result<Reply> {
     let folder = event.folder();
-    let recipient = Recipient { agent: event.agent(), folder: &folder, just_edited, is_stopping: false };
-    let collect = |session: &mut Session| (delivery::ready(session, &recipient), session.take_notices());
-    let ((overdue, (mut letters, mut notices)), worker) = queue.update(store, |session| {
+    let recipient = Recipient { agent: event.agent(), folder: &folder, just_edited };
+    let ((is_behind, is_slow, has_news), worker) = queue.update(store, |session| {
         record(session)?;
-        // A syntax error has to arrive by the round after its edit, however busy the worker is.
-        let last_round = session.agent(recipient.agent).round.saturating_sub(u64::from(session.has_rounds));
-        let is_overdue =
-            |burst: &&Burst| burst.agent == recipient.agent && burst.stage == Stage::Fresh && burst.round < last_round;
-        Ok((session.bursts.iter().filter(is_overdue).map(|burst| burst.id).collect::<Vec<_>>(), collect(session)))
+        session.watch.notice_changes(platform::stamp);
+        let has_news = !session.notices.is_empty() || session.ledger.entries.iter().any(|entry| entry.is_news());
+        Ok((delivery::is_behind(session, &recipient), session.is_slow_to_parse, has_news))
     })?;
     let is_stalled = worker == Worker::Stalled;
-    if is_stalled || !overdue.is_empty() {
-        examine::examine_in_time(store, PARSE_TIME, move |burst| is_stalled || overdue.contains(&burst.id));
-        let (ready, later) = store.update(|session| {
-            if is_stalled {
-                stop::give_up_on_worker(session, recipient.agent);
-            }
-            Ok(collect(session))
-        })?;
-        letters = ready;
-        notices.extend(later);
+    if is_stalled {
+        parsing::in_time(store, PARSE_TIME, examine::examine_settled)?;
+    } else if is_behind && !is_slow {
+        parsing::in_time(store, PARSE_TIME, |store| parsing::catch_up(store).map(drop))?;
+    } else if !has_news {
+        return Ok(Reply::default());
     }
-    let letters = delivery::refresh(store, recipient.agent, letters)?;
-    let summary = delivery::hand_over(store, &recipient, letters, summary::MAX_CHARS)?;
-    Ok(Reply { for_agent: summary.into_iter().collect(), for_user: notices, denial: None })
+    let ((summary, for_user), _) = queue.update(store, |session| {
+        if is_stalled {
+            stop::give_up_on_worker(session, recipient.agent);
+        }
+        Ok((delivery::hand_over(session, &recipient, summary::MAX_CHARS), session.notices.take()))
+    })?;
+    let for_agent = summary.map(|summary| delivery::account(&store.state, summary)).into_iter().collect();
+    Ok(Reply { for_agent, for_user, ..Reply::default() })
 }

@@ -1,50 +1,43 @@
-//! A settled burst that the project's linters have yet to see.
-
-use std::path::PathBuf;
+//! Edits that the project's linters have yet to see.
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Finding;
-use crate::text::{Text, digest};
+use super::trail::Trail;
+
+/// How long linters wait for the agent's other edits to settle.
+const DELAY_SECONDS: f64 = 60.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LintJob {
-    pub burst: u64,
-    pub agent: String,
-    pub is_inherited: bool,
-    pub root: PathBuf,
-    pub file: PathBuf,
-    pub since: f64,
-    pub changed: ChangedLines,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ChangedLines {
-    /// Of the whole text.
-    digest: String,
-    /// The number of each line, and a mark by which it is known after it has moved.
-    lines: Vec<(usize, String)>,
-}
-
-impl ChangedLines {
-    pub fn between(before: &Text, now: &Text) -> Self {
-        let lines =
-            crate::syntax::changes::new_lines(before, now).into_iter().map(|line| (line, mark(&now.line(line))));
-        Self { digest: digest(now.bytes()), lines: lines.collect() }
-    }
+    pub trail: Trail,
+    /// Whether something other than an edit may have changed what the linters say.
+    pub is_recheck: bool,
+    /// Since when it waits. `None` while it is parked, which it is until a file changes.
+    since: Option<f64>,
 }
 
 impl LintJob {
-    /// Whether a finding is on a changed line of the file, whose digest is now `current`.
-    pub fn has_changed(&self, finding: &Finding, current: &str) -> bool {
-        let own = mark(&finding.line_text);
-        self.changed
-            .lines
-            .iter()
-            .any(|(line, mark)| if self.changed.digest == current { *line == finding.line } else { *mark == own })
+    pub fn new(trail: Trail) -> Self {
+        Self { trail, is_recheck: false, since: None }
     }
-}
 
-fn mark(line: &str) -> String {
-    digest(line.trim())[..8].to_owned()
+    pub fn is_pending(&self) -> bool {
+        self.since.is_some()
+    }
+
+    pub fn is_overdue(&self, now: f64) -> bool {
+        self.since.is_some_and(|since| (now - since).abs() > DELAY_SECONDS)
+    }
+
+    pub fn resume(&mut self, now: f64) {
+        self.since.get_or_insert(now);
+    }
+
+    pub fn wait_anew(&mut self, now: f64) {
+        self.since = Some(now);
+    }
+
+    pub fn park(&mut self) {
+        (self.since, self.is_recheck) = (None, false);
+    }
 }

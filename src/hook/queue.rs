@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 
 use super::session::Session;
-use super::store::Store;
+use super::store::{FORMAT, Store};
 use crate::config::environment::VARIABLES;
 use crate::files::try_lock;
 use crate::state::{self, State};
@@ -35,7 +35,7 @@ pub enum Worker {
 impl Queue {
     /// The queue for this process's environment and this version of the program.
     pub fn of_environment(state: &State) -> Self {
-        let lane = digest(format!("{} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(std::env::var_os)));
+        let lane = digest(format!("{} {FORMAT} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(std::env::var_os)));
         let folder = state.within("lanes").within(&lane);
         Self { lane, state: state.clone(), waiting: folder.within("waiting"), folder }
     }
@@ -66,8 +66,7 @@ impl Queue {
     }
 
     pub fn sessions(&self) -> Vec<Store> {
-        let entries = fs::read_dir(self.waiting.root()).into_iter().flatten().flatten();
-        entries.map(|entry| Store::at(&self.state, entry.file_name().to_string_lossy().into_owned())).collect()
+        Store::named_in(self.waiting.root(), &self.state)
     }
 
     /// The lock that makes a process this lane's worker, if it is free.

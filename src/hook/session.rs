@@ -1,55 +1,67 @@
 //! All that is known about one session of the client. No I/O happens here.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::burst::{Burst, Stage, Step};
-use super::edits::Edit;
-use super::lint_job::{ChangedLines, LintJob};
-use super::mailbox::{Letter, Mailbox};
-use crate::client::protocol::MAIN_AGENT;
+use super::burst::{Burst, IDLE_ROUNDS};
+use super::ledger::{self, Entry, Hold, Ledger, Status};
+use super::lint_job::LintJob;
+use super::notices::Notices;
+use super::trail::{Edit, Step, Trail};
+use super::watch::Watch;
 use crate::client::protocol::Sighting;
-use crate::text::digest;
-use std::path::{Path, PathBuf};
+use crate::config;
 
 /// The most files that can wait in one session.
-pub const MAX_BURSTS: usize = 1_000;
-const MAX_SHOWN: usize = 50;
+pub const MAX_WAITING: usize = 1_000;
+/// The most bursts, and the most jobs for linters, that wait for their edits to come back.
+const MAX_PARKED: usize = 100;
 const MAX_TOUCHED: usize = 12;
-/// How long linters wait for the agent's other edits to settle.
-const LINT_DELAY_SECONDS: f64 = 60.0;
-const MAX_NOTICES: usize = 3;
 /// Where the client does not report its tool rounds, a pause this long between two tools starts one.
 const ROUND_GAP_SECONDS: f64 = 1.0;
+/// After this many characters, only serious findings pass until the agent's context is compacted.
+const BUDGET_CHARS: usize = 6_000;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Session {
     /// Names the worker that serves this session.
     pub lane: String,
+    /// Counts the changes that work done outside the lock must not have missed.
+    pub revision: u64,
+    /// The oldest first.
+    pub edits: Vec<Edit>,
+    pub last_edit_id: u64,
     pub bursts: Vec<Burst>,
     pub lint_jobs: Vec<LintJob>,
+    /// The files whose edits led to the linters' findings, which may be in other files.
+    pub lint_causes: BTreeSet<PathBuf>,
+    /// Whether a command has run since the linters did. It may have mended their findings, as `npm install` can.
+    pub has_run_command: bool,
+    pub ledger: Ledger,
+    pub watch: Watch,
+    /// Whether the hook has run out of time for parsing, and leaves the rest to the worker.
+    pub is_slow_to_parse: bool,
+    /// When the model last served this session.
+    pub last_turn: f64,
     /// The last files that were edited, the latest first.
     pub touched: Vec<PathBuf>,
     agents: BTreeMap<String, Agent>,
-    /// The findings that agents were shown and have not fixed yet.
-    pub shown: Vec<Letter>,
     /// Whether the client reports tool rounds, as it does after `install`.
     pub has_rounds: bool,
-    /// What the user has yet to hear.
-    notices: Vec<String>,
-    told: BTreeSet<String>,
-    last_id: u64,
+    pub notices: Notices,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Agent {
-    pub round: u64,
-    pub mailbox: Mailbox,
+    round: u64,
+    /// The characters that it has been told since its context was last emptied.
+    pub spent: usize,
     last_tool: f64,
     /// Two installs both report each round and each edit.
     last_round: Option<Sighting>,
-    last_edit_id: String,
+    pub last_edits: String,
 }
 
 impl Session {
@@ -57,54 +69,48 @@ impl Session {
         self.agents.entry(name.to_owned()).or_default()
     }
 
-    pub fn has_pending_work(&self) -> bool {
-        self.bursts.iter().any(Burst::is_pending) || !self.lint_jobs.is_empty()
+    pub fn round(&self, agent: &str) -> u64 {
+        self.agents.get(agent).map_or(0, |agent| agent.round)
     }
 
-    pub fn has_pending_work_of(&self, agent: &str) -> bool {
-        self.bursts.iter().any(|burst| burst.agent == agent && burst.is_pending())
-            || self.lint_jobs.iter().any(|job| job.agent == agent)
+    pub fn is_over_budget(&self, agent: &str) -> bool {
+        self.agents.get(agent).is_some_and(|agent| agent.spent >= BUDGET_CHARS)
     }
 
-    pub fn queue_linting(&mut self, burst: &Burst, file: &Path, changed: ChangedLines, now: f64) {
-        let Burst { id, agent, is_inherited, root, .. } =
-            self.unchanged(burst).map_or(burst, |current| current).clone();
-        self.lint_jobs.push(LintJob {
-            burst: id,
-            agent,
-            is_inherited,
-            root,
-            file: file.to_owned(),
-            since: now,
-            changed,
-        });
-    }
-
-    /// A change that spans files is judged when all of them have settled.
-    pub fn ready_lint_job(&self, now: f64) -> Option<&LintJob> {
-        self.lint_jobs.iter().find(|job| !self.is_editing(&job.agent) || (now - job.since).abs() > LINT_DELAY_SECONDS)
-    }
-
-    fn is_editing(&self, agent: &str) -> bool {
-        self.bursts.iter().any(|burst| burst.agent == agent && matches!(burst.stage, Stage::Fresh | Stage::Open { .. }))
-    }
-
-    /// Whether the linters are about to run again for an agent.
-    pub fn is_busy_with_linted_files(&self, agent: &str) -> bool {
-        self.lint_jobs.iter().any(|job| job.agent == agent)
-    }
-
-    pub fn finish_linting(&mut self, done: &[LintJob]) {
-        let is_done = |job: &mut LintJob| done.iter().any(|done| done.burst == job.burst && done.since == job.since);
-        for job in self.lint_jobs.extract_if(.., is_done).collect::<Vec<_>>() {
-            self.release_if_done(&job.agent, job.burst);
+    /// Counts a round that the client reported.
+    pub fn end_round(&mut self, agent: &str, sighting: Sighting) {
+        self.has_rounds = true;
+        let agent = self.agent(agent);
+        if !agent.last_round.as_ref().is_some_and(|last| sighting.repeats(last)) {
+            agent.last_round = Some(sighting);
+            agent.round += 1;
         }
     }
 
-    /// Lets out a burst's findings, once both the model and the linters have had their turn.
-    pub fn release_if_done(&mut self, agent: &str, id: u64) {
-        if !self.bursts.iter().any(|burst| burst.id == id) && !self.lint_jobs.iter().any(|job| job.burst == id) {
-            self.agent(agent).mailbox.release(|letter| letter.burst == id);
+    /// Notes the use of a tool, from which rounds are inferred until the client reports one.
+    pub fn observe_tool(&mut self, agent: &str, now: f64) {
+        if !self.has_rounds && now - std::mem::replace(&mut self.agent(agent).last_tool, now) >= ROUND_GAP_SECONDS {
+            self.agent(agent).round += 1;
+        }
+    }
+
+    /// An agent that stops leaves its files alone, as it would in idle rounds.
+    pub fn settle(&mut self, agent: &str) {
+        self.agent(agent).round += IDLE_ROUNDS + 1;
+    }
+
+    /// Hands all that a subagent leaves behind to the main agent.
+    pub fn retire(&mut self, subagent: &str) {
+        self.revision += 1;
+        self.agents.remove(subagent);
+        for edit in &mut self.edits {
+            edit.owner.succeed(subagent);
+        }
+        for trail in self.trails_mut() {
+            trail.owner.succeed(subagent);
+        }
+        for entry in &mut self.ledger.entries {
+            entry.owner.succeed(subagent);
         }
     }
 
@@ -114,118 +120,139 @@ impl Session {
         self.touched.truncate(MAX_TOUCHED);
     }
 
-    /// Counts a round that the client reported.
-    pub fn end_round(&mut self, agent: &str, sighting: Sighting) {
-        self.has_rounds = true;
-        if !self.agent(agent).last_round.as_ref().is_some_and(|last| sighting.repeats(last)) {
-            self.agent(agent).last_round = Some(sighting);
-            self.next_round(agent);
-        }
+    pub fn is_full(&self) -> bool {
+        self.edits.len() + self.bursts.len() >= MAX_WAITING
     }
 
-    /// Notes the use of a tool, from which rounds are inferred until the client reports one.
-    pub fn observe_tool(&mut self, agent: &str, now: f64) {
-        if !self.has_rounds && now - std::mem::replace(&mut self.agent(agent).last_tool, now) >= ROUND_GAP_SECONDS {
-            self.next_round(agent);
-        }
+    /// Whether the ledger is behind the edits or the work tree.
+    pub fn needs_parser(&self) -> bool {
+        !self.edits.is_empty() || self.watch.stale().next().is_some()
     }
 
-    fn next_round(&mut self, agent: &str) {
-        self.agent(agent).round += 1;
-        let round = self.agent(agent).round;
-        self.bursts.iter_mut().filter(|burst| burst.agent == agent).for_each(|burst| burst.observe_round(round));
+    /// Whether what the ledger says of a file is true now.
+    pub fn is_current(&self, file: &Path) -> bool {
+        !self.watch.is_stale(file) && !self.edits.iter().any(|edit| edit.file == file)
     }
 
-    /// Adds an edit to its file's burst, or starts one. False if the queue is full.
-    pub fn queue(&mut self, agent: &str, edit: &Edit, step: Step, now: f64) -> bool {
-        let id = digest(format!("{}\0{step:?}", edit.file.display()));
-        if std::mem::replace(&mut self.agent(agent).last_edit_id, id.clone()) == id {
-            return true;
-        }
-        let round = self.agent(agent).round;
-        let continues = |burst: &Burst| {
-            burst.agent == agent && burst.file == edit.file && !matches!(burst.stage, Stage::Asking { .. })
-        };
-        let index = self.bursts.iter().position(continues).unwrap_or(self.bursts.len());
+    pub fn has_pending_work(&self) -> bool {
+        self.needs_parser()
+            || self.bursts.iter().any(|burst| !burst.is_parked())
+            || self.lint_jobs.iter().any(LintJob::is_pending)
+    }
+
+    pub fn has_pending_work_of(&self, agent: &str) -> bool {
+        self.needs_parser()
+            || self.bursts.iter().any(|burst| burst.trail.owner.agent == agent && !burst.is_parked())
+            || self.pending_lint_jobs(agent).next().is_some()
+    }
+
+    /// Adds an edit that has been parsed to its file's burst, or starts one.
+    pub fn extend_burst(&mut self, edit: &Edit, step: Step, timing: config::Hook) -> &mut Burst {
+        let index = self.bursts.iter().position(|burst| burst.takes(edit)).unwrap_or(self.bursts.len());
         if index == self.bursts.len() {
-            if index == MAX_BURSTS {
-                return false;
-            }
-            self.last_id += 1;
-            self.bursts.push(Burst {
-                id: self.last_id,
-                agent: agent.to_owned(),
-                is_inherited: false,
-                file: edit.file.clone(),
-                root: edit.root.clone(),
-                identity: edit.identity,
-                steps: Vec::new(),
-                edits: 0,
-                first_edit: now,
-                last_edit: now,
-                round,
-                is_settled: false,
-                stage: Stage::Fresh,
-            });
+            self.bursts.push(Burst::new(edit));
         }
         let burst = &mut self.bursts[index];
-        burst.identity = edit.identity;
-        burst.extend(step, round, now);
+        burst.extend(edit, step, timing);
         // The burst goes on, and will be judged as a whole.
-        let id = burst.id;
-        self.agent(agent).mailbox.letters.retain(|letter| letter.burst != id || letter.held_until.is_none());
-        true
+        self.ledger.entries.retain(|entry| entry.origin != burst.id || entry.hold != Hold::Burst);
+        burst
     }
 
-    /// The stored form of a burst, unless it has been edited or finished since `seen` was read.
-    pub fn unchanged(&mut self, seen: &Burst) -> Option<&mut Burst> {
-        self.bursts
-            .iter_mut()
-            .find(|burst| burst.id == seen.id && burst.edits == seen.edits && burst.stage == seen.stage)
+    pub fn burst(&mut self, id: u64) -> Option<&mut Burst> {
+        self.bursts.iter_mut().find(|burst| burst.id == id)
     }
 
-    pub fn settle(&mut self, agent: &str) {
-        self.bursts.iter_mut().filter(|burst| burst.agent == agent).for_each(|burst| burst.is_settled = true);
+    pub fn settled_bursts(&self, now: f64) -> impl Iterator<Item = &Burst> {
+        self.bursts.iter().filter(move |burst| {
+            burst.is_settled(self.round(&burst.trail.owner.agent), now) && self.is_current(&burst.trail.file)
+        })
     }
 
-    /// Hands all that a subagent leaves behind to the main agent.
-    pub fn retire(&mut self, subagent: &str) {
-        self.settle(subagent);
-        for burst in self.bursts.iter_mut().filter(|burst| burst.agent == subagent) {
-            (burst.agent, burst.is_inherited, burst.round) = (MAIN_AGENT.to_owned(), true, 0);
+    /// The job that holds a trail's file for its agent, pending from now if it was not.
+    pub fn lint_job(&mut self, trail: Trail, now: f64) -> &mut LintJob {
+        let is_same = |job: &LintJob| job.trail.owner == trail.owner && job.trail.file == trail.file;
+        let index = self.lint_jobs.iter().position(is_same).unwrap_or(self.lint_jobs.len());
+        if index == self.lint_jobs.len() {
+            self.lint_jobs.push(LintJob::new(trail));
         }
-        for job in self.lint_jobs.iter_mut().filter(|job| job.agent == subagent) {
-            (job.agent, job.is_inherited) = (MAIN_AGENT.to_owned(), true);
+        self.lint_jobs[index].resume(now);
+        &mut self.lint_jobs[index]
+    }
+
+    /// Has the linters say again whether the findings that `wanted` picks hold.
+    pub fn recheck_linters(&mut self, now: f64, wanted: impl Fn(&Entry) -> bool) {
+        let mut trails: Vec<Trail> = Vec::new();
+        for entry in self.ledger.entries.iter().filter(|entry| entry.is_linters() && wanted(entry)) {
+            if !trails.iter().any(|trail| trail.owner == entry.owner && trail.root == entry.root) {
+                let Entry { owner, root, file, .. } = entry.clone();
+                trails.push(Trail { owner, root, file, steps: Vec::new(), last_edit: now });
+            }
         }
-        for letter in self.agents.remove(subagent).map(|agent| agent.mailbox.letters).unwrap_or_default() {
-            self.agent(MAIN_AGENT).mailbox.post(Letter { is_inherited: true, early: None, ..letter });
-        }
-    }
-
-    pub fn remember_shown(&mut self, letters: &[Letter]) {
-        self.shown.extend_from_slice(letters);
-        self.shown.drain(..self.shown.len().saturating_sub(MAX_SHOWN));
-    }
-
-    pub fn mark_fixed(&mut self, fixed: &Letter) -> bool {
-        self.agents.values_mut().for_each(|agent| agent.mailbox.forget_mended(fixed));
-        let position = self.shown.iter().position(|shown| shown.identity() == fixed.identity());
-        position.map(|position| self.shown.remove(position)).is_some()
-    }
-
-    /// Tells the user something, unless the topic has come up before in this session.
-    pub fn notify(&mut self, topic: &str, message: String) {
-        if self.notices.len() < MAX_NOTICES && self.told.insert(topic.to_owned()) {
-            self.notices.push(message);
+        for trail in trails {
+            self.lint_job(trail, now).is_recheck = true;
         }
     }
 
-    /// Lets a topic come up again, now that its trouble is over.
-    pub fn close_topic(&mut self, topic: &str) {
-        self.told.remove(topic);
+    pub fn pending_lint_jobs(&self, agent: &str) -> impl Iterator<Item = &LintJob> {
+        self.lint_jobs.iter().filter(move |job| job.is_pending() && job.trail.owner.agent == agent)
     }
 
-    pub fn take_notices(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.notices)
+    /// A change that spans files is judged when all of them have settled.
+    pub fn ready_lint_job(&self, now: f64) -> Option<&LintJob> {
+        let is_editing = |agent: &str| self.bursts.iter().any(|it| it.is_open() && it.trail.owner.agent == agent);
+        let mut pending = self.lint_jobs.iter().filter(|job| job.is_pending() && !self.needs_parser());
+        pending.find(|job| !is_editing(&job.trail.owner.agent) || job.is_overdue(now))
     }
+
+    pub fn enter(&mut self, entries: Vec<Entry>) {
+        for entry in &entries {
+            self.watch.rely_on(&entry.file, &entry.place.text);
+        }
+        if !self.ledger.add(entries) {
+            self.notices.add_once(&format!(
+                "More than {} serious findings are open, so later ones are not reported. `codeanalyze --diff` has all.",
+                ledger::MAX_OPEN
+            ));
+        }
+    }
+
+    pub fn trails(&self) -> impl Iterator<Item = &Trail> {
+        self.bursts.iter().map(|burst| &burst.trail).chain(self.lint_jobs.iter().map(|job| &job.trail))
+    }
+
+    pub fn trails_mut(&mut self) -> impl Iterator<Item = &mut Trail> {
+        self.bursts.iter_mut().map(|it| &mut it.trail).chain(self.lint_jobs.iter_mut().map(|job| &mut job.trail))
+    }
+
+    /// The digests of the stored texts that are still needed.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        let edits = self.edits.iter().flat_map(|edit| edit.before.iter().chain([&edit.after]));
+        let entries = self.ledger.entries.iter().map(|entry| &entry.place.text);
+        edits.chain(self.trails().flat_map(Trail::texts)).chain(entries)
+    }
+
+    /// Forgets what is past its limit, and stops watching the files that nothing is about any more.
+    pub fn prune(&mut self) {
+        self.ledger.prune();
+        drop_oldest(&mut self.bursts, Burst::is_parked);
+        drop_oldest(&mut self.lint_jobs, |job| !job.is_pending());
+        if !self.ledger.entries.iter().any(|entry| entry.is_linters() && entry.status != Status::Mended) {
+            self.lint_causes.clear();
+        }
+        let mut watch = std::mem::take(&mut self.watch);
+        let entries = self.ledger.entries.iter().map(|entry| &entry.file);
+        let files: HashSet<_> = entries.chain(self.trails().map(|it| &it.file)).chain(&self.lint_causes).collect();
+        watch.keep_only(&files);
+        self.watch = watch;
+    }
+}
+
+fn drop_oldest<T>(items: &mut Vec<T>, is_parked: impl Fn(&T) -> bool) {
+    let mut excess = items.iter().filter(|item| is_parked(item)).count().saturating_sub(MAX_PARKED);
+    items.retain(|item| {
+        let is_dropped = excess > 0 && is_parked(item);
+        excess -= usize::from(is_dropped);
+        !is_dropped
+    });
 }

@@ -1,4 +1,4 @@
-//! The end of the main agent's turn: the one place where the hook waits.
+//! The end of the main agent's turn: the one place where the hook waits, and where the user hears what is open.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -6,94 +6,146 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::delivery::{self, Recipient};
-use super::mailbox::Letter;
+use super::ledger::{Entry, Heard};
 use super::queue::{Queue, Worker};
 use super::session::Session;
 use super::store::Store;
-use super::{examine, summary};
+use super::{examine, parsing, summary};
 use crate::client::protocol::{self, Event, Reply};
 use crate::finding::Source;
+use crate::state;
 use crate::text::count;
 
 const WAIT: Duration = Duration::from_millis(4_800);
 const POLL: Duration = Duration::from_millis(20);
 /// What the agent says next replaces its final answer.
 const ASK_AGAIN: &str = "Once this is dealt with, give your final answer again in full.";
+const UNFINISHED: &str = "The last edits are not reviewed yet. What is found comes with a later prompt, and \
+    `codeanalyze stats` lists it. If nothing ever does, run `codeanalyze doctor`.";
+const MAX_LISTED: usize = 10;
+const MAX_LIST_CHARS: usize = 1_500;
 
 pub fn handle(event: &Event, store: &Store, queue: &Queue) -> io::Result<Reply> {
-    let (agent, folder, start) = (event.agent(), event.folder(), Instant::now());
-    let recipient = Recipient { agent, folder: &folder, just_edited: &[], is_stopping: true };
-    let settle = |session: &mut Session| {
-        session.settle(agent);
-        Ok(session.has_pending_work_of(agent))
-    };
-    let (mut is_pending, mut worker) = queue.update(store, settle)?;
-    if is_pending {
-        let agent = agent.to_owned();
-        examine::examine_in_time(store, WAIT / 2, move |burst| burst.agent == agent);
-    }
-    while is_pending && worker == Worker::Fine && start.elapsed() < WAIT {
-        std::thread::sleep(POLL);
-        (is_pending, worker) = queue.update(store, settle)?;
-    }
-    let (letters, mut for_user) = store.update(|session| {
+    let (agent, folder) = (event.agent(), event.folder());
+    let (is_pending, worker) = finish_work(agent, store, queue)?;
+    let recipient = Recipient { agent, folder: &folder, just_edited: &[] };
+    let is_last_word = event.background_tasks.is_empty();
+    let may_speak = protocol::is_attended() && !event.stop_hook_active && is_last_word;
+    let (summary, for_user) = store.update(|session| {
         if worker == Worker::Stalled {
             give_up_on_worker(session, agent);
         } else if is_pending {
-            session.notify("slow", "The last edits are not reviewed yet; what is found comes with a later prompt. If nothing ever does, run `codeanalyze doctor`.".to_owned());
+            session.notices.add_once(UNFINISHED);
         }
-        let mailbox = &mut session.agent(agent).mailbox;
-        mailbox.release(|_| true);
-        mailbox.letters.iter_mut().for_each(|letter| letter.early = None);
-        Ok((delivery::ready(session, &recipient), session.take_notices()))
+        session.ledger.release(agent);
+        // Speaking now costs a whole request, so only what is certain and serious is worth it.
+        let is_urgent = |entry: &&Entry| entry.is_serious() && entry.finding.source != Source::Model;
+        if may_speak && delivery::ready(session, &recipient).iter().any(is_urgent) {
+            let room = summary::MAX_CHARS - ASK_AGAIN.len() - 1;
+            return Ok((delivery::hand_over(session, &recipient, room), session.notices.take()));
+        }
+        let mut for_user = tell_user(session, &recipient, is_last_word);
+        for_user.extend(session.notices.take());
+        Ok((None, for_user))
     })?;
-    let letters = delivery::refresh(store, agent, letters)?;
+    let for_agent = match summary {
+        Some(summary) => vec![delivery::account(&store.state, summary), ASK_AGAIN.to_owned()],
+        None => Vec::new(),
+    };
+    Ok(Reply { for_agent, for_user, ..Reply::default() })
+}
 
-    // Speaking now costs a whole request, so only what is certain and serious is worth it.
-    let is_urgent = |letter: &Letter| letter.finding.check.is_serious() && letter.finding.source != Source::Model;
-    if protocol::is_attended()
-        && !event.stop_hook_active
-        && event.background_tasks.is_empty()
-        && letters.iter().any(is_urgent)
-    {
-        let summary = delivery::hand_over(store, &recipient, letters, summary::MAX_CHARS - ASK_AGAIN.len() - 1)?;
-        return Ok(Reply {
-            for_agent: summary.into_iter().flat_map(|summary| [summary, ASK_AGAIN.to_owned()]).collect(),
-            for_user,
-            denial: None,
-        });
+/// Settles the agent's edits, and waits a while for all that follows. Returns whether work is left.
+fn finish_work(agent: &str, store: &Store, queue: &Queue) -> io::Result<(bool, Worker)> {
+    let start = Instant::now();
+    let has_work = store.update(|session| {
+        session.settle(agent);
+        // A change of config leaves no mark on a file, and nor does a return under another name.
+        session.watch.doubt_all();
+        if session.has_run_command {
+            session.recheck_linters(state::now(), |entry| entry.is_open() && !entry.is_shown_to_user);
+        }
+        Ok(session.has_pending_work_of(agent))
+    })?;
+    if has_work {
+        parsing::in_time(store, WAIT / 2, examine::examine_settled)?;
     }
-    if !letters.is_empty() && store.update(|session| Ok(claim_announcement(session, agent)))? {
-        for_user.insert(0, announcement(&letters, &folder));
+    loop {
+        let (is_pending, worker) = queue.update(store, |session| Ok(session.has_pending_work_of(agent)))?;
+        if !is_pending || worker == Worker::Stalled || start.elapsed() >= WAIT {
+            return Ok((is_pending, worker));
+        }
+        std::thread::sleep(POLL);
     }
-    Ok(Reply { for_user, ..Reply::default() })
 }
 
 /// Lets the parser's findings out without the model's, and tells the user why.
 pub fn give_up_on_worker(session: &mut Session, agent: &str) {
-    session.agent(agent).mailbox.release(|_| true);
-    session.notify("stalled", "Its worker process is stopped, so edits are not reviewed by the model. Resume or end the `codeanalyze worker` process.".to_owned());
+    session.ledger.release(agent);
+    session.notices.add_once(
+        "Its worker process is stopped, so edits are not reviewed by the model. \
+         Resume or end the `codeanalyze worker` process.",
+    );
 }
 
-/// Whether any letter is news to the user, which none is afterwards.
-fn claim_announcement(session: &mut Session, agent: &str) -> bool {
-    let letters = session.agent(agent).mailbox.letters.iter_mut();
-    letters
-        .map(|letter| std::mem::replace(&mut letter.is_announced, true))
-        .filter(|was_announced| !was_announced)
-        .count()
-        > 0
+/// What the user has not seen yet: the serious findings that are open, and the minor ones that wait.
+fn tell_user(session: &mut Session, recipient: &Recipient, is_last_word: bool) -> Vec<String> {
+    let is_unseen = |entry: &&Entry| {
+        // While subagents are at work, their findings are theirs.
+        let is_in_reach = is_last_word || entry.owner.agent == recipient.agent;
+        is_in_reach && entry.is_open() && !entry.is_shown_to_user && session.is_current(&entry.file)
+    };
+    let mut listed: Vec<_> =
+        session.ledger.entries.iter().filter(|entry| entry.is_serious()).filter(is_unseen).collect();
+    let ready = delivery::ready(session, recipient).into_iter();
+    let mut minor: Vec<_> = ready.filter(|entry| !entry.is_serious()).filter(is_unseen).collect();
+    // With nobody there to give a next prompt, this is the last chance for them.
+    if !protocol::is_attended() {
+        listed.append(&mut minor);
+    }
+    let mut messages = Vec::new();
+    let mut shown: BTreeSet<_> = minor.iter().map(|entry| entry.id).collect();
+    if !listed.is_empty() {
+        let (message, ids) = list(listed, recipient.folder);
+        messages.push(message);
+        shown.extend(ids);
+    }
+    if !minor.is_empty() {
+        messages.push(format!("{} will reach Claude with your next prompt.", tally(&minor, recipient.folder)));
+    }
+    for entry in session.ledger.entries.iter_mut().filter(|entry| shown.contains(&entry.id)) {
+        entry.is_shown_to_user = true;
+    }
+    messages
 }
 
-fn announcement(letters: &[Letter], folder: &Path) -> String {
-    let files: BTreeSet<_> = letters.iter().map(|letter| &letter.file).collect();
-    let checks: BTreeSet<_> = letters.iter().map(|letter| letter.finding.check).collect();
+/// A bounded message with the file, line and text of each finding, and the ids of those that it holds.
+pub fn list(mut entries: Vec<&Entry>, folder: &Path) -> (String, Vec<u64>) {
+    // Those that nobody has heard of come first.
+    entries.sort_by_key(|it| (!it.is_serious(), it.heard == Heard::Text, &it.file, it.finding.line));
+    let verb = if entries.len() == 1 { "is" } else { "are" };
+    let mut message = format!("{} {verb} still open:", tally(&entries, folder));
+    let mut ids = Vec::new();
+    for entry in entries.iter().take(MAX_LISTED) {
+        let line = summary::located(&entry.file, &entry.finding, folder);
+        if message.chars().count() + line.chars().count() >= MAX_LIST_CHARS {
+            break;
+        }
+        message += &format!("\n{line}");
+        ids.push(entry.id);
+    }
+    if ids.len() < entries.len() {
+        message += &format!("\n+{} more; `codeanalyze stats` lists them.", entries.len() - ids.len());
+    }
+    (message, ids)
+}
+
+/// As in "2 findings in a.py (naming, docstring)".
+fn tally(entries: &[&Entry], folder: &Path) -> String {
+    let files: BTreeSet<_> = entries.iter().map(|entry| &entry.file).collect();
+    let checks: BTreeSet<_> = entries.iter().map(|entry| entry.finding.check).collect();
     let checks: Vec<_> = checks.into_iter().map(|check| check.name()).collect();
     let place =
-        if files.len() == 1 { summary::shown_path(&letters[0].file, folder) } else { count(files.len(), "file") };
-    format!(
-        "{} in {place} ({}) will reach Claude with your next prompt.",
-        count(letters.len(), "finding"),
-        checks.join(", ")
-    )
+        if files.len() == 1 { summary::shown_path(&entries[0].file, folder) } else { count(files.len(), "file") };
+    format!("{} in {place} ({})", count(entries.len(), "finding"), checks.join(", "))
 }

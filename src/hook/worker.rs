@@ -3,20 +3,18 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
-use super::burst::Stage;
-use super::examine;
 use super::queue::{self, Queue};
 use super::session::Session;
-use super::store::{Store, Version};
-use super::{asking, linting};
+use super::setup::Setup;
+use super::store::{Edition, Store};
+use super::{asking, examine, linting, parsing};
 use crate::config;
-use crate::model::Model;
 use crate::model::client::block_on;
 use crate::state::{self, State};
 
@@ -58,7 +56,7 @@ struct Worker<'scope, 'env> {
     /// The thread that is with the linters.
     linting: Option<ScopedJoinHandle<'scope, io::Result<()>>>,
     /// Each session, read again only when its file has changed.
-    known: HashMap<String, (Option<Version>, Rc<Session>)>,
+    known: HashMap<String, (Option<Edition>, Rc<Session>)>,
 }
 
 impl Worker<'_, '_> {
@@ -88,31 +86,28 @@ impl Worker<'_, '_> {
             .into_iter()
             .try_for_each(|turn| turn.join().unwrap_or_else(|_| Err(io::Error::other("a turn panicked"))));
         self.known.retain(|key, _| sessions.iter().any(|store| store.key == *key));
-        let mut oldest: Option<(f64, PathBuf)> = None;
+        let mut waiting = Vec::new();
         for store in sessions {
             let session = self.session(store);
             result = result.and(self.advance(store, &session));
-            for burst in session.bursts.iter().filter(|burst| burst.stage == Stage::Queued) {
-                oldest = oldest
-                    .filter(|(time, _)| *time <= burst.first_edit)
-                    .or(Some((burst.first_edit, burst.root.clone())));
-            }
+            waiting.extend(asking::waiting(store, &session));
         }
-        if let Some((_, root)) = oldest.filter(|_| self.turns.len() < self.slots) {
-            let (state, queue) = (self.state, self.queue);
+        asking::sort(&mut waiting);
+        if let Some(next) = waiting.first().filter(|_| self.turns.len() < self.slots) {
+            let (root, state, queue) = (next.root.clone(), self.state, self.queue);
             self.turns.push(self.scope.spawn(move || asking::take_turn(&root, state, || queue.sessions())));
         }
         result
     }
 
     fn session(&mut self, store: &Store) -> Rc<Session> {
-        let version = store.version();
+        let edition = store.edition();
         let known = self.known.entry(store.key.clone()).or_default();
         // Two changes within one tick of the file system's clock look alike, so a young file is always read.
-        let is_young = version.is_some_and(|(_, time)| time.elapsed().is_ok_and(|age| age < 4 * TICK));
-        if known.0 != version || is_young {
+        let is_young = edition.is_some_and(|(_, time)| time.elapsed().is_ok_and(|age| age < 4 * TICK));
+        if known.0 != edition || is_young {
             *known =
-                (version, store.read().filter(|session| session.lane == self.queue.lane).unwrap_or_default().into());
+                (edition, store.read().filter(|session| session.lane == self.queue.lane).unwrap_or_default().into());
         }
         known.1.clone()
     }
@@ -125,24 +120,28 @@ impl Worker<'_, '_> {
             let store = store.clone();
             self.linting = Some(self.scope.spawn(move || linting::take_turn(&store)));
         }
-        for burst in &session.bursts {
-            // With no turn under way, a burst that is being asked about was left by a worker that died.
-            let is_orphan = matches!(burst.stage, Stage::Asking { process } if process != std::process::id() || self.turns.is_empty());
-            if is_orphan {
-                store.update(|session| Ok(session.unchanged(burst).map(|burst| burst.stage = Stage::Queued)))?;
-            } else if burst.needs_parser(state::now())
-                && let Some(model) = examine::examine(store, burst)?
-                && burst.stage == Stage::Fresh
-                && !burst.is_settled
-            {
-                self.warm(model);
-            }
+        // With no turn under way, a burst that is being asked about was left by a worker that died.
+        let is_gone = |process: u32| process != std::process::id() || self.turns.is_empty();
+        for orphan in session.bursts.iter().filter(|burst| burst.asker().is_some_and(is_gone)) {
+            store.update(|session| {
+                if let Some(burst) = session.burst(orphan.id).filter(|burst| burst.asker() == orphan.asker()) {
+                    burst.queue(0);
+                }
+                Ok(())
+            })?;
+        }
+        let changed = if session.needs_parser() { parsing::catch_up(store)? } else { None };
+        if session.settled_bursts(state::now()).next().is_some() {
+            examine::examine_settled(store)?;
+        } else if let Some(root) = changed {
+            self.warm(&root);
         }
         Ok(())
     }
 
     /// Loads the model while the burst settles.
-    fn warm(&mut self, model: Model) {
+    fn warm(&mut self, root: &Path) {
+        let Some(model) = Setup::open(root, self.state).model else { return };
         let Some(permit) = model.gate.try_enter().filter(|_| self.turns.is_empty() && model.health.claim_warming())
         else {
             return;

@@ -1,69 +1,74 @@
-//! What a linter said when it last ran, so that only news is reported.
+//! What a linter said when it last ran for an agent, which has been judged and needs no second look.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::ByFile;
-use crate::config::linter::Linter;
+use super::{Coverage, Run};
 use crate::finding::Finding;
 use crate::state::{self, State};
-use crate::text::digest;
+use crate::text::{digest, essence};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Baseline {
-    /// The messages and keys of each checked file's findings.
-    files: BTreeMap<String, Vec<(String, String)>>,
-    /// Whether the last run was of the whole project, so that a file without an entry was clean.
-    is_whole: bool,
+    files: BTreeMap<PathBuf, Vec<Mark>>,
+    checked: Coverage,
+}
+
+/// What a finding is known by in another run, from the surest sign to the loosest.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Mark([String; 3]);
+
+impl Mark {
+    pub fn of(finding: &Finding) -> Self {
+        // The linter's name and the message's code or first word.
+        let kind: String = finding.message.split(' ').take(2).collect();
+        // A message that spells out a type changes with that type, and is still the same error.
+        let spot = format!("{kind} {} {}", finding.column, essence(&finding.line_text));
+        Self([finding.key.clone(), digest(spot), wording(finding)])
+    }
+}
+
+/// A finding's message, which stays when its line is edited. The line numbers that it cites do not.
+pub fn wording(finding: &Finding) -> String {
+    let words = finding.message.split(' ').filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
+    digest(words.collect::<String>())
+}
+
+/// The findings that are left when each earlier one has taken one like it.
+pub fn news(mut earlier: Vec<Mark>, findings: &[Finding]) -> Vec<Finding> {
+    let mut news: Vec<_> = findings.iter().map(|finding| (Mark::of(finding), finding)).collect();
+    for sign in 0..3 {
+        news.retain(|(mark, _)| {
+            let same = earlier.iter().position(|old| old.0[sign] == mark.0[sign]);
+            same.map(|index| earlier.swap_remove(index)).is_none()
+        });
+    }
+    news.into_iter().map(|(_, finding)| finding.clone()).collect()
 }
 
 impl Baseline {
-    pub fn load(state: &State, root: &Path, linter: &Linter) -> Self {
-        state.within(state::BASELINES).read(&file_name(root, linter)).unwrap_or_default()
+    pub fn load(state: &State, name: &str) -> Self {
+        state.within(state::BASELINES).read(name).unwrap_or_default()
     }
 
-    /// The findings that the last run did not have; `None` if it did not cover the file.
-    pub fn news(&self, file: &Path, findings: &[Finding]) -> Option<Vec<Finding>> {
-        let mut earlier = self.files.get(&*file.to_string_lossy()).cloned().or(self.is_whole.then(Vec::new))?;
-        let mut is_known = |same: &dyn Fn(&(String, String)) -> bool| {
-            earlier.iter().position(same).map(|index| earlier.swap_remove(index)).is_some()
-        };
-        let mut news = findings.to_vec();
-        // First those whose line is unchanged, then those whose line was edited and that say the same.
-        news.retain(|finding| !is_known(&|(_, key)| *key == finding.key));
-        news.retain(|finding| !is_known(&|(message, _)| *message == without_numbers(&finding.message)));
-        Some(news)
+    pub fn covers(&self, file: &Path) -> bool {
+        self.checked.has(file)
     }
 
-    pub fn save(
-        mut self,
-        state: &State,
-        root: &Path,
-        linter: &Linter,
-        checked: &[&Path],
-        found: &ByFile,
-    ) -> std::io::Result<()> {
-        self.is_whole = linter.is_project_wide();
-        self.files.retain(|_, _| !self.is_whole);
-        for file in checked.iter().copied().chain(found.keys().map(PathBuf::as_path)) {
-            let entries = found
-                .get(file)
-                .into_iter()
-                .flatten()
-                .map(|finding| (without_numbers(&finding.message), finding.key.clone()));
-            self.files.insert(file.to_string_lossy().into_owned(), entries.collect());
+    pub fn news(&self, file: &Path, findings: &[Finding]) -> Vec<Finding> {
+        news(self.files.get(file).cloned().unwrap_or_default(), findings)
+    }
+
+    /// Takes over what a run has checked. What it stopped short of stays as it was.
+    pub fn save(mut self, state: &State, name: &str, run: &Run) -> io::Result<()> {
+        self.files.retain(|file, _| !run.checked.has(file));
+        for (file, findings) in run.found.iter().filter(|(file, _)| run.checked.has(file)) {
+            self.files.insert(file.clone(), findings.iter().map(Mark::of).collect());
         }
-        state.within(state::BASELINES).write(&file_name(root, linter), &self)
+        self.checked.0.extend(run.checked.0.iter().cloned());
+        state.within(state::BASELINES).write(name, &self)
     }
-}
-
-/// Messages cite line numbers, which move.
-fn without_numbers(message: &str) -> String {
-    digest(message.split(' ').filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect::<String>())
-}
-
-fn file_name(root: &Path, linter: &Linter) -> String {
-    digest(format!("{}\0{:?}", root.display(), linter.command))
 }

@@ -1,37 +1,72 @@
 //! Runs the project's own checkers, one at a time, and reads their output as findings.
 
 pub mod baseline;
+pub mod blame;
 mod output;
+mod plan;
+mod process;
+mod shadow;
+mod stops;
 pub mod trust;
+mod tsconfig;
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use crate::checks::Suppressions;
-use crate::config::linter::{ALL_FILES, Linter, ONE_FILE};
+use crate::config::linter::Linter;
+use crate::files;
 use crate::finding::{Check, Finding, Source};
 use crate::project::{Project, admit};
 use crate::state::State;
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;
-use crate::text::{Text, plain, shorten};
-use crate::{files, process};
+use crate::text::{Text, essence, shorten};
 use output::Diagnostic;
+pub use plan::samples;
+use process::Runner;
+use shadow::Tree;
 
-/// Where package managers put a project's own tools.
-const LOCAL_PROGRAMS: [&str; 3] = ["node_modules/.bin", "vendor/bin", ".venv/bin"];
-/// Keeps a command line below the system's limit.
-const FILES_PER_COMMAND: usize = 500;
+const MAX_MESSAGE_CHARS: usize = 400;
 
 pub type ByFile = BTreeMap<PathBuf, Vec<Finding>>;
 
+/// What a linter said.
+#[derive(Default)]
+pub struct Run {
+    pub found: ByFile,
+    /// The files and folders of which `found` is all that there is to say.
+    pub checked: Coverage,
+    /// Why it stopped early, in any of the places where it did.
+    pub stops: Vec<Stop>,
+    /// The files that it was run for, and that its own config leaves out.
+    pub left_out: Vec<PathBuf>,
+}
+
+pub struct Stop {
+    pub reason: String,
+    /// The file whose error stopped it, if it names one.
+    pub file: Option<PathBuf>,
+}
+
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Coverage(BTreeSet<PathBuf>);
+
+impl Coverage {
+    pub fn has(&self, file: &Path) -> bool {
+        file.ancestors().any(|place| self.0.contains(place))
+    }
+}
+
 /// All that a linter says when it is run for some files. A project-wide one may name others too.
-pub fn run(project: &Project, linter: &Linter, paths: &[&Path], state: &State) -> Result<ByFile> {
+pub fn run(project: &Project, linter: &Linter, paths: &[&Path], state: &State) -> Result<Run> {
+    run_in(&Tree::real(), project, linter, paths, state)
+}
+
+fn run_in(tree: &Tree, project: &Project, linter: &Linter, paths: &[&Path], state: &State) -> Result<Run> {
     let is_trusted = trust::is_trusted(project, state);
     if !is_trusted && !linter.is_users_own {
         bail!(trust::Untrusted);
@@ -39,86 +74,72 @@ pub fn run(project: &Project, linter: &Linter, paths: &[&Path], state: &State) -
     let limit = Duration::from_secs(linter.timeout_seconds.into());
     let lock = state.open("lint.lock")?;
     files::lock(&lock, 2 * limit).context("it waited in vain for another linter")?;
-    let per_command = match linter.command.iter().any(|argument| argument == ONE_FILE) {
-        _ if linter.is_project_wide() => usize::MAX,
-        true => 1,
-        false => FILES_PER_COMMAND,
-    };
+
+    let runner = Runner { tree, project, linter, state, is_trusted, limit, paths };
+    let mut run = Run::default();
     let mut diagnostics: BTreeMap<PathBuf, Vec<Diagnostic>> = BTreeMap::new();
-    for paths in paths.chunks(per_command) {
-        let output = process::run(&mut command(project, linter, paths, is_trusted), b"", limit);
-        let output = output.map_err(|error| anyhow!("`{}`: {}", linter.command[0], files::cause(&error)))?;
-        // What it printed until then would pass for the whole result. A shell reports such an end as 137 and the like.
-        let was_killed = output.status.code().is_none_or(|code| [134, 137, 139, 143].contains(&code));
-        ensure!(!was_killed, "`{}` was cut short ({})", linter.command[0], output.status);
-        let located =
-            |diagnostic: Diagnostic| Some((project.root.join(&diagnostic.path).canonicalize().ok()?, diagnostic));
-        let found: Vec<_> = output::parse(&output.stdout)
-            .into_iter()
-            .chain(output::parse(&output.stderr))
-            .filter_map(located)
-            .collect();
-        if found.is_empty() && !output.status.success() {
-            bail!(
-                "it failed and named no file: {}",
-                shorten(&plain(&format!("{} {}", output.stderr, output.stdout)), 200)
-            );
+    let mut has_file_lists = false;
+    for invocation in plan::invocations(project, linter, paths) {
+        let said = runner.invoke(&invocation)?;
+        match (said.stop, said.listed) {
+            (Some(stop), _) => run.stops.push(stop),
+            (None, Some(listed)) => {
+                has_file_lists = true;
+                run.checked.0.extend(listed);
+            }
+            (None, None) if linter.is_project_wide() => _ = run.checked.0.insert(invocation.folder),
+            (None, None) => run.checked.0.extend(invocation.files),
         }
-        for (file, diagnostic) in found {
-            diagnostics.entry(file).or_default().push(diagnostic);
+        for diagnostic in said.diagnostics {
+            diagnostics.entry(diagnostic.path.clone()).or_default().push(diagnostic);
         }
     }
-    let is_wanted = |file: &Path| {
-        let relative = project.relative(file);
-        let is_own =
-            || relative.is_relative() && admit::by_path(relative).is_none() && project.exclusion(file).is_none();
-        admit::secret(file).is_none()
-            && project.config.policy(relative).runs(Check::Lint)
-            && (paths.contains(&file) || is_own())
-    };
-    let wanted = diagnostics.into_iter().filter(|(file, _)| is_wanted(file));
-    Ok(wanted.map(|(file, diagnostics)| (file.clone(), findings(&file, &linter.name, &diagnostics))).collect())
+    if has_file_lists && run.stops.is_empty() {
+        let left_out = paths.iter().filter(|path| path.exists() && !run.checked.has(path));
+        run.left_out = left_out.map(|path| path.to_path_buf()).collect();
+    }
+    for (file, diagnostics) in diagnostics {
+        if is_reported_on(project, &file, paths.contains(&&*file)) {
+            run.found.insert(file.clone(), findings(&tree.place_of(&file), &linter.name, &diagnostics));
+        }
+    }
+    Ok(run)
 }
 
-fn command(project: &Project, linter: &Linter, paths: &[&Path], is_trusted: bool) -> Command {
-    let name = &linter.command[0];
-    let mut local = LOCAL_PROGRAMS.iter().map(|folder| project.root.join(folder).join(name)).filter(|_| is_trusted);
-    let program = if name.contains('/') {
-        project.root.join(name)
-    } else {
-        local.find(|path| path.is_file()).unwrap_or(name.into())
-    };
-    let mut command = Command::new(program);
-    for argument in &linter.command[1..] {
-        if argument == ALL_FILES || argument == ONE_FILE {
-            // Absolute paths, which no program takes for options.
-            command.args(paths.iter().map(OsString::from));
-        } else {
-            command.arg(argument);
-        }
-    }
-    command.current_dir(&project.root).env("NO_COLOR", "1").env_remove("CODEANALYZE_API_KEY");
-    command
+fn is_reported_on(project: &Project, file: &Path, was_asked_for: bool) -> bool {
+    let relative = project.relative(file);
+    let is_own = || relative.is_relative() && admit::by_path(relative).is_none() && project.exclusion(file).is_none();
+    admit::secret(file).is_none() && project.config.policy(relative).runs(Check::Lint) && (was_asked_for || is_own())
+}
+
+/// Whether a finding is from the linter of this name.
+pub fn is_from(linter: &Linter, finding: &Finding) -> bool {
+    finding.source == Source::Linter && finding.message.starts_with(&format!("{}: ", linter.name))
 }
 
 fn findings(file: &Path, linter: &str, diagnostics: &[Diagnostic]) -> Vec<Finding> {
     let text = Text::new(files::read(file).unwrap_or_default());
-    let suppressions = Some(&text)
-        .filter(|text| memchr::memmem::find(text.bytes(), b"codeanalyze:").is_some())
-        .and_then(|text| {
-            Outline::new(file, text.clone(), admit::language(file, text.bytes(), true).unwrap_or(&languages::DATA)).ok()
-        })
-        .map_or_else(Suppressions::default, |outline| Suppressions::read(&outline));
-    let finding = |diagnostic: &Diagnostic| {
+    let suppressions = suppressions(file, &text).unwrap_or_default();
+    let mut findings = Vec::new();
+    for diagnostic in diagnostics {
         let line = text.line_span(diagnostic.line.clamp(1, text.line_count()));
         let span = text.trim((line.start + diagnostic.column.saturating_sub(1)).min(line.end)..line.end);
-        let message = format!("{linter}: {}", shorten(&diagnostic.message, 400));
-        let subject = format!("{message} {}", crate::text::essence(&text.slice(line)));
-        Finding { source: Source::Linter, ..Finding::new(Check::Lint, &text, span, &subject, &message) }
-    };
-    let mut findings: Vec<_> =
-        diagnostics.iter().map(finding).filter(|it| !suppressions.covers(Check::Lint, it.line)).collect();
-    findings.sort_by_key(Finding::position);
+        let message = format!("{linter}: {}", diagnostic.message);
+        let subject = format!("{message} {}", essence(&text.slice(line)));
+        let finding = Finding::new(Check::Lint, &text, span, &subject, &message);
+        if !suppressions.covers(Check::Lint, finding.line) {
+            let message = shorten(&finding.message, MAX_MESSAGE_CHARS);
+            findings.push(Finding { source: Source::Linter, message, ..finding });
+        }
+    }
+    // Two configs that share a file both report on it.
+    findings.sort_by(|a, b| (a.position(), &a.message).cmp(&(b.position(), &b.message)));
     findings.dedup();
     findings
+}
+
+fn suppressions(file: &Path, text: &Text) -> Option<Suppressions> {
+    memchr::memmem::find(text.bytes(), b"codeanalyze:")?;
+    let language = admit::language(file, text.bytes(), true).unwrap_or(&languages::DATA);
+    Some(Suppressions::read(&Outline::new(file, text.clone(), language).ok()?))
 }

@@ -1,6 +1,7 @@
 //! A project on disk: its root, its settings, and which of its files may be read.
 
 pub mod admit;
+mod generated;
 pub mod git;
 mod ignored;
 mod neighbours;
@@ -33,6 +34,11 @@ impl Project {
         Ok(Self::with_config(root, config::load(root)?))
     }
 
+    /// For where a broken config is reported by someone else.
+    pub fn open_or_default(root: &Path) -> Self {
+        Self::open(root).unwrap_or_else(|_| Self::with_config(root, Config::default()))
+    }
+
     pub fn with_config(root: &Path, config: Config) -> Self {
         Self { root: root.to_owned(), config, samples: Default::default() }
     }
@@ -48,6 +54,19 @@ impl Project {
 
     pub fn relative<'a>(&self, file: &'a Path) -> &'a Path {
         file.strip_prefix(&self.root).unwrap_or(file)
+    }
+
+    /// The folders that hold a path, from its own up to the root.
+    pub fn folders_above<'a>(&self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+        path.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root))
+    }
+
+    /// Its files and folders from the top down, without what is ignored or vendored.
+    pub fn walk(&self) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+        let mut walk = ignore::WalkBuilder::new(&self.root);
+        walk.hidden(false).require_git(false);
+        walk.filter_entry(|entry| entry.depth() == 0 || !admit::is_vendored(&entry.file_name().to_string_lossy()));
+        walk.build().flatten()
     }
 
     /// Why the project's own rules leave out a file that nobody asked for by name.

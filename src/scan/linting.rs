@@ -27,7 +27,7 @@ impl Scan {
                     continue;
                 }
                 let mut by_file = match lint::run(project, linter, &paths, state) {
-                    Ok(by_file) => by_file,
+                    Ok(run) => run.found,
                     Err(error) => {
                         self.skipped.push(Skipped::new(
                             Gap::Error,

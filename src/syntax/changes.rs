@@ -7,18 +7,19 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
+use super::data::without_data;
 use super::outline::Outline;
 use super::tree::{Node, Role};
 use crate::text::{Text, is_word_char};
 
 /// Past this, a diff is coarser than it could be, but still right.
-const DIFF_TIME: Duration = Duration::from_millis(500);
+pub(super) const DIFF_TIME: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Default)]
 pub struct Changes {
     /// Lines whose text is new.
     pub touched: BTreeSet<usize>,
-    /// Those of them that differ by more than layout, comments or imports.
+    /// Those of them that differ by more than layout, comments or imports, and are not rows of data.
     pub code: BTreeSet<usize>,
 }
 
@@ -26,7 +27,7 @@ impl Changes {
     pub fn between(before: Option<&Outline>, now: &Outline) -> Self {
         let new_tokens = tokens(now);
         let Some(before) = before else {
-            let code = new_tokens.iter().map(|token| token.line).collect();
+            let code = without_data(new_tokens.iter().map(|token| token.line).collect(), now.text());
             return Self { touched: (1..=now.text().line_count()).collect(), code };
         };
         let deadline = Instant::now() + DIFF_TIME;
@@ -42,7 +43,7 @@ impl Changes {
                 code.extend(lines_with_new_tokens(old, new, deadline).filter(|line| touched.contains(line)));
             }
         }
-        Self { touched, code }
+        Self { touched, code: without_data(code, now.text()) }
     }
 
     /// How many lines lie between a line and the nearest touched one.
@@ -58,46 +59,11 @@ pub fn new_lines(before: &Text, now: &Text) -> BTreeSet<usize> {
     changed(&ops).flat_map(|op| op.new_range()).map(|index| index + 1).collect()
 }
 
-/// Carries someone else's change, from `base` to `theirs`, over to `before`, an older form of `base`.
-/// Comparing the result with `theirs` then shows only what changed from `before` to `base`.
-pub fn rebase(before: &Text, base: &Text, theirs: &Text) -> Text {
-    let deadline = Instant::now() + DIFF_TIME;
-    let (old, base, new) = (before.lines(), base.lines(), theirs.lines());
-    let ours = diff(&base, &old, deadline);
-    let mut ours = changed(&ours).peekable();
-    let mut lines: Vec<&[u8]> = Vec::new();
-    let mut undone = 0..0;
-    let mut undo_up_to = |position: usize, lines: &mut Vec<_>| {
-        while let Some(op) = ours.next_if(|op| op.old_range().start <= position) {
-            lines.extend(&old[op.new_range()]);
-            undone = op.old_range();
-        }
-        undone.contains(&position)
-    };
-    for op in diff(&base, &new, deadline) {
-        let rewritten = op.old_range().len() == op.new_range().len();
-        let mut only_ours = !op.old_range().is_empty();
-        for (offset, position) in op.old_range().enumerate() {
-            let is_ours = undo_up_to(position, &mut lines);
-            only_ours &= is_ours;
-            if rewritten && !is_ours {
-                lines.push(new[op.new_range().start + offset]);
-            }
-        }
-        // Lines that replace nothing but ours, as a formatter's do, are still ours.
-        if !rewritten && !only_ours {
-            lines.extend(&new[op.new_range()]);
-        }
-    }
-    undo_up_to(base.len(), &mut lines);
-    Text::new(lines.iter().flat_map(|line| line.iter().chain(b"\n")).copied().collect::<Vec<_>>())
-}
-
-fn diff<T: Eq + Hash>(old: &[T], new: &[T], deadline: Instant) -> Vec<DiffOp> {
+pub(super) fn diff<T: Eq + Hash>(old: &[T], new: &[T], deadline: Instant) -> Vec<DiffOp> {
     similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(deadline))
 }
 
-fn changed(ops: &[DiffOp]) -> impl Iterator<Item = &DiffOp> {
+pub(super) fn changed(ops: &[DiffOp]) -> impl Iterator<Item = &DiffOp> {
     ops.iter().filter(|op| op.tag() != DiffTag::Equal)
 }
 
@@ -233,19 +199,5 @@ mod tests {
     #[test]
     fn one_real_change_stands_out_from_a_reformat() {
         assert_eq!(changed_code("a.js", "a(1,2)\nb(3,4)\nc(5,6)\n", "a(1, 2);\nb(3, 9);\nc(5, 6);\n"), [2]);
-    }
-
-    #[test]
-    fn rebasing_leaves_only_our_own_lines_changed() {
-        let ours = |before: &str, base: &str, theirs: &str| {
-            let theirs = Text::new(theirs);
-            let lines = new_lines(&rebase(&Text::new(before), &Text::new(base), &theirs), &theirs);
-            lines.into_iter().map(|line| theirs.line(line).into_owned()).collect::<Vec<_>>()
-        };
-        assert_eq!(ours("a\nb\n", "a\nours\nb\n", "theirs\na\nours\nb\nmore\n"), ["ours"]);
-        assert_eq!(ours("a\n", "a\nours\n", "a\nours\ntheirs\n"), ["ours"]);
-        assert_eq!(ours("a\nb\n", "a\nours\nb\n", "A\nOURS\nB\n"), ["OURS"]);
-        assert_eq!(ours("a\nb\n", "a\nf(x)\nb\n", "a\nf(\nx)\nb\n"), ["f(", "x)"]);
-        assert_eq!(ours("a\nb\n", "a\nours\nb\n", "a\nb\n"), [""; 0]);
     }
 }

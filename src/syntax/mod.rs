@@ -3,7 +3,9 @@
 pub mod case;
 pub mod changes;
 pub mod comments;
+mod data;
 pub mod language;
 pub mod languages;
+pub mod line_map;
 pub mod outline;
 pub mod tree;

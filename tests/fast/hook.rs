@@ -141,6 +141,9 @@ fn stop_speaks_to_the_agent_once_and_only_where_that_is_worth_a_request() {
             (speaks, !speaks),
             "{said:?}"
         );
+        // The user hears of it at the first stop that is the end of the turn.
+        let said = said.and(agent.send("Stop", fields.clone()));
+        assert_eq!(said.user.matches("a.js:1 review: `a = 1` assigns").count(), 1);
         assert_eq!(agent.send("Stop", fields), Said::default());
         assert_eq!(agent.send("UserPromptSubmit", Value::Null).agent.contains("1 review"), !speaks);
     }

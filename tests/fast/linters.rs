@@ -40,9 +40,9 @@ fn a_burst_runs_it_once_and_only_news_is_reported() {
         (&*agent.settle().agent, &*sandbox.read("../runs")),
         ("codeanalyze a.js\n2 lint: check: BAD_new;", "\n")
     );
-    sandbox.write("b.js", "BAD_other;\nBAD_caused;\n");
+    sandbox.write("b.js", "BAD_other;\nBAD_pulled;\n");
     agent.edit("a.js", "go();\nBAD_old;\nBAD_new;\n");
-    assert_eq!(agent.settle().agent, "codeanalyze b.js\n2 lint: check: BAD_caused;");
+    assert_eq!(agent.settle().agent, "");
 }
 
 #[test]
