@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::secrets;
 use crate::text::{Span, Text, digest, plain};
 
 /// How much of its line a finding keeps.
@@ -74,7 +75,7 @@ pub struct Finding {
     pub line: usize,
     pub column: usize,
     pub span: Span,
-    /// The text of the line, by which the finding is found again after the file has changed.
+    /// The text of the line, with a star for each character of a secret.
     pub line_text: String,
     pub message: String,
     pub suggestion: Option<String>,
@@ -88,6 +89,7 @@ pub struct Finding {
 
 impl Finding {
     /// A finding of the parser. `subject` is what the finding is about, free of position and layout.
+    /// Neither the message nor the line keeps a secret.
     pub fn new(check: Check, text: &Text, span: Span, subject: &str, message: &str) -> Self {
         let line = text.line_of(span.start);
         // Only the start of a very long line is looked at; further on, a byte counts as a character.
@@ -100,9 +102,9 @@ impl Finding {
             source: Source::Parser,
             line,
             column: String::from_utf8_lossy(near).chars().count() + far.len() + 1,
+            line_text: secrets::covered(text, head),
+            message: secrets::without_secrets(&plain(message), text, &span),
             span,
-            line_text: text.slice(head).into_owned(),
-            message: plain(message),
             suggestion: None,
             probability: None,
             copies_before: 0,

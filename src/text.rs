@@ -1,7 +1,9 @@
 //! Source text as it was saved, and the helpers that make foreign text safe to show.
 
 use std::borrow::Cow;
+use std::char::REPLACEMENT_CHARACTER;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// A range of bytes in a [`Text`].
 pub type Span = Range<usize>;
@@ -13,6 +15,7 @@ const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 pub struct Text {
     bytes: Vec<u8>,
     line_starts: Vec<usize>,
+    secrets: OnceLock<Vec<Span>>,
 }
 
 impl Text {
@@ -21,7 +24,12 @@ impl Text {
         let first = bytes.len() - without_mark(&bytes).len();
         let rest = memchr::memchr_iter(b'\n', &bytes).map(|end| end + 1);
         let line_starts = std::iter::once(first).chain(rest.filter(|&start| start < bytes.len())).collect();
-        Self { bytes, line_starts }
+        Self { bytes, line_starts, secrets: OnceLock::new() }
+    }
+
+    /// Where the secrets are. `find` runs once, since every finding and every line of a prompt asks.
+    pub fn secrets(&self, find: fn(&[u8]) -> Vec<Span>) -> &[Span] {
+        self.secrets.get_or_init(|| find(&self.bytes))
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -114,9 +122,39 @@ pub fn is_hidden(c: char) -> bool {
         || matches!(c, '\u{FEFF}' | '\u{E0000}'..='\u{E007F}')
 }
 
-/// The text with each hidden character replaced by a visible one, and its spacing kept.
+/// The text with a visible mark for each hidden character, and for the bracket that would open a CI runner's command.
+/// Every character keeps its place.
 pub fn visible(text: &str) -> String {
-    text.chars().map(|c| if c != '\t' && is_hidden(c) { '\u{FFFD}' } else { c }).collect()
+    let steers = |at: usize, c: char| (c != '\t' && is_hidden(c)) || opens_command(text, at);
+    text.char_indices().map(|(at, c)| if steers(at, c) { REPLACEMENT_CHARACTER } else { c }).collect()
+}
+
+/// A whole line of output, which neither a terminal nor a CI runner takes for a command.
+pub fn inert_line(line: &str) -> String {
+    let line = visible(line);
+    // GitHub's runner skips blanks, and its comparison ignores characters of no width.
+    let first = line.trim_start_matches(|c: char| !c.is_ascii_graphic());
+    if first.starts_with("::") { line.replacen(':', "\\:", 1) } else { line }
+}
+
+/// JSON with the same meaning, in which a CI runner finds no command.
+pub fn inert_json(json: &str) -> String {
+    let mut inert = String::with_capacity(json.len());
+    for (at, c) in json.char_indices() {
+        if opens_command(json, at) {
+            inert.push_str("\\u005b");
+        } else {
+            inert.push(c);
+        }
+    }
+    inert
+}
+
+/// Whether the bracket of `##[` or `##vso[` is here. GitHub and Azure obey those anywhere in a line.
+fn opens_command(text: &str, at: usize) -> bool {
+    let (before, rest) = text.as_bytes().split_at(at);
+    let ends_with = |mark: &[u8]| before[before.len().saturating_sub(mark.len())..].eq_ignore_ascii_case(mark);
+    rest.starts_with(b"[") && (ends_with(b"##") || ends_with(b"##vso"))
 }
 
 /// At most `limit` characters, the last being an ellipsis where some were left out.

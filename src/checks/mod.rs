@@ -11,7 +11,7 @@ use crate::config::Policy;
 use crate::finding::{Check, Finding};
 use crate::syntax::outline::Outline;
 
-pub use bugs::{is_token, mentions_secret, placeholders, secret_lines};
+pub use bugs::placeholders;
 pub use naming::{HouseStyle, Neighbours, Tally};
 pub use suppress::Suppressions;
 pub use translate::{foreign_comments, foreign_passages};

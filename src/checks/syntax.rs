@@ -4,6 +4,7 @@
 //! or if no version of the language could accept it.
 
 use crate::finding::{Check, Finding};
+use crate::secrets::masked;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 use crate::text::{Span, essence, listed, shorten};
@@ -182,5 +183,5 @@ fn describe(outline: &Outline, error: Node) -> (Span, String) {
     let start = error.children().find(|child| !is_whole(child)).unwrap_or(error).span().start;
     let line = text.line_of(start);
     let span = start..error.span().end.min(text.line_span(line).end).max(start);
-    (span, format!("`{}` does not parse", shorten(text.line(line).trim(), 60)))
+    (span, format!("`{}` does not parse", shorten(masked(text, text.line_span(line)).trim(), 60)))
 }

@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::console;
 use crate::config::linter::Linter;
 use crate::lint::trust;
+use crate::project::Project;
 use crate::state::State;
 
 #[derive(clap::Args)]
@@ -22,13 +23,22 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Ok(console::print(&format!("The commands of {root} no longer run."))?);
     }
     trust::grant(&project, &state).with_context(|| format!("cannot write to {}", state.root().display()))?;
-    let quoted = |word: &String| {
-        if word.contains([' ', '"', '\'', '\n']) || word.is_empty() { format!("{word:?}") } else { word.clone() }
-    };
-    let line = |linter: &Linter| format!("\n  {}", linter.command.iter().map(quoted).collect::<Vec<_>>().join(" "));
-    let commands: Vec<_> = trust::repository_linters(&project).map(line).collect();
+    let commands: String = trust::repository_linters(&project).map(|linter| describe(&project, linter)).collect();
     Ok(console::print(&match commands.is_empty() {
         true => format!("{root} has no commands of its own. Your own linters may now use its local programs."),
-        false => format!("These commands of {root} may run, until they change:{}", commands.concat()),
+        false => format!("These commands of {root} may run, until they change:{commands}"),
     })?)
+}
+
+/// A command on a line of its own, and the files whose change ends the trust.
+fn describe(project: &Project, linter: &Linter) -> String {
+    let words: Vec<_> = linter.command.iter().map(|word| quoted(word)).collect();
+    let paths = trust::script_paths(project, linter);
+    let scripts: Vec<_> = paths.iter().map(|path| quoted(&project.relative(path).to_string_lossy())).collect();
+    let runs = if scripts.is_empty() { String::new() } else { format!("\n    runs {}", scripts.join(", ")) };
+    format!("\n  {}{runs}", words.join(" "))
+}
+
+fn quoted(word: &str) -> String {
+    if word.contains([' ', '"', '\'', '\n']) || word.is_empty() { format!("{word:?}") } else { word.to_owned() }
 }

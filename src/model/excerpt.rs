@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::prose;
-use crate::secrets::{mask, mask_line};
+use crate::secrets::{masked, touches_secret};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
-use crate::text::shorten;
+use crate::text::{plain, shorten};
 
 /// On each side of a changed line, this many lines of code are shown, as far as they fit in `CONTEXT_CHARS`.
 const WINDOW: usize = 2;
@@ -41,7 +41,6 @@ pub struct Selection<'a> {
     context: BTreeSet<usize>,
     /// The first words of the comments that say what chosen code is meant to do.
     remarks: BTreeMap<usize, String>,
-    secret_lines: std::collections::HashSet<usize>,
 }
 
 impl<'a> Selection<'a> {
@@ -56,15 +55,7 @@ impl<'a> Selection<'a> {
                     .is_some_and(|comment| comment.span.start <= content.start && content.end <= comment.span.end)
         };
         let code = (1..=text.line_count()).filter(is_code).collect();
-        Self {
-            outline,
-            changes,
-            code,
-            chosen: BTreeSet::new(),
-            context: BTreeSet::new(),
-            remarks: BTreeMap::new(),
-            secret_lines: crate::checks::secret_lines(outline),
-        }
+        Self { outline, changes, code, chosen: BTreeSet::new(), context: BTreeSet::new(), remarks: BTreeMap::new() }
     }
 
     /// The functions that hold a line, innermost first.
@@ -135,11 +126,9 @@ impl<'a> Selection<'a> {
         let Some(comment) = above.filter(|comment| text.lines_of(&comment.span).end == line) else { return };
         let first = text.line_of(comment.span.start);
         if !self.remarks.contains_key(&first) && self.code.binary_search(&first).is_err() {
-            self.remarks.extend(
-                prose::passages(text, comment)
-                    .first()
-                    .map(|passage| (first, shorten(&mask(&passage.text), MAX_REMARK_CHARS))),
-            );
+            let Some(passage) = prose::passages(text, comment).into_iter().next() else { return };
+            let words: Vec<_> = passage.spans.into_iter().map(|span| masked(text, span)).collect();
+            self.remarks.insert(first, shorten(&plain(&words.join(" ")), MAX_REMARK_CHARS));
         }
     }
 
@@ -159,17 +148,16 @@ impl<'a> Selection<'a> {
         let text = self.outline.text();
         let marker = if self.outline.language.indented { "#" } else { "//" };
         let remark = self.remarks.get(&number).map(|remark| format!("{marker} {remark}"));
-        let source = text.line(number);
-        let masked = mask_line(source.trim(), self.secret_lines.contains(&number));
+        let source = text.line_span(number);
         Line {
             number,
             indentation: if self.outline.language.indented { text.indentation(number).len() } else { 0 },
             is_new: self.changes.code.contains(&number),
             // Stars can make correct code look wrong.
-            is_open: is_open && masked == source.trim(),
+            is_open: is_open && !touches_secret(text, source.clone()),
             rank: self.code.partition_point(|&code| code <= number),
             text: remark.unwrap_or_else(|| {
-                let code = tightened(&masked);
+                let code = tightened(masked(text, source).trim());
                 if self.chosen.contains(&number) { code } else { shorten(&code, CONTEXT_CHARS) }
             }),
         }

@@ -8,6 +8,7 @@ pub mod text;
 use serde::Serialize;
 
 use crate::finding::Finding;
+use crate::secrets::mask_message;
 
 #[derive(Default)]
 pub struct Report {
@@ -45,7 +46,7 @@ pub enum Gap {
 
 impl Skipped {
     pub fn new(kind: Gap, path: impl AsRef<std::path::Path>, reason: impl ToString) -> Self {
-        Self { path: path.as_ref().to_string_lossy().into_owned(), reason: reason.to_string(), kind }
+        Self { path: path.as_ref().to_string_lossy().into_owned(), reason: mask_message(&reason.to_string()), kind }
     }
 
     pub fn is_failure(&self) -> bool {

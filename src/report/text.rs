@@ -4,38 +4,43 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::{Gap, Report, Skipped};
 use crate::finding::{Check, Finding};
-use crate::text::{count, plain, visible};
+use crate::text::{count, inert_line, plain, visible};
 
 /// Past this many files with one reason, they are counted instead of named.
 const MAX_NAMED: usize = 8;
 
 pub fn line(path: &str, finding: &Finding) -> String {
-    format!("{}: {}: {}", place(path, finding), finding.check, finding.sentence())
+    inert_line(&format!("{}: {}: {}", place(path, finding), finding.check, finding.sentence()))
 }
 
 /// What the model added to a finding that has been shown already.
 pub fn suggestion(path: &str, finding: &Finding) -> String {
-    format!("{}: suggestion: \"{}\"", place(path, finding), finding.suggestion.as_deref().unwrap_or_default())
+    let words = finding.suggestion.as_deref().unwrap_or_default();
+    inert_line(&format!("{}: suggestion: \"{words}\"", place(path, finding)))
 }
 
 fn place(path: &str, finding: &Finding) -> String {
-    format!("{}:{}:{}", visible(path), finding.line, finding.column)
+    // So that the line opens no workflow command, and the path still leads to the file.
+    let folder = if path.trim_start().starts_with(':') { "./" } else { "" };
+    format!("{folder}{path}:{}:{}", finding.line, finding.column)
 }
 
 pub fn diagnostic(path: &str, finding: &Finding) -> String {
     let source = visible(&finding.line_text);
-    let start = source.char_indices().nth(finding.column - 1).map_or(source.len(), |(offset, _)| offset);
-    let end = source.ceil_char_boundary(start + finding.span.len());
+    let offset = |text: &str, characters: usize| text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
+    let rest = &finding.line_text[offset(&finding.line_text, finding.column - 1)..];
+    let width = rest[..rest.ceil_char_boundary(finding.span.len())].chars().count();
+    let (start, end) = (offset(&source, finding.column - 1), offset(&source, finding.column - 1 + width));
     let level = if finding.check.is_serious() { Level::ERROR } else { Level::WARNING };
     let label = finding.suggestion.as_ref().map(|suggestion| match finding.check {
-        Check::Naming => format!("rename to `{suggestion}`"),
-        _ => format!("\"{suggestion}\""),
+        Check::Naming => visible(&format!("rename to `{suggestion}`")),
+        _ => visible(&format!("\"{suggestion}\"")),
     });
     let snippet = Snippet::source(&source)
         .path(visible(path))
         .line_start(finding.line)
         .annotation(AnnotationKind::Primary.span(start..end).label(label));
-    let title = level.with_name(finding.check.name()).primary_title(&finding.message);
+    let title = level.with_name(finding.check.name()).primary_title(visible(&finding.message));
     format!("{}\n", Renderer::styled().render(&[title.element(snippet)]))
 }
 
@@ -50,7 +55,7 @@ pub fn gaps(skipped: &[Skipped]) -> Vec<String> {
             0 => paths.join(", "),
             more => format!("{} and {more} more", paths.join(", ")),
         };
-        format!("{subject}: {}", plain(&alike[0].sentence()))
+        inert_line(&format!("{subject}: {}", plain(&alike[0].sentence())))
     };
     sorted.chunk_by(|a, b| a.reason == b.reason && a.kind == b.kind).map(describe).collect()
 }

@@ -1,99 +1,77 @@
-//! Stars out what may be a secret before a line is sent. The rest of the line stays, so this can be generous.
+//! Puts stars in the place of secrets.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
 
-use regex::{Captures, Regex};
+use super::search;
+use crate::text::{Span, Text};
 
-use crate::checks::{is_token, mentions_secret};
+pub(super) const STARS: &str = "***";
 
-const STARS: &str = "***";
-
-static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    [
-        // A string. A quotation mark right after a word is an apostrophe.
-        r#""(?<value>(?:\\.|[^"\\])+)"|(?-u:\B|\b[bru])['`](?<value2>(?:\\.|[^'`\\])+)['`]"#,
-        // As in a shell script, a connection string or a comment.
-        r#"(?<name>[[:word:]-]+)(?<operator>=|:-| ?[:=] )(?<value>[^\s'"`$={%;&,)][^\s'"`;&,)}]*)"#,
-        // As in `scheme://user:password@host`.
-        r#"[/'"][[:word:].%-]*:(?<value>[^\s/@'"]+)@"#,
-        r"(?<bearer>(?:Bearer|Basic) )?(?<value>[[:word:]+/=.-]{8,})",
-    ]
-    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
-});
-
+/// The text with stars for all that may be a secret. Mask first and shorten then, or a value may lose its name.
 pub fn mask(text: &str) -> String {
-    mask_line(text, false)
+    starred(text, &search::secrets(text))
 }
 
-/// `holds_secret` is for a line that the parser knows to be part of a secret's value.
-pub fn mask_line(line: &str, holds_secret: bool) -> String {
-    let [string, assigned, in_url, word] = &*PATTERNS;
-    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
-    // The name of a key, or a sentence about one.
-    let is_label = |value: &str| mentions_secret(value) && (value.contains(' ') || !has_digit(value));
-    if holds_secret && !string.is_match(line) {
-        return STARS.to_owned();
-    }
-    let line = starred(line, word, |found, value| {
-        value.split(['=', '/']).any(is_token) || (found.name("bearer").is_some() && has_digit(value))
-    });
-    let line = starred(&line, in_url, |_, value| !value.starts_with(['$', '{']));
-    if !holds_secret && !mentions_secret(&line) {
-        return line;
-    }
-    let line = starred(&line, assigned, |found, value| {
-        let is_code = found["operator"].ends_with(' ') && (!has_digit(value) || value.contains(['(', '.', '[', '<']));
-        mentions_secret(&found["name"]) && !is_code && !is_label(value)
-    });
-    starred(&line, string, |_, value| !is_label(value))
+/// The same for a sentence about code, whose quoted words stay unless they are marked as secrets.
+pub fn mask_message(message: &str) -> String {
+    starred(message, &search::marked_secrets(message))
 }
 
-/// The line with stars for the value of each match that `is_secret`.
-fn starred(line: &str, pattern: &Regex, is_secret: impl Fn(&Captures, &str) -> bool) -> String {
-    let mut masked = line.to_owned();
-    let values = pattern.captures_iter(line).filter_map(|found| {
-        found.name("value").or(found.name("value2")).filter(|value| is_secret(&found, value.as_str()))
-    });
-    for value in values.collect::<Vec<_>>().into_iter().rev() {
-        masked.replace_range(value.range(), STARS);
-    }
-    masked
+/// A part of a file, with stars for what the whole file shows to be secret.
+pub fn masked(text: &Text, part: Span) -> String {
+    replaced(text, part, |_| STARS.to_owned())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::mask;
+/// The same with a mark for each character, as long in bytes as the character, so that columns and spans still hold.
+pub fn covered(text: &Text, part: Span) -> String {
+    const MARKS: [char; 4] = ['*', '·', '∗', '🞶'];
+    replaced(text, part, |secret| secret.chars().map(|c| MARKS[c.len_utf8() - 1]).collect())
+}
 
-    #[test]
-    fn only_the_value_is_lost() {
-        let lines = [
-            ("define('DB_PASS', 'hunter');", "define('DB_PASS', '***');"),
-            ("string Password { get; } = \"correct horse\";", "string Password { get; } = \"***\";"),
-            ("let api_key: String = \"abcd\".into();", "let api_key: String = \"***\".into();"),
-            ("API_KEY_PROD = env or b'abcd'", "API_KEY_PROD = env or b'***'"),
-            ("dsn = 'host=db password=P@ss user=me'", "dsn = 'host=db password=*** user=me'"),
-            ("password=hunter mysql", "password=*** mysql"),
-            ("go ${PASSWORD:-hunter}", "go ${PASSWORD:-***}"),
-            ("$pass = 'hunter';", "$pass = '***';"),
-            ("le password: hunter2x", "le password: ***"),
-            (
-                "['http://a/b', 'pg://bob:%40x@db', 'bob:x@tcp(db)']",
-                "['http://a/b', 'pg://bob:***@db', 'bob:***@tcp(db)']",
-            ),
-            ("curl -H 'Authorization: Bearer a1b2c3d4e5'", "curl -H 'Authorization: Bearer ***'"),
-        ];
-        lines.iter().for_each(|(line, expected)| assert_eq!(mask(line), *expected));
-    }
+pub fn touches_secret(text: &Text, part: Span) -> bool {
+    secrets_in(text, part).next().is_some()
+}
 
-    #[test]
-    fn code_that_handles_secrets_is_whole() {
-        let lines = [
-            "if ($_POST['password'] == $password) go(password=password);",
-            "password = sha256(password)",
-            "Vérifie l'ancien password et l'enregistre",
-            "if (passed && compass == 'north') bypass('cache');",
-            "url = f'pg://{user}:{word}@db'",
-        ];
-        lines.iter().for_each(|line| assert_eq!(mask(line), *line));
+/// The file's secrets, cut to a part of it.
+pub(super) fn secrets_in(text: &Text, part: Span) -> impl Iterator<Item = Span> {
+    let all = text.secrets(|bytes| search::secrets(&with_same_offsets(bytes)));
+    let from_first = all[all.partition_point(|secret| secret.end <= part.start)..].iter();
+    let inside = from_first.take_while(move |secret| secret.start < part.end);
+    inside.map(move |secret| secret.start.max(part.start)..secret.end.min(part.end))
+}
+
+/// The bytes as text, with a letter for each one that is not UTF-8.
+fn with_same_offsets(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text.into();
     }
+    // The accented letters of secrets' names, as Latin-1 has them.
+    let letter = |byte: &u8| match byte {
+        0xF1 => 'n',
+        0xFC => 'u',
+        _ => 'e',
+    };
+    let chunks = bytes.utf8_chunks();
+    chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(letter))).collect()
+}
+
+fn replaced(text: &Text, part: Span, replacement: impl Fn(&str) -> String) -> String {
+    let (mut result, mut done) = (String::new(), part.start);
+    for secret in secrets_in(text, part.clone()) {
+        result += &text.slice(done..secret.start);
+        done = secret.end;
+        result += &replacement(&text.slice(secret));
+    }
+    result + &text.slice(done..part.end)
+}
+
+/// `secrets` are in order and do not overlap.
+pub(super) fn starred(text: &str, secrets: &[Span]) -> String {
+    let (mut result, mut done) = (String::new(), 0);
+    for secret in secrets {
+        result += &text[done..secret.start];
+        result += STARS;
+        done = secret.end;
+    }
+    result + &text[done..]
 }

@@ -1,35 +1,26 @@
 //! What a secret looks like.
+//!
+//! Two questions are answered here. Masking asks what *may* be a secret, and errs toward yes. [`certain`] says what
+//! surely is one, for the `review` check. Neither needs a grammar, so comments and broken code are covered too.
 
+mod bare;
+mod blocks;
+mod bound;
+pub mod certain;
+mod commands;
+mod expression;
+mod files;
+mod keys;
+mod lexer;
 mod mask;
+mod names;
+mod nearby;
+mod quotes;
+mod search;
+mod shapes;
+mod values;
 
-use std::path::Path;
-
-use crate::text::listed;
-pub use mask::{mask, mask_line};
-
-/// Whether a file is there to hold secrets, going by its path.
-pub fn is_secret_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut parts = name.trim_start_matches('.').split('.');
-    let stem = parts.next().unwrap_or_default();
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-
-    listed("secret secrets credentials wp-config local_settings id_rsa id_dsa id_ecdsa id_ed25519", stem)
-        || (name.starts_with('.') && listed("env envrc netrc npmrc pypirc pgpass htpasswd git-credentials", stem))
-        || parts.any(|part| {
-            listed("env pem key p12 pfx jks keystore kdbx tfvars tfstate ovpn secret secrets", part)
-                && !name.contains(".key.")
-        })
-        || listed("secrets .secrets .ssh .aws .gnupg", &folder)
-}
-
-/// Whether the bytes hold a PEM private key with its content, and not only its header.
-pub fn holds_private_key(bytes: &[u8]) -> bool {
-    const HEADER_END: &str = "PRIVATE KEY-----";
-    memchr::memmem::find_iter(bytes, HEADER_END).any(|offset| {
-        let after = &bytes[offset + HEADER_END.len()..];
-        let mut runs =
-            after[..after.len().min(200)].split(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'/'));
-        runs.any(|run| run.len() >= 40)
-    })
-}
+pub use files::is_secret_file;
+pub use keys::holds_private_key;
+pub use mask::{covered, mask, mask_message, masked, touches_secret};
+pub use quotes::without_secrets;

@@ -1,5 +1,10 @@
 //! Secrets are never sent, logged or quoted.
 
+mod forms;
+mod quoting;
+mod trust;
+mod workflow;
+
 use serde_json::json;
 
 use crate::support::{Sandbox, assert_has};
@@ -45,4 +50,52 @@ fn what_may_be_a_secret_is_starred_out() {
     assert!(!seen.contains("swordfish"), "{seen}");
     assert_has(&seen, "+define('DB_PASSWORD', '***');");
     assert_eq!(seen.matches("check(password, reviewed)").count(), sources.len(), "{seen}");
+}
+
+#[test]
+fn a_comment_above_a_changed_line_is_starred_before_it_is_cut() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.py",
+        "# To reach the machine in the cellar, the password of its admin is Swordfish9x1 as before.\ngo()\n",
+    );
+    sandbox.run("a.py");
+    assert_has(&sandbox.server.seen(), "its admin is ***");
+}
+
+#[test]
+fn a_file_with_a_private_key_is_never_sent() {
+    let content = "Zebra9x1".repeat(8);
+    let armoured =
+        |kind: &str, preamble: &str| format!("-----BEGIN {kind}-----\n{preamble}{content}\n-----END {kind}-----");
+    let keys = [
+        armoured(concat!("PGP PRIVATE", " KEY BLOCK"), "Version: 2\nComment: made for this test\n\n"),
+        armoured(concat!("OPENSSH PRIVATE", " KEY"), ""),
+        armoured(concat!("RSA PRIVATE", " KEY"), "Proc-Type: 4,ENCRYPTED\n\n"),
+        format!("PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-{}: 1\n{content}", "Lines"),
+    ];
+    let sandbox = Sandbox::new();
+    for key in keys {
+        sandbox.write("a.py", format!("go(\"\"\"{key}\"\"\")\nstop()\n"));
+        assert_has(&sandbox.run("a.py").stderr, "holds a private key");
+    }
+    assert_eq!(sandbox.server.calls().len(), 0);
+    for harmless in [armoured("PGP PUBLIC KEY BLOCK", ""), concat!("-----BEGIN PRIVATE", " KEY-----").to_owned()] {
+        assert!(!codeanalyze::secrets::holds_private_key(harmless.as_bytes()), "{harmless}");
+    }
+}
+
+#[test]
+fn a_secret_file_is_never_read_and_a_source_with_a_like_name_is() {
+    let sandbox = Sandbox::new();
+    let secret = "server.key.pem tls.key.p12 a.key.env.js a.key.secret.ts prod.key.tfvars server.key server.key.bak \
+        server.key.2024 SERVER.KEY.PEM server.pem~ deploy.ppk id_rsa_work.old .env.key.js";
+    for name in secret.split_whitespace() {
+        sandbox.write(name, "go();\n");
+        assert_has(&sandbox.run(&format!("--no-model {name}")).stderr, "may hold secrets");
+    }
+    for name in ["api.key.ts", "cache.key.test.js", "key.js", "monkey.js", "keystore.js", "environment.ts"] {
+        sandbox.write(name, "go(;\n");
+        assert_eq!(sandbox.findings(&format!("--no-model {name}")), [format!("{name}:1 syntax")]);
+    }
 }

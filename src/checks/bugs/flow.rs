@@ -14,8 +14,9 @@ pub(super) fn assignment_as_condition(branch: Node, outline: &Outline) -> Option
     let first =
         std::iter::successors(Some(value), |node| node.operands().next().filter(|_| is_logical(*node))).last()?;
     let is_constant = first.is_leaf() && first.bytes().len() > 1 && !first.text().contains(char::is_lowercase);
-    (is_literal(first) || is_constant)
-        .then(|| finding(outline, condition, &format!("{} assigns where a comparison is meant", quoted(condition))))
+    (is_literal(first) || is_constant).then(|| {
+        finding(outline, condition, &format!("{} assigns where a comparison is meant", quoted(outline, condition)))
+    })
 }
 
 fn is_logical(node: Node) -> bool {
@@ -149,7 +150,7 @@ pub(super) fn mutable_default(parameter: Node, outline: &Outline) -> Option<Find
         finding(
             outline,
             parameter,
-            &format!("the default in {} is one object, shared by every call", quoted(parameter)),
+            &format!("the default in {} is one object, shared by every call", quoted(outline, parameter)),
         )
     })
 }

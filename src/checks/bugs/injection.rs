@@ -39,7 +39,7 @@ pub(super) fn sql(call: Node, outline: &Outline) -> Option<Finding> {
     Some(finding(
         outline,
         value,
-        &format!("{} is pasted into the SQL of `{name}`, not passed as a parameter", quoted(value)),
+        &format!("{} is pasted into the SQL of `{name}`, not passed as a parameter", quoted(outline, value)),
     ))
 }
 
@@ -83,7 +83,7 @@ pub(super) fn shell(call: Node, outline: &Outline) -> Option<Finding> {
         Piece::Value(value) if opens_with_program && is_raw(*value, call) => Some(*value),
         _ => None,
     })?;
-    Some(finding(outline, value, &format!("{} is pasted into a shell command without quoting", quoted(value))))
+    Some(finding(outline, value, &format!("{} is pasted into a shell command without quoting", quoted(outline, value))))
 }
 
 /// The value last given to a variable in the same function, or the expression itself.

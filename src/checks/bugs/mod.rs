@@ -7,13 +7,13 @@ mod secrets;
 mod unawaited;
 
 use crate::finding::{Check, Finding};
+use crate::secrets::masked;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 use crate::text::{essence, is_word_char, plain, shorten};
 
 pub(super) use leftovers::conflict_markers;
 pub use leftovers::placeholders;
-pub use secrets::{is_token, mentions_secret, secret_lines};
 
 /// Looks at one node, and says what is wrong with it.
 type Pattern = fn(Node, &Outline) -> Option<Finding>;
@@ -43,8 +43,8 @@ fn finding(outline: &Outline, node: Node, message: &str) -> Finding {
 }
 
 /// A node's text, short enough for a message.
-fn quoted(node: Node) -> String {
-    format!("`{}`", shorten(&plain(&node.text()), 50))
+fn quoted(outline: &Outline, node: Node) -> String {
+    format!("`{}`", shorten(&plain(&masked(outline.text(), node.span())), 50))
 }
 
 /// The one expression inside a pair of parentheses, or the node itself.
