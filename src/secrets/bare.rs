@@ -42,6 +42,10 @@ pub(super) fn assigned(place: &Place, at: usize, found: &mut Found) {
 fn judge(place: &Place, span: Span, after: &str, found: &mut Found) {
     let value = &place.text[span.clone()];
     let is_member = value.contains('.');
+    // As in `user.password = new_password`.
+    if place.before.ends_with(['.', '>']) && !place.is_in_string && value.ends_with(&format!("_{}", place.name.text)) {
+        return;
+    }
     let has_symbols = !value.chars().all(|c| is_word_char(c) || c == '.');
     if let Some(length) = rest_of_broken_string(after) {
         found.near.push(span.start..span.end + length);

@@ -186,7 +186,8 @@ fn carried(place: &Place, found: &mut Found) {
     let Some((offset, word)) = words.find(|(_, word)| listed(CARRIERS, word)) else { return };
     let start = name.span.end + offset;
     let carrier = Name { text: word, span: start..start + word.len(), mark: name.mark };
-    let place = Place { name: &carrier, before: "", ..*place };
+    let before = text[..start].rsplit('\n').next().unwrap_or_default();
+    let place = Place { name: &carrier, before, ..*place };
     let at = after_name(&place);
     if text[at..].starts_with(['=', ':']) && !text[at..].starts_with("==") {
         assigned(&place, at + 1 + usize::from(text[at + 1..].starts_with('>')), found);

@@ -9,7 +9,7 @@ use crate::text::{Span, listed};
 const LOOKUPS: &str = "get getenv getattr getpass env environ var fetch read load open config setting option param input \
     prompt ask header cookie query select selector find lookup has is isset contains includes pop delete remove unset \
     require import split join replace strip trim starts startswith ends endswith match search index translate gettext t \
-    filter filters action log error exception";
+    filter filters action log error exception expect";
 const OPENERS: &str = "( [ {";
 const CLOSERS: &str = ") ] }";
 /// A line that ends with one of these, or whose next line starts with one, goes on.

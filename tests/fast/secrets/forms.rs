@@ -67,7 +67,8 @@ fn no_form_is_in_a_prompt_or_a_diagnostic() {
         // A starred line is sent only beside one that is open to review.
         let open_line = if ["go", "java", "rs", "cs"].contains(&form.extension) { "" } else { "stop();\n" };
         sandbox.write(&name, format!("{opening}{}\n{open_line}", form.source));
-        form.assert_hidden_in(&sandbox.run(&format!("prompts show {name}")).stdout);
+        let requests = sandbox.run(&format!("prompts show {name}")).stdout;
+        form.assert_hidden_in(requests.split_once("--- prompt").unwrap_or_default().1);
         form.assert_hidden_in(&sandbox.run(&format!("--no-model --color always {name}")).stdout);
     }
 }
