@@ -1,16 +1,18 @@
 //! The changes worth making, each with the tokens that it would have kept out of the context.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::brief;
 use super::setup::{SUBAGENT_BUDGET_TOKENS, Setup, listing_tokens};
-use super::usage::{Consumer, LARGE_OUTPUT_TOKENS, Usage, tokens};
-use crate::text::{count, shorten};
+use super::usage::{LARGE_OUTPUT_TOKENS, Usage, tokens};
+use crate::client::settings::Origin;
+use crate::text::count;
 
-/// What an outline and a targeted read cost in place of a large one.
-const TARGETED_READ_TOKENS: u64 = 1_500;
 const LEAN_INSTRUCTION_TOKENS: u64 = 2_500;
+const TALKATIVE_CHARS: u64 = 4_000;
 const DEFAULT_BASH_CHARS: u64 = 30_000;
 
 #[derive(Serialize)]
@@ -25,78 +27,41 @@ pub struct Change {
 pub fn changes(usage: &Usage, setup: &Setup) -> Vec<Change> {
     // A fixed cost enters the context anew in each session, and after each compaction.
     let contexts = (usage.by_session.len() as u64 + usage.totals.compactions).max(1);
-    let mut changes: Vec<_> = habits(usage, setup)
+    [hooks(usage, setup), listings(usage, setup, contexts), settings(usage, setup)]
         .into_iter()
-        .chain(hooks(usage, setup))
-        .chain(listings(usage, setup, contexts))
-        .chain(settings(usage, setup))
         .flatten()
-        .collect();
-    changes.sort_by_key(|change| std::cmp::Reverse(change.estimated_tokens));
-    changes
+        .flatten()
+        .collect()
 }
 
 fn change(applies: bool, estimated_tokens: Option<u64>, problem: String, action: impl Into<String>) -> Option<Change> {
     applies.then(|| Change { problem, action: action.into(), estimated_tokens })
 }
 
-fn habits(usage: &Usage, setup: &Setup) -> Vec<Option<Change>> {
-    let guards = |otherwise: &str| {
-        if setup.has_guards {
-            format!("In .codeanalyze/config.toml under [guard]: {otherwise}")
-        } else {
-            "codeanalyze install --guards".to_owned()
-        }
-    };
-    let waste = |list: &[Consumer], noun: &str, kept: u64, action: String| {
-        let (calls, cost) =
-            list.iter().fold((0, 0), |(calls, cost), it| (calls + it.calls, cost + it.estimated_tokens));
-        let names: Vec<_> =
-            list.iter().take(2).map(|it| format!("{} ({}x)", shorten(&it.name, 48), it.calls)).collect();
-        change(
-            calls > 0,
-            Some(cost.saturating_sub(calls * kept)),
-            format!("{}, most of all {}", count(calls as usize, noun), names.join(", ")),
-            action,
-        )
-    };
-    let totals = &usage.totals;
-    vec![
-        waste(&usage.large_reads, "large read", TARGETED_READ_TOKENS, guards("large_file_kb = 12")),
-        waste(&usage.rereads, "repeated read", 0, guards("read_budget_tokens = 8000")),
-        waste(&usage.large_outputs, "large command output", LARGE_OUTPUT_TOKENS / 2, guards("large_output_kb = 8")),
-        change(
-            totals.reads >= 10 && totals.reads > 3 * totals.searches,
-            None,
-            format!("{} reads to {} searches", totals.reads, totals.searches),
-            "codeanalyze install --guards --rule",
-        ),
-    ]
-}
-
 fn hooks(usage: &Usage, setup: &Setup) -> Vec<Option<Change>> {
-    let replaceable: Vec<_> = setup
-        .hooks_on_edit
-        .iter()
-        .filter(|hook| hook.is_replaceable)
-        .map(|hook| format!("{}: {}", hook.event, hook.command))
-        .collect();
-    let (replaced, others): (Vec<_>, Vec<_>) = usage.hooks.iter().partition(|hook| replaceable.contains(&hook.name));
-    let saved = Some(tokens(replaced.iter().map(|hook| hook.injected_characters).sum())).filter(|saved| *saved > 0);
-    let problem = format!("{} ask Ollama on every edit", count(replaceable.len(), "hook"));
-    let talkative = others
-        .into_iter()
-        .filter(|hook| hook.injected_characters > 4_000 && !hook.name.ends_with("codeanalyze hook"))
-        .map(|hook| {
-            let problem = format!("The hook {} injected {} characters", hook.name, brief(hook.injected_characters));
-            change(
-                true,
-                Some(tokens(hook.injected_characters)),
-                problem,
-                "Make it print nothing when all is well, or remove it with /hooks",
-            )
-        });
-    talkative.chain([change(!replaceable.is_empty(), saved, problem, "codeanalyze install --replace")]).collect()
+    let mut replaceable: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for hook in &setup.hooks_on_edit {
+        if let Some(command) = hook.replaced_by {
+            replaceable.entry(command).or_default().push(format!("{}: {}", hook.event, hook.command));
+        }
+    }
+    let mut changes = Vec::new();
+    for hook in &usage.hooks {
+        let is_replaceable = replaceable.values().any(|names| names.contains(&hook.name));
+        changes.push(change(
+            hook.injected_characters > TALKATIVE_CHARS && !is_replaceable && !hook.name.ends_with("codeanalyze hook"),
+            Some(tokens(hook.injected_characters)),
+            format!("The hook {} injected {} characters", hook.name, brief(hook.injected_characters)),
+            "Make it print nothing when all is well, or remove it with /hooks",
+        ));
+    }
+    for (command, names) in replaceable {
+        let replaced = usage.hooks.iter().filter(|hook| names.contains(&hook.name));
+        let saved = tokens(replaced.map(|hook| hook.injected_characters).sum());
+        let problem = format!("{} ask Ollama on every edit", count(names.len(), "hook"));
+        changes.push(change(true, (saved > 0).then_some(saved), problem, command));
+    }
+    changes
 }
 
 fn listings(usage: &Usage, setup: &Setup, contexts: u64) -> Vec<Option<Change>> {
@@ -113,6 +78,8 @@ fn listings(usage: &Usage, setup: &Setup, contexts: u64) -> Vec<Option<Change>> 
     let unused: Vec<_> = setup
         .skills
         .iter()
+        // `skillOverrides` does not reach the skills of a plugin.
+        .filter(|skill| !skill.is_from_plugin)
         .filter(|skill| !skill.used && has_history && skill.estimated_tokens > tokens(skill.name.len() as u64))
         .collect();
     let overrides: Map<_, _> = unused.iter().map(|skill| (skill.name.clone(), Value::from("name-only"))).collect();
@@ -152,15 +119,17 @@ fn listings(usage: &Usage, setup: &Setup, contexts: u64) -> Vec<Option<Change>> 
             "Shorten `description:` in .claude/agents/*.md",
         ),
     ];
-    changes.extend(setup.subagents.iter().filter(|agent| agent.could_omit_claude_md).map(|agent| {
-        let problem = format!("The subagent {} only reads, and loads CLAUDE.md at each start", agent.name);
-        change(
-            instructions > 0,
-            agent.used.then_some(instructions),
-            problem,
-            format!("In {}: omitClaudeMd: true", agent.path.display()),
-        )
-    }));
+    changes.extend(setup.subagents.iter().filter(|agent| agent.could_omit_claude_md && !agent.is_from_plugin).map(
+        |agent| {
+            let problem = format!("The subagent {} only reads, and loads CLAUDE.md at each start", agent.name);
+            change(
+                instructions > 0,
+                agent.used.then_some(instructions),
+                problem,
+                format!("In {}: omitClaudeMd: true", agent.path.display()),
+            )
+        },
+    ));
     changes.extend(setup.mcp_servers.iter().map(|server| {
         let action = format!("claude mcp remove {}", shlex::try_quote(&server.name).unwrap_or_default());
         change(
@@ -175,39 +144,43 @@ fn listings(usage: &Usage, setup: &Setup, contexts: u64) -> Vec<Option<Change>> 
 
 fn settings(usage: &Usage, setup: &Setup) -> Vec<Option<Change>> {
     let number = |name: &str| setup.settings.get(name).and_then(Value::as_u64);
+    let mut changes = Vec::new();
+    let mut advise = |name: &str, value: Value, estimated_tokens, problem| {
+        changes.push(setting_action(setup, name, &value).map(|action| Change { problem, action, estimated_tokens }));
+    };
     let (limit, lower) = (number("bashOutputMaxChars").unwrap_or(DEFAULT_BASH_CHARS), 4 * LARGE_OUTPUT_TOKENS);
     let above_lower: u64 =
         usage.large_outputs.iter().map(|it| it.estimated_tokens.saturating_sub(it.calls * LARGE_OUTPUT_TOKENS)).sum();
+    if limit > lower && (above_lower > 0 || limit > DEFAULT_BASH_CHARS) {
+        let problem = format!("A command may put {limit} characters into the context");
+        advise("bashOutputMaxChars", lower.into(), Some(above_lower), problem);
+    }
+    if setup.settings.contains_key("taskOutputMaxChars") {
+        advise("taskOutputMaxChars", Value::Null, None, "taskOutputMaxChars has no effect in current clients".into());
+    }
+    let (window, assumed) = (number("autoCompactWindow").unwrap_or(0), setup.assumed_window);
+    if window > assumed {
+        let problem = format!("autoCompactWindow is {window}, and does nothing if the model's window is {assumed}");
+        advise("autoCompactWindow", (assumed * 4 / 5).into(), None, problem);
+    }
     let (thinking, output) = (usage.totals.thinking_tokens, usage.totals.output_tokens);
-    let window = number("autoCompactWindow").unwrap_or(0);
-    vec![
-        change(
-            limit > lower && (above_lower > 0 || limit > DEFAULT_BASH_CHARS),
-            Some(above_lower),
-            format!("A command may put {limit} characters into the context"),
-            format!("In settings: \"bashOutputMaxChars\": {lower}"),
-        ),
-        change(
-            setup.settings.contains_key("taskOutputMaxChars"),
-            None,
-            "taskOutputMaxChars has no effect in current clients".into(),
-            "Remove it from the settings",
-        ),
-        change(
-            window > setup.assumed_window,
-            None,
-            format!(
-                "autoCompactWindow is {window}, and does nothing if the model's window is {}",
-                setup.assumed_window
-            ),
-            format!("In settings: \"autoCompactWindow\": {}", setup.assumed_window * 4 / 5),
-        ),
-        change(
-            thinking * 2 > output
-                && !setup.settings.get("maxEffortLevel").is_some_and(|level| level == "low" || level == "medium"),
-            Some(thinking / 3),
-            format!("Thinking is {}% of the output", thinking * 100 / output.max(1)),
-            "In settings: \"maxEffortLevel\": \"medium\"",
-        ),
-    ]
+    let is_capped = setup.settings.get("maxEffortLevel").is_some_and(|level| level == "low" || level == "medium");
+    if thinking * 2 > output && !is_capped {
+        let problem = format!("Thinking is {}% of the output", thinking * 100 / output.max(1));
+        advise("maxEffortLevel", "medium".into(), Some(thinking / 3), problem);
+    }
+    changes
+}
+
+/// How to change one of the client's settings, in the file that wins. `None` if an administrator has set it.
+fn setting_action(setup: &Setup, name: &str, value: &Value) -> Option<String> {
+    let place = match setup.setting_files.get(name) {
+        Some((_, Origin::Managed)) => return None,
+        Some((file, _)) => file.display().to_string(),
+        None => "settings".to_owned(),
+    };
+    Some(match value {
+        Value::Null => format!("In {place}: remove \"{name}\""),
+        _ => format!("In {place}: \"{name}\": {value}"),
+    })
 }

@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Deserialize;
 
+use crate::client::shell::programs;
 use crate::client::transcript::{Attachment, Block, Row, Usage, characters};
-use crate::guard::programs;
 use crate::text::{listed, plain, shorten};
 
 /// The rows that say nothing that is counted here.
@@ -17,6 +17,8 @@ const WITH_VERBS: &str = "git npm pnpm yarn bun cargo go docker kubectl composer
 
 pub enum Entry {
     Fault(Fault),
+    /// Where the agent was at the entries that follow.
+    Folder(String),
     /// `id` is the same in every copy, and `time` is in seconds since 1970.
     Event {
         id: Option<u64>,
@@ -85,7 +87,8 @@ struct Input {
     skill: String,
 }
 
-pub fn read(line: &[u8], entries: &mut Vec<Entry>) {
+/// `folder` is the last one that a row has named.
+pub fn read(line: &[u8], folder: &mut Option<String>, entries: &mut Vec<Entry>) {
     let Some(row) = Row::parse(line) else {
         let is_json = || serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok();
         return entries.extend(
@@ -93,6 +96,10 @@ pub fn read(line: &[u8], entries: &mut Vec<Entry>) {
                 .then(|| Entry::Fault(if is_json() { Fault::Unknown } else { Fault::Unreadable })),
         );
     };
+    if row.cwd.is_some() && row.cwd != *folder {
+        folder.clone_from(&row.cwd);
+        entries.extend(row.cwd.clone().map(Entry::Folder));
+    }
     let time = row
         .timestamp
         .as_ref()
@@ -106,7 +113,7 @@ pub fn read(line: &[u8], entries: &mut Vec<Entry>) {
             {
                 add(
                     message.id.as_ref().map(hash),
-                    Event::Reply { usage, model: message.model.clone().unwrap_or_default() },
+                    Event::Reply { usage: usage.clone(), model: message.model.clone().unwrap_or_default() },
                 );
             }
             for block in row.blocks().iter().filter(|block| block.kind == "tool_use") {

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::entry::short_command;
 use super::usage::{Usage, tokens};
-use crate::client::document::Document;
-use crate::client::{self, Scope, hooks};
+use crate::client;
+use crate::client::settings::{Origin, Settings};
 use crate::files;
 use crate::text::{listed, plain};
 
@@ -31,6 +31,9 @@ pub struct Setup {
     pub mcp_servers: Vec<McpServer>,
     /// The settings that bear on the context, where they are set.
     pub settings: BTreeMap<&'static str, Value>,
+    /// The file that each of them comes from.
+    #[serde(skip)]
+    pub setting_files: BTreeMap<&'static str, (PathBuf, Origin)>,
     /// Transcripts do not record the window. It is 1,000,000 if a request or the model's name shows it, else 200,000.
     pub assumed_window: u64,
     /// The files that could not be read, with the cause.
@@ -44,6 +47,9 @@ pub struct EditHook {
     pub calls_a_model: bool,
     /// Whether `install --replace` takes it out.
     pub is_replaceable: bool,
+    /// The very command that does.
+    #[serde(skip)]
+    pub replaced_by: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +67,8 @@ pub struct Listed {
     pub path: PathBuf,
     pub estimated_tokens: u64,
     pub used: bool,
+    #[serde(skip)]
+    pub is_from_plugin: bool,
     /// For a subagent that only reads, and still loads CLAUDE.md.
     pub could_omit_claude_md: bool,
 }
@@ -72,22 +80,18 @@ pub struct McpServer {
 }
 
 pub fn read(project: &Path, usage: &Usage) -> Setup {
-    let settings = hooks::settings_in(project);
-    let setting = |pointer: &str| settings.iter().find_map(|(_, value)| value.pointer(pointer));
+    let settings = Settings::read(project);
+    let setting = |pointer: &str| settings.get(pointer);
     let is_long = |name: &str| name.contains("[1m]");
     let has_long_window = usage.totals.peak_context > 200_000
         || usage.models.iter().any(|name| is_long(name))
         || setting("/model").and_then(Value::as_str).is_some_and(is_long);
     let assumed_window = if has_long_window { 1_000_000 } else { 200_000 };
-    let mut problems: Vec<_> = Scope::ALL
-        .iter()
-        .filter_map(|scope| Document::read(&scope.file(project)).err())
-        .map(|error| format!("{error:#}"))
-        .collect();
+    let mut problems = settings.problems.clone();
     let mut text_of = |path: &Path| {
         files::read_document(path).inspect_err(|error| problems.push(format!("{error:#}"))).ok().flatten()
     };
-    let plugins = hooks::plugin_folders(&settings);
+    let plugins = settings.plugins.iter().cloned();
     let homes: Vec<_> = [project.join(".claude"), client::config_folder()].into_iter().chain(plugins).collect();
     let mut described = |folder: &str, is_wanted: &dyn Fn(&Path) -> bool| {
         let paths: std::collections::BTreeSet<_> =
@@ -96,28 +100,15 @@ pub fn read(project: &Path, usage: &Usage) -> Setup {
     };
     let skill_files =
         [described("skills", &|path| path.ends_with("SKILL.md")), described("commands", &|_| true)].concat();
-    let skills = skill_files
-        .into_iter()
-        .filter_map(|(fields, path)| skill(&fields, path, &|name| setting(&format!("/skillOverrides/{name}")), usage))
-        .collect();
+    let skills = skill_files.into_iter().filter_map(|(fields, path)| skill(&fields, path, &settings, usage)).collect();
     let subagents = described("agents", &|_| true)
         .into_iter()
-        .filter_map(|(fields, path)| subagent(&fields, path, usage))
+        .filter_map(|(fields, path)| subagent(&fields, path, &settings, usage))
         .collect();
     let instructions = instructions(project, &mut text_of);
-    let all_hooks: Vec<_> = hooks::all_in(project).into_iter().map(|(_, hook)| hook).collect();
-    let mut distinct = HashSet::new();
-    let on_edit =
-        all_hooks.iter().filter(|hook| hook.fires_on("Edit") && distinct.insert((&hook.event, hook.entry.to_string())));
-    let edit_hook = |hook: &hooks::Hook| EditHook {
-        event: hook.event.clone(),
-        command: short_command(&hook.command()),
-        calls_a_model: !hook.is_ours() && hook.calls_a_model(project),
-        is_replaceable: hook.asks_ollama_after_edits(project),
-    };
     Setup {
-        hooks_on_edit: on_edit.map(edit_hook).collect(),
-        has_guards: all_hooks.iter().any(|hook| hook.is_ours() && hook.event == "PreToolUse"),
+        hooks_on_edit: hooks_on_edit(&settings, project),
+        has_guards: settings.hooks().iter().any(|(_, hook)| hook.is_ours() && hook.event == "PreToolUse"),
         has_compact_instructions: instructions
             .iter()
             .any(|(_, text)| text.to_lowercase().lines().any(is_about_compaction)),
@@ -129,9 +120,32 @@ pub fn read(project: &Path, usage: &Usage) -> Setup {
         subagent_budget_tokens: SUBAGENT_BUDGET_TOKENS,
         mcp_servers: mcp_servers(project, setting("/disabledMcpjsonServers"), usage),
         settings: SETTINGS.into_iter().filter_map(|name| Some((name, setting(&format!("/{name}"))?.clone()))).collect(),
+        setting_files: SETTINGS
+            .into_iter()
+            .filter_map(|name| settings.source_of(&format!("/{name}")).map(|it| (name, (it.path.clone(), it.origin))))
+            .collect(),
         assumed_window,
         problems,
     }
+}
+
+fn hooks_on_edit(settings: &Settings, project: &Path) -> Vec<EditHook> {
+    let (mut found, mut distinct) = (Vec::new(), HashSet::new());
+    for (source, hook) in settings.hooks() {
+        // The client runs equal entries once.
+        if !hook.fires_on("Edit") || !distinct.insert((hook.event.clone(), hook.entry.to_string())) {
+            continue;
+        }
+        let replaced_by = source.replacing_command().filter(|_| hook.asks_ollama_after_edits(project));
+        found.push(EditHook {
+            command: short_command(&hook.command()),
+            calls_a_model: !hook.is_ours() && hook.calls_a_model(project),
+            is_replaceable: replaced_by.is_some(),
+            replaced_by,
+            event: hook.event,
+        });
+    }
+    found
 }
 
 impl Setup {
@@ -176,28 +190,32 @@ fn front_matter(text: &str) -> BTreeMap<String, String> {
     fields.into_iter().map(|(key, value)| (key, plain(value.trim_matches([' ', '"', '\'', '>', '|'])))).collect()
 }
 
-fn skill<'a>(
-    fields: &BTreeMap<String, String>,
-    path: PathBuf,
-    overridden: &dyn Fn(&str) -> Option<&'a Value>,
-    usage: &Usage,
-) -> Option<Listed> {
+fn skill(fields: &BTreeMap<String, String>, path: PathBuf, settings: &Settings, usage: &Usage) -> Option<Listed> {
     const MAX_DESCRIPTION_CHARS: usize = 1_536;
     let named_by = if path.ends_with("SKILL.md") { path.parent()? } else { &path };
     let name = fields.get("name").cloned().unwrap_or(plain(&named_by.file_stem()?.to_string_lossy()));
     let description: usize =
         ["description", "when_to_use"].iter().filter_map(|key| fields.get(*key)).map(|text| text.chars().count()).sum();
-    let characters = match overridden(&name).and_then(Value::as_str) {
+    let is_from_plugin = settings.is_in_plugin(&path);
+    let overridden = if is_from_plugin { None } else { settings.get(&format!("/skillOverrides/{name}")) };
+    let characters = match overridden.and_then(Value::as_str) {
         _ if fields.get("disable-model-invocation").is_some_and(|value| value == "true") => return None,
         Some("off" | "user-invocable-only") => return None,
         Some("name-only") => name.len(),
         _ => name.len() + description.min(MAX_DESCRIPTION_CHARS),
     };
     let used = usage.skills_used.iter().any(|used| used.rsplit(':').next() == Some(&name));
-    Some(Listed { name, path, estimated_tokens: tokens(characters as u64), used, could_omit_claude_md: false })
+    Some(Listed {
+        name,
+        path,
+        estimated_tokens: tokens(characters as u64),
+        used,
+        is_from_plugin,
+        could_omit_claude_md: false,
+    })
 }
 
-fn subagent(fields: &BTreeMap<String, String>, path: PathBuf, usage: &Usage) -> Option<Listed> {
+fn subagent(fields: &BTreeMap<String, String>, path: PathBuf, settings: &Settings, usage: &Usage) -> Option<Listed> {
     let name = fields.get("name")?.clone();
     let only_reads = |tools: &String| {
         tools
@@ -207,6 +225,7 @@ fn subagent(fields: &BTreeMap<String, String>, path: PathBuf, usage: &Usage) -> 
     Some(Listed {
         estimated_tokens: tokens((name.len() + fields.get("description")?.chars().count()) as u64),
         used: usage.by_agent_type.contains_key(&name),
+        is_from_plugin: settings.is_in_plugin(&path),
         could_omit_claude_md: fields.get("tools").is_some_and(only_reads)
             && fields.get("omitClaudeMd").is_none_or(|value| value != "true"),
         name,

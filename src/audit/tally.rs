@@ -76,6 +76,7 @@ impl Tally {
             ));
         }
         match entry {
+            Entry::Folder(_) => {}
             Entry::Fault(Fault::Unknown) => self.usage.rows.unknown += 1,
             Entry::Fault(Fault::Unreadable) => self.usage.rows.unreadable += 1,
             Entry::Fault(Fault::Oversized) => self.usage.rows.oversized += 1,
@@ -152,7 +153,7 @@ impl Tally {
             output_tokens: output,
             total_tokens: input + creation + read + output,
             thinking_tokens: thinking,
-            peak_context: usage.context(),
+            peak_context: usage.last_pass().context(),
             ..Totals::default()
         }
     }
@@ -185,9 +186,16 @@ impl Tally {
             Action::Read { path, range } if !is_error => {
                 let ranges = self.context.read.entry(path.clone()).or_default();
                 let is_repeat = ranges.contains(&range);
-                ranges.extend((!is_repeat).then_some(range));
-                is_repeat.then(|| blame(&mut self.rereads, &path));
-                (tokens > LARGE_READ_TOKENS).then(|| blame(&mut self.large_reads, &path));
+                if is_repeat {
+                    blame(&mut self.rereads, &path);
+                } else {
+                    ranges.push(range);
+                }
+                if tokens > LARGE_READ_TOKENS {
+                    blame(&mut self.large_reads, &path);
+                    self.large_reads.entry(path).or_default().was_read_whole |=
+                        matches!(range, (None | Some(0 | 1), None));
+                }
             }
             Action::Command { kind, .. } if tokens > LARGE_OUTPUT_TOKENS => blame(&mut self.large_outputs, &kind),
             _ => {}

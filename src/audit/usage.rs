@@ -91,6 +91,9 @@ pub struct Consumer {
     pub estimated_tokens: u64,
     /// Of all that tool results cost.
     pub share: f64,
+    /// For a file: whether a call had no range.
+    #[serde(skip)]
+    pub was_read_whole: bool,
 }
 
 #[derive(Default, Serialize)]

@@ -6,11 +6,10 @@ use anyhow::Result;
 
 use super::console;
 use crate::doctor::{self, Verdict};
-use crate::state::State;
 
 pub fn run() -> Result<ExitCode> {
     let (mut has_failed, mut printed) = (false, Ok(()));
-    doctor::examine(&crate::client::project_folder()?, &State::locate()?, &mut |topic, verdict| {
+    doctor::examine(&crate::client::project_folder()?, &mut |topic, verdict| {
         let (mark, words) = match verdict {
             Verdict::Fine(words) => ("ok", words),
             Verdict::Note(words) => ("note", words),

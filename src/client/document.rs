@@ -104,6 +104,13 @@ impl Document {
         Ok(())
     }
 
+    /// Replaces the value at a path.
+    pub fn set(&mut self, path: &[&str], value: &Value) -> Result<()> {
+        let span = self.locate(path, |value| Some(value.start()..value.end()))?;
+        self.bytes.splice(span, value.to_string().into_bytes());
+        Ok(())
+    }
+
     fn is_blank(&self) -> bool {
         without_mark(&self.bytes).trim_ascii().is_empty()
     }

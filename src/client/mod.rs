@@ -1,8 +1,12 @@
 //! What is known about Claude Code: its events, its settings files and the hooks in them.
 
+pub mod context;
 pub mod document;
 pub mod hooks;
 pub mod protocol;
+mod reach;
+pub mod settings;
+pub mod shell;
 pub mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -33,6 +37,34 @@ impl Scope {
             Self::Project => project.join(".claude/settings.json"),
             Self::User => config_folder().join("settings.json"),
         }
+    }
+
+    /// All that the client reads for this scope, the winning one first.
+    /// In a subfolder or a worktree, that includes the local settings at the top of the main checkout.
+    pub fn files(self, project: &Path) -> Vec<PathBuf> {
+        let mut files = vec![self.file(project)];
+        if self == Self::Local
+            && let Some(top) = main_checkout(project).filter(|top| top != project && *top != home())
+        {
+            files.insert(0, self.file(&top));
+        }
+        files
+    }
+
+    /// The flag that picks this scope, with a blank before it; nothing for the default.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Local => "",
+            Self::Project => " --scope project",
+            Self::User => " --scope user",
+        }
+    }
+}
+
+fn main_checkout(folder: &Path) -> Option<PathBuf> {
+    match root::common_git_folder(folder) {
+        Some(shared) if shared.ends_with(".git") => shared.parent().map(Path::to_owned),
+        _ => root::checkout(folder).map(Path::to_owned),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 #[derive(Deserialize)]
@@ -12,6 +13,7 @@ pub struct Row<'a> {
     pub kind: Cow<'a, str>,
     pub subtype: Option<String>,
     pub uuid: Option<String>,
+    pub parent_uuid: Option<String>,
     pub timestamp: Option<String>,
     pub cwd: Option<String>,
     #[serde(default)]
@@ -35,7 +37,7 @@ pub struct Message<'a> {
     content: Option<&'a RawValue>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Usage {
     #[serde(deserialize_with = "count")]
@@ -46,8 +48,12 @@ pub struct Usage {
     pub cache_read_input_tokens: u64,
     #[serde(deserialize_with = "count")]
     pub output_tokens: u64,
-
     pub output_tokens_details: Option<OutputDetails>,
+    /// The passes of a reply that took several. The counts above are then sums.
+    iterations: Option<Vec<Usage>>,
+    /// What a pass was for.
+    #[serde(rename = "type")]
+    purpose: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -106,8 +112,8 @@ impl<'a> Row<'a> {
         self.subtype.as_deref() == Some("compact_boundary")
     }
 
-    pub fn usage(&self) -> Option<Usage> {
-        self.message.as_ref().filter(|_| self.kind == "assistant")?.usage
+    pub fn usage(&self) -> Option<&Usage> {
+        self.message.as_ref().filter(|_| self.kind == "assistant")?.usage.as_ref()
     }
 
     pub fn blocks(&self) -> Vec<Block<'a>> {
@@ -117,6 +123,17 @@ impl<'a> Row<'a> {
     /// The message, if it is one string, as JSON.
     pub fn prompt(&self) -> Option<&'a str> {
         Some(self.message.as_ref()?.content?.get()).filter(|json| json.starts_with('"'))
+    }
+}
+
+impl Block<'_> {
+    /// The text of a result.
+    pub fn text(&self) -> String {
+        match self.content.and_then(|content| serde_json::from_str(content.get()).ok()) {
+            Some(Value::String(text)) => text,
+            Some(Value::Array(parts)) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+            _ => String::new(),
+        }
     }
 }
 
@@ -156,7 +173,13 @@ fn string_length(json: &str) -> usize {
 }
 
 impl Usage {
-    /// What the request held.
+    /// The pass that shows the size of the context. An advisor and a summariser have contexts of their own.
+    pub fn last_pass(&self) -> &Self {
+        let is_own = |pass: &&Self| !matches!(pass.purpose.as_deref(), Some("advisor_message" | "compaction"));
+        self.iterations.iter().flatten().filter(is_own).rfind(|pass| pass.context() > 0).unwrap_or(self)
+    }
+
+    /// The tokens that were read.
     pub fn context(&self) -> u64 {
         self.input_tokens + self.cache_creation_input_tokens + self.cache_read_input_tokens
     }

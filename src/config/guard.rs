@@ -54,6 +54,10 @@ impl Guard {
     pub fn large_bytes(&self, path: &std::path::Path) -> u64 {
         if self.listed_files.matches(path) { self.listed_file_kb } else { self.large_file_kb }.saturating_mul(1024)
     }
+
+    pub fn large_output_bytes(&self) -> u64 {
+        self.large_output_kb.saturating_mul(1024)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

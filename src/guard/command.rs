@@ -1,13 +1,15 @@
 //! Commands whose output would flood the context.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::ledger::Ledger;
-use super::shell::{self, Call};
+use super::deadline::Deadline;
+use super::ledger::{Book, Ledger};
 use super::{Objection, git, sql};
 use crate::client::protocol::Event;
+use crate::client::shell::{self, Call};
 use crate::project::Project;
 use crate::text::{listed, plain, shorten};
 
@@ -30,46 +32,92 @@ struct Output {
     stderr: String,
 }
 
-pub(super) fn judge(event: &Event, project: &Project, ledger: &mut Ledger) -> Option<Objection> {
-    let Input { command, run_in_background } = event.input()?;
-    let calls = shell::calls(&command);
-    if calls.iter().any(is_search) {
-        ledger.reads_since_search = 0;
-    }
-    if run_in_background || ledger.has("denied", &command) {
+/// What a command line will do, as far as that can be known.
+struct Forecast {
+    searches: bool,
+    /// Why its output will be large.
+    denial: Option<String>,
+    /// What it is remembered by, if its output goes into the context.
+    key: Option<String>,
+}
+
+pub(super) fn judge(event: &Event, project: Project, book: &Book, deadline: Deadline) -> io::Result<Option<Objection>> {
+    let Some(Input { command, run_in_background }) = event.input() else { return Ok(None) };
+    let may_object = !run_in_background && !book.read().has("denied", &command);
+    let (line, folder) = (command.clone(), event.folder());
+    let look = move || {
+        let calls = shell::calls(&line);
+        let mut forecast = Forecast { searches: calls.iter().any(is_search), denial: None, key: None };
+        if may_object {
+            forecast.denial = first_objection(&calls, folder, &project, deadline);
+            // After `exec`, the output may go anywhere.
+            if project.config.guard.floods && !calls.iter().any(|call| call.program() == "exec") {
+                forecast.key = exposed(&calls);
+            }
+        }
+        forecast
+    };
+    let Some(forecast) = deadline.run(look) else { return Ok(None) };
+    book.update(|ledger| decide(event.tool_use_id.as_deref(), &command, forecast, ledger))
+}
+
+fn decide(id: Option<&str>, command: &str, forecast: Forecast, ledger: &mut Ledger) -> Option<Objection> {
+    if !ledger.is_new_call(id, command) {
         return None;
     }
+    if forecast.searches {
+        ledger.reads_since_search = 0;
+    }
+    if let Some(reason) = forecast.denial
+        && ledger.is_first("denied", command)
+    {
+        return Some(Objection::Denial(reason));
+    }
+    let key = forecast.key?;
+    if !ledger.has("flood", &key) || !ledger.is_first("flood hint", &key) {
+        return None;
+    }
+    Some(Objection::Hint(format!(
+        "`{}` flooded the context earlier. Send its output to a file (`> out.log 2>&1`), then `tail` or `grep` that.",
+        shorten(&key, 60)
+    )))
+}
+
+/// Remembers a command whose output was large.
+pub(super) fn note_flood(
+    event: &Event,
+    project: impl FnOnce() -> Project,
+    book: &Book,
+    deadline: Deadline,
+) -> io::Result<()> {
+    let failure = event.error.as_ref().and_then(|error| error.as_str()).map_or(0, str::len);
+    let Output { stdout, stderr } = event.response().unwrap_or_default();
+    let size = stdout.len() + stderr.len() + failure;
+    if size < MIN_FLOOD_BYTES {
+        return Ok(());
+    }
+    if failure < CUT_FAILURE_BYTES && size as u64 <= project().config.guard.large_output_bytes() {
+        return Ok(());
+    }
+    let Some(Input { command, .. }) = event.input() else { return Ok(()) };
+    if let Some(key) = deadline.run(move || exposed(&shell::calls(&command))).flatten() {
+        book.update(|ledger| ledger.is_first("flood", &key))?;
+    }
+    Ok(())
+}
+
+fn first_objection(calls: &[Call], start: PathBuf, project: &Project, deadline: Deadline) -> Option<String> {
     // `None` once a command has left it unknown where the next one runs, or what it will find.
-    let mut folder = Some(event.folder());
-    for call in &calls {
-        if let Some(reason) =
-            Some(call).filter(|call| call.is_exposed).and_then(|call| objection(call, folder.as_deref(), project))
+    let mut folder = Some(start);
+    for call in calls {
+        if call.is_exposed
+            && let Some(reason) = objection(call, folder.as_deref(), project, deadline)
         {
-            ledger.is_first("denied", &command);
-            return Some(Objection::Denial(reason));
+            return Some(reason);
         }
         folder = folder.and_then(|folder| folder_after(call, folder));
     }
-    if calls.iter().any(|call| call.program() == "exec") {
-        return None;
-    }
-    let key = exposed(&calls)
-        .filter(|key| project.config.guard.floods && ledger.has("flood", key) && ledger.is_first("flood hint", key))?;
-    let hint = format!(
-        "`{}` flooded the context earlier. Send its output to a file (`> out.log 2>&1`), then `tail` or `grep` that.",
-        shorten(&key, 60)
-    );
-    Some(Objection::Hint(hint))
-}
-
-/// What a command is remembered by, if its output was large.
-pub(super) fn flood(event: &Event, project: impl FnOnce() -> Project) -> Option<String> {
-    let failure = event.error.as_ref().and_then(|error| error.as_str()).map_or(0, str::len);
-    let Output { stdout, stderr } = event.response().unwrap_or_default();
-    let size = Some(stdout.len() + stderr.len() + failure).filter(|size| *size >= MIN_FLOOD_BYTES)?;
-    let is_large =
-        failure >= CUT_FAILURE_BYTES || size as u64 > project().config.guard.large_output_kb.saturating_mul(1024);
-    exposed(&shell::calls(&event.input::<Input>().filter(|_| is_large)?.command))
+    None
 }
 
 fn exposed(calls: &[Call]) -> Option<String> {
@@ -91,15 +139,17 @@ fn folder_after(call: &Call, folder: PathBuf) -> Option<PathBuf> {
     }
 }
 
-fn objection(call: &Call, folder: Option<&Path>, project: &Project) -> Option<String> {
+fn objection(call: &Call, folder: Option<&Path>, project: &Project, deadline: Deadline) -> Option<String> {
     let (settings, arguments) = (&project.config.guard, call.arguments()?);
+    let limit = settings.large_output_bytes();
     match call.program() {
         "cat" if settings.cat => large_cat(&arguments, folder?, project),
-        "git" if settings.git => git::objection(&arguments, folder, settings.large_output_kb.saturating_mul(1024)),
+        "git" if settings.git => git::objection(&arguments, folder?, limit, deadline),
         "grep" | "rg" if settings.search_tools => Some("Use the Grep tool, whose output is bounded.".to_owned()),
         "find" if settings.search_tools && !arguments.iter().any(|word| listed("-exec -execdir -delete", word)) => {
             Some("Use the Glob tool, whose output is bounded.".to_owned())
         }
+        "sqlite3" if folder.is_some_and(|folder| sql::is_small_database(&arguments, folder, limit)) => None,
         program if settings.sql => sql::objection(program, &arguments, call.input.as_deref()),
         _ => None,
     }

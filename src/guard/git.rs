@@ -1,68 +1,66 @@
-//! `git log` without a bound, and `git diff` or `git show` with much to print.
+//! `git log`, `git diff` and `git show` with much to print. Each is run once, to see.
 
-use std::io::ErrorKind;
+use std::io::{self, Read};
 use std::path::Path;
-use std::time::Duration;
+use std::process::Stdio;
+use std::sync::mpsc;
 
-use crate::process;
+use super::deadline::Deadline;
+use crate::platform;
 use crate::project::git;
 use crate::text::listed;
 
-/// A diff that takes longer to measure is let through.
-const MEASURING_TIME: Duration = Duration::from_millis(500);
-/// The options that a diff is measured with. Any other may write, run something or print less.
-const MEASURED: &str =
-    "-- --cached --staged -p -u --patch -w -b -M --no-color --color=never --no-ext-diff --minimal --reverse";
+/// The options that a command is measured with. Any other may write or run something, or is a bound that the agent
+/// chose, as a count or a date is.
+const DIFF_OPTIONS: &str =
+    "-- --cached --staged -p -u --patch -w -b -M --no-color --color --no-ext-diff --minimal --reverse";
+const LOG_OPTIONS: &str = "--oneline --all --branches --tags --remotes --graph --decorate --no-decorate --stat \
+    --shortstat --numstat --summary --name-only --name-status --pretty --format --date --abbrev-commit --merges \
+    --no-merges --first-parent --topo-order --date-order --follow --grep --author";
 
-pub(super) fn objection(arguments: &[&str], folder: Option<&Path>, limit: u64) -> Option<String> {
-    match arguments {
-        ["--no-pager" | "-P", rest @ ..] => objection(rest, folder, limit),
-        ["-C", path, rest @ ..] => objection(rest, folder.map(|folder| folder.join(path)).as_deref(), limit),
-        ["log", rest @ ..] => log(rest, folder, limit),
-        [verb @ ("diff" | "show"), rest @ ..] => {
-            let advice = match rest.iter().any(|word| word.contains(':')) {
-                true => "Pipe it through `grep -n PATTERN` or `sed -n '1,80p'`.".to_owned(),
-                false => format!("Run it with `--stat` first, then for one file with `git {verb} ... -- PATH`."),
-            };
-            is_large(verb, rest, folder?, limit)
-                .then(|| format!("This `git {verb}` prints more than {} KB. {advice}", limit >> 10))
-        }
-        _ => None,
-    }
-}
-
-fn log(arguments: &[&str], folder: Option<&Path>, limit: u64) -> Option<String> {
-    let has = |starts: &[&str]| arguments.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
-    let is_count = |word: &&str| {
-        word.strip_prefix('-')
-            .is_some_and(|rest| rest.trim_start_matches('n').starts_with(|c: char| c.is_ascii_digit()) || rest == "n")
+pub(super) fn objection(arguments: &[&str], folder: &Path, limit: u64, deadline: Deadline) -> Option<String> {
+    let (verb, rest) = match arguments {
+        ["--no-pager" | "-P", rest @ ..] => return objection(rest, folder, limit, deadline),
+        ["-C", path, rest @ ..] => return objection(rest, &folder.join(path), limit, deadline),
+        [verb @ ("log" | "diff" | "show"), rest @ ..] => (*verb, rest),
+        _ => return None,
     };
-    if arguments.iter().any(is_count) || has(&["--max-count", "--no-walk", "--help", "-h", "--output"]) {
+    if !rest.iter().all(|word| is_measured_with(verb, word)) || !prints_more(verb, rest, folder, limit, deadline)? {
         return None;
     }
-    let is_range = arguments.iter().any(|word| word.contains("..") || word.contains('^'))
-        || has(&["--since", "--after", "--not", "--merge"]);
-    let is_filtered = has(&["--grep", "--author", "-S", "-G", "-L", "--follow", "--diff-filter"])
-        || arguments
-            .iter()
-            .any(|word| *word == "--" || folder.is_some_and(|folder| *word != "." && folder.join(word).is_file()));
-    if arguments.iter().any(|word| listed("-p -u --patch", word)) {
-        let is_bounded = is_range && !is_large("log", arguments, folder?, limit);
-        (!is_bounded).then(|| {
-            "`git log -p` prints every change. Use `git log --oneline -n 20`, then `git show --stat COMMIT`.".to_owned()
-        })
+    let advice = if verb == "log" {
+        "Bound it, as in `git log --oneline -n 20`, then look at one commit with `git show --stat COMMIT`.".to_owned()
+    } else if rest.iter().any(|word| word.contains(':')) {
+        "Pipe it through `grep -n PATTERN` or `sed -n '1,80p'`.".to_owned()
     } else {
-        (!is_range && !is_filtered)
-            .then(|| "This `git log` has no bound. Add one, as in `git log --oneline -n 20`.".to_owned())
-    }
+        format!("Run it with `--stat` first, then for one file with `git {verb} ... -- PATH`.")
+    };
+    Some(format!("This `git {verb}` prints more than {} KB. {advice}", limit >> 10))
 }
 
-fn is_large(verb: &str, arguments: &[&str], folder: &Path, limit: u64) -> bool {
-    if arguments.iter().any(|word| word.starts_with('-') && !listed(MEASURED, word) && !word.starts_with("-U")) {
+fn is_measured_with(verb: &str, word: &str) -> bool {
+    // A format with a signature in it runs gpg.
+    if word.contains("%G") {
         return false;
     }
+    let name = word.split('=').next().unwrap_or(word);
+    !word.starts_with('-')
+        || word.starts_with("-U")
+        || listed(DIFF_OPTIONS, name)
+        || (verb == "log" && listed(LOG_OPTIONS, name))
+}
+
+/// Reads no further than the limit, so that a long history takes no longer than a short one. `None` if it is late.
+fn prints_more(verb: &str, arguments: &[&str], folder: &Path, limit: u64, deadline: Deadline) -> Option<bool> {
+    let patience = deadline.left_for_a_program()?;
     let mut command = git::command(folder);
-    command.args([verb, "--no-ext-diff", "--no-textconv", "--no-color"]).args(arguments).env("GIT_NO_LAZY_FETCH", "1");
-    process::run(&mut command, b"", MEASURING_TIME)
-        .map_or_else(|error| error.kind() == ErrorKind::FileTooLarge, |output| output.stdout.len() as u64 > limit)
+    command.args(["-c", "log.showSignature=false", verb, "--no-ext-diff", "--no-textconv", "--no-color"]);
+    command.args(arguments).env("GIT_NO_LAZY_FETCH", "1").stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut group = platform::Group::spawn(&mut command).ok()?;
+    let mut output = group.child.stdout.take()?.take(limit.saturating_add(1));
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || _ = sender.send(io::copy(&mut output, &mut io::sink())));
+    let printed = receiver.recv_timeout(patience);
+    group.kill().ok()?;
+    Some(printed.ok()?.ok()? > limit)
 }

@@ -1,13 +1,16 @@
 //! Keeps the rest of the context small. A guard refuses a call at most once, and stays out when unsure.
+//!
+//! Each guard first looks at the call, against a deadline and with no lock held. Only the decision is made under
+//! the lock of the ledger, which the hooks of parallel calls share.
 
 mod command;
+mod deadline;
 mod fill;
 mod git;
 mod ledger;
 mod outline;
 mod read;
 mod resume;
-mod shell;
 mod sql;
 
 use std::io;
@@ -17,8 +20,9 @@ use crate::config::Config;
 use crate::project::{Project, root};
 use crate::state::{self, State};
 use crate::text::digest;
-use ledger::Ledger;
-pub use shell::programs;
+use deadline::Deadline;
+use ledger::Book;
+pub use read::is_too_large;
 
 /// What a rule has against a call.
 enum Objection {
@@ -27,35 +31,42 @@ enum Objection {
 }
 
 pub fn handle(event: &Event, state: &State) -> io::Result<Reply> {
+    match answer(event, state) {
+        // A busy lock is no fault to report. Without its memory a guard would refuse for ever, so the call passes.
+        Err(error) if error.kind() == io::ErrorKind::TimedOut => Ok(Reply::default()),
+        other => other,
+    }
+}
+
+fn answer(event: &Event, state: &State) -> io::Result<Reply> {
+    let deadline = Deadline::start();
     let folder = state.within(state::GUARDS).within(digest(&event.session_id));
-    let ledger = digest(event.agent());
+    let book = Book::of_agent(&folder, event.agent());
     if event.resets_context() || event.hook_event_name == "PreCompact" {
-        folder.remove(&ledger);
+        book.clear();
     }
     match (event.hook_event_name.as_str(), event.tool_name.as_deref()) {
-        ("PreToolUse", Some("Read" | "Bash" | "Grep")) => {
-            let project = project(event);
-            // Without its memory a guard would refuse for ever, so a failure to write it lets the call through.
-            folder.update(&ledger, |ledger: &mut Ledger| judge(event, &project, ledger))
+        ("PreToolUse", Some("Read")) => read::judge(event, &project(event), &book, deadline).map(reply),
+        ("PreToolUse", Some("Bash")) => command::judge(event, project(event), &book, deadline).map(reply),
+        ("PreToolUse", Some("Grep")) => {
+            book.update(|ledger| ledger.reads_since_search = 0)?;
+            Ok(Reply::default())
         }
         ("PostToolUse" | "PostToolUseFailure", Some("Bash")) => {
-            if let Some(flood) = command::flood(event, || project(event)) {
-                folder.update(&ledger, |ledger: &mut Ledger| ledger.note_flood(flood))?;
-            }
+            command::note_flood(event, || project(event), &book, deadline)?;
             Ok(Reply::default())
         }
         ("PostToolBatch" | "Stop", _) if event.agent_id.is_none() && fill::is_asked_for(event, &folder) => {
-            fill::remind(event, &project(event).config.session, &folder)
+            fill::remind(event, &project(event).config.session, &folder, deadline)
         }
         ("PreCompact" | "SessionEnd", _) if event.agent_id.is_none() => {
-            resume::save(event, &project(event), state).map(|()| Reply::default())
+            resume::save(event, &project(event), state, deadline)?;
+            Ok(Reply::default())
         }
         ("SessionStart", _) => {
             fill::start(&folder)?;
-            Ok(Reply {
-                for_agent: resume::recall(event, &project(event), state).into_iter().collect(),
-                ..Reply::default()
-            })
+            let notes = resume::recall(event, &project(event), state, deadline);
+            Ok(Reply { for_agent: notes.into_iter().collect(), ..Reply::default() })
         }
         _ => Ok(Reply::default()),
     }
@@ -67,18 +78,7 @@ fn project(event: &Event) -> Project {
     Project::open(&root).unwrap_or_else(|_| Project::with_config(&root, Config::default()))
 }
 
-fn judge(event: &Event, project: &Project, ledger: &mut Ledger) -> Reply {
-    if !ledger.is_news(event.sighting()) {
-        return Reply::default();
-    }
-    let objection = match event.tool_name.as_deref() {
-        Some("Read") => read::judge(event, project, ledger),
-        Some("Bash") => command::judge(event, project, ledger),
-        _ => {
-            ledger.reads_since_search = 0;
-            None
-        }
-    };
+fn reply(objection: Option<Objection>) -> Reply {
     match objection {
         None => Reply::default(),
         Some(Objection::Hint(hint)) => Reply { for_agent: vec![format!("codeanalyze: {hint}")], ..Reply::default() },

@@ -15,11 +15,8 @@ struct Entry {
     is_container: bool,
 }
 
-pub(super) fn describe(name: &str, text: Text, language: &'static Language) -> String {
-    let (lines, size) = (text.line_count(), text.bytes().len() >> 10);
-    let opening = format!(
-        "{name} has {lines} lines ({size} KB). Read the part that you need with offset and limit, or search it."
-    );
+/// One row for each class or module, with its members.
+pub(super) fn rows(text: Text, language: &'static Language) -> Vec<String> {
     let mut entries = Outline::new(Path::new(""), text, language).map(|outline| entries(&outline)).unwrap_or_default();
     let total = entries.len();
     let length =
@@ -33,17 +30,17 @@ pub(super) fn describe(name: &str, text: Text, language: &'static Language) -> S
         used <= MAX_CHARS
     });
     entries.sort_by_key(|entry| (entry.first, !entry.is_container));
-    let mut rows: Vec<String> = vec![opening];
-    for (index, entry) in entries.iter().enumerate() {
+    let mut rows: Vec<String> = Vec::new();
+    for entry in &entries {
         match rows.last_mut() {
-            Some(row) if index > 0 && !entry.is_container => *row += &format!(", {}", render(entry, with_ends)),
+            Some(row) if !entry.is_container => *row += &format!(", {}", render(entry, with_ends)),
             _ => rows.push(render(entry, with_ends)),
         }
     }
-    rows.extend(
-        (entries.len() < total).then(|| format!("{} smaller declarations are not listed.", total - entries.len())),
-    );
-    rows.join("\n")
+    if entries.len() < total {
+        rows.push(format!("{} smaller declarations are not listed.", total - entries.len()));
+    }
+    rows
 }
 
 fn entries(outline: &Outline) -> Vec<Entry> {

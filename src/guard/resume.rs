@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::deadline::Deadline;
 use crate::client::protocol::Event;
 use crate::config::environment;
 use crate::hook::{activity, summary};
+use crate::process;
 use crate::project::{Project, git, root};
 use crate::state::{self, State};
 use crate::text::{digest, plain, shorten};
@@ -34,14 +36,15 @@ struct Place {
 }
 
 impl Place {
-    fn of(event: &Event, project: &Project) -> Self {
+    fn of(event: &Event, project: &Project, deadline: Deadline) -> Self {
         let folder = event.folder();
         let top = root::checkout(&folder).unwrap_or(&project.root).to_owned();
         let lines = |arguments: &[&str]| {
-            String::from_utf8_lossy(&git::run(&top, arguments).unwrap_or_default())
-                .lines()
-                .map(plain)
-                .collect::<Vec<_>>()
+            let patience = deadline.left_for_a_program().unwrap_or_default();
+            match process::run(git::command(&top).args(arguments), b"", patience) {
+                Ok(output) if output.status.success() => output.stdout.lines().map(plain).collect(),
+                _ => Vec::new(),
+            }
         };
         let commits = lines(&["log", "-3", "--no-show-signature", "--format=%h %s"])
             .iter()
@@ -51,11 +54,11 @@ impl Place {
     }
 }
 
-pub(super) fn save(event: &Event, project: &Project, state: &State) -> io::Result<()> {
+pub(super) fn save(event: &Event, project: &Project, state: &State, deadline: Deadline) -> io::Result<()> {
     if !project.config.session.notes {
         return Ok(());
     }
-    let (place, activity) = (Place::of(event, project), activity::of_session(state, &event.session_id));
+    let (place, activity) = (Place::of(event, project, deadline), activity::of_session(state, &event.session_id));
     let shown = |file: &Path| summary::shown_path(file, &place.top);
     let notes = Notes {
         saved: state::now(),
@@ -78,12 +81,12 @@ fn heir_name(place: &Place) -> String {
     digest(format!("{}\0{:?}", place.top.display(), environment::variable("CLAUDE_PID")))
 }
 
-pub(super) fn recall(event: &Event, project: &Project, state: &State) -> Option<String> {
+pub(super) fn recall(event: &Event, project: &Project, state: &State, deadline: Deadline) -> Option<String> {
     let source = event
         .source
         .as_deref()
         .filter(|source| matches!(*source, "compact" | "clear" | "resume") && project.config.session.notes)?;
-    let (now, folder) = (Place::of(event, project), state.within(state::NOTES));
+    let (now, folder) = (Place::of(event, project, deadline), state.within(state::NOTES));
     let (name, lifetime) = match source {
         "clear" => (heir_name(&now), CLEAR_SECONDS),
         _ => (digest(&event.session_id), project.config.session.notes_hours * 3600.0),

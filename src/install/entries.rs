@@ -48,8 +48,43 @@ pub fn wanted(features: &[Feature], command: &str, client: Option<[u32; 3]>) -> 
     (supported.into_iter().map(hook).collect(), too_new.into_iter().map(|(_, event, ..)| event).collect())
 }
 
-pub fn is_same(a: &Hook, b: &Hook) -> bool {
-    a.event == b.event && a.matcher == b.matcher && a.command() == b.command()
+fn is_same(a: &Hook, b: &Hook) -> bool {
+    a.event == b.event && a.matcher == b.matcher && a.command() == b.command() && a.entry["if"] == b.entry["if"]
+}
+
+/// Adds one of our hooks. Where its event has one already, that one stays, with all that the user gave it.
+pub fn add_or_update(document: &mut Document, wanted: &Hook) -> Result<()> {
+    let mut present = hooks::listed(&document.value());
+    present.retain(|hook| hook.event == wanted.event && hook.is_ours());
+    if present.is_empty() {
+        return add(document, wanted);
+    }
+    // From the last, so that the positions of the others hold.
+    for hook in present.iter().rev() {
+        let (group, index) = (hook.position.0.to_string(), hook.position.1.to_string());
+        let field = |name| ["hooks", &hook.event, &group, "hooks", &index, name];
+        let mut entry = hook.entry.clone();
+        if entry["command"] != wanted.entry["command"] {
+            entry["command"] = wanted.entry["command"].clone();
+            document.set(&field("command"), &entry["command"])?;
+        }
+        if entry.as_object_mut().and_then(|entry| entry.shift_remove("args")).is_some() {
+            document.remove(&field("args"))?;
+        }
+        if !matcher_serves(hook, wanted) {
+            add(document, &Hook { entry, ..wanted.clone() })?;
+            remove(document, |other| other.event == hook.event && other.position == hook.position)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether a hook's matcher is the wanted one, or a list of tools that holds all of that one's.
+fn matcher_serves(hook: &Hook, wanted: &Hook) -> bool {
+    match (&hook.matcher, &wanted.matcher) {
+        (Some(own), Some(needed)) => needed.split('|').all(|tool| own.split('|').any(|name| name == tool)),
+        (own, needed) => own == needed,
+    }
 }
 
 /// Adds a hook in a group of its own, unless it is there.

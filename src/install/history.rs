@@ -12,7 +12,7 @@ const FILE: &str = "installs.json";
 pub struct Install {
     pub time: f64,
     /// `None` for the user's scope, which covers every project.
-    project: Option<PathBuf>,
+    pub project: Option<PathBuf>,
     /// The command, with its flags.
     pub what: String,
 }
@@ -21,6 +21,14 @@ pub fn add(state: &State, project: Option<&Path>, what: String) {
     let install = Install { time: state::now(), project: project.map(Path::to_owned), what };
     // The install itself has worked; only the comparison is lost.
     let _ = state.update(FILE, |installs: &mut Vec<Install>| installs.push(install));
+}
+
+pub fn follow_move(state: &State, from: &Path, to: &Path) {
+    let _ = state.update(FILE, |installs: &mut Vec<Install>| {
+        for install in installs.iter_mut().filter(|install| install.project.as_deref() == Some(from)) {
+            install.project = Some(to.to_owned());
+        }
+    });
 }
 
 /// The installs that bear on a project, or on any, the oldest first.

@@ -1,117 +1,126 @@
-//! One settings file under change, and the record by which `uninstall` gives it back as it was.
+//! The record by which `uninstall` gives a settings file back as it was, and how it is found after a move.
 
+use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::entries;
-use crate::client::document::Document;
+use super::history;
+use crate::client::Scope;
 use crate::client::hooks::Hook;
-use crate::files;
 use crate::state::State;
 use crate::text::digest;
+use crate::{files, platform};
+
+const PROJECT_SCOPES: [Scope; 2] = [Scope::Local, Scope::Project];
 
 #[derive(Serialize, Deserialize)]
-struct Record {
+pub struct Record {
     /// The file before the first install; `None` if there was none.
-    original: Option<Vec<u8>>,
+    pub original: Option<Vec<u8>>,
     /// The digest of the file as the last install left it.
-    installed: String,
-    replaced: Vec<Hook>,
+    pub installed: String,
+    pub replaced: Vec<Hook>,
+    /// Whether the file was changed only by the `--replace` of another scope, and goes back with that one.
+    #[serde(default)]
+    pub is_side_effect: bool,
+    /// What the project's folder keeps when it is renamed.
+    pub folder_identity: Option<String>,
 }
 
-pub struct SettingsFile {
-    pub path: PathBuf,
-    /// `None` where there is no file.
-    pub before: Option<Document>,
-    pub now: Option<Document>,
-    record: Option<Record>,
-    records: State,
+/// The records, each under the path of its settings file.
+#[derive(Clone)]
+pub struct Records {
+    state: State,
 }
 
-impl SettingsFile {
-    pub fn open(path: &Path, state: &State) -> Result<Self> {
-        let before = Document::read(path).context("nothing was changed")?;
-        let records = state.within("installs");
-        Ok(Self {
-            path: path.to_owned(),
-            now: before.clone(),
-            before,
-            record: records.read(&record_name(path)),
-            records,
-        })
+impl Records {
+    pub fn new(state: &State) -> Self {
+        Self { state: state.clone() }
     }
 
-    pub fn hooks(&self) -> Vec<Hook> {
-        self.now.iter().flat_map(|document| crate::client::hooks::listed(&document.value())).collect()
+    pub fn folder(&self) -> State {
+        self.state.within("installs")
     }
 
-    /// Makes a change that [`Self::restore`] undoes. `change` returns the user's hooks that it took out.
-    pub fn change(&mut self, change: impl FnOnce(&mut Document) -> Result<Vec<Hook>>) -> Result<()> {
-        let original = if self.record.is_some() { self.restored()? } else { self.now.clone() };
-        let mut document = self.now.clone().unwrap_or_else(Document::empty);
-        let replaced =
-            change(&mut document).with_context(|| format!("nothing was changed: {}", self.path.display()))?;
-        if document != self.now.clone().unwrap_or_else(Document::empty) {
-            let replaced = self.record.take().into_iter().flat_map(|record| record.replaced).chain(replaced).collect();
-            let original = original.map(|original| original.bytes().to_vec());
-            self.record = Some(Record { original, installed: digest(document.bytes()), replaced });
-            self.now = Some(document);
+    pub fn read(&self, file: &Path) -> Option<Record> {
+        self.folder().read(&name(file))
+    }
+
+    pub fn write(&self, file: &Path, record: &Record) -> io::Result<()> {
+        self.folder().write(&name(file), record)
+    }
+
+    pub fn remove(&self, file: &Path) {
+        self.folder().remove(&name(file));
+    }
+
+    /// Lets go of a file's former place, once its record has been dealt with at the new one.
+    pub fn forget_former(&self, former: &Path, file: &Path) {
+        self.remove(former);
+        if self.of_project(project_of(former)).is_empty() {
+            history::follow_move(&self.state, project_of(former), project_of(file));
         }
-        Ok(())
     }
 
-    /// Whether `install --replace` took hooks out of it, and put none in.
-    pub fn was_only_cleared(&self) -> bool {
-        self.record.as_ref().is_some_and(|record| !record.replaced.is_empty())
-            && !self.hooks().iter().any(Hook::is_ours)
-    }
-
-    pub fn restore(&mut self) -> Result<()> {
-        self.now = self.restored()?;
-        self.record = None;
-        Ok(())
-    }
-
-    /// The very bytes from before, unless the user has changed the file since.
-    fn restored(&self) -> Result<Option<Document>> {
-        let Some(mut document) = self.now.clone() else { return Ok(None) };
-        if let Some(record) = self.record.as_ref().filter(|record| record.installed == digest(document.bytes())) {
-            return record.original.clone().map(Document::parse).transpose();
+    /// Where a project was when it was installed in, if it has been moved since.
+    pub fn former_place(&self, project: &Path) -> Option<PathBuf> {
+        if !self.of_project(project).is_empty() {
+            return None;
         }
-        entries::remove(&mut document, Hook::is_ours)?;
-        self.record
-            .iter()
-            .flat_map(|record| &record.replaced)
-            .try_for_each(|hook| entries::add(&mut document, hook))?;
-        Ok(Some(document))
-    }
-
-    /// The record is written first and removed last, so that a replaced hook is always in one of the two files.
-    pub fn save(&self) -> Result<()> {
-        let name = record_name(&self.path);
-        if let Some(record) = &self.record {
-            let kept = self.records.write(&name, record);
-            if !record.replaced.is_empty() {
-                kept.with_context(|| {
-                    format!("nothing was changed: cannot keep the replaced hooks in {}", self.records.root().display())
-                })?;
+        let identity = folder_identity(project);
+        let mut alike = Vec::new();
+        for place in self.known_projects() {
+            let records = self.of_project(&place);
+            if records.iter().any(|(_, record)| identity.is_some() && record.folder_identity == identity) {
+                return Some(place);
+            }
+            // A move to another disk keeps only the name and the bytes. Bytes alone may be those of another project.
+            let is_alike = |(scope, record): &(Scope, Record)| {
+                (record.folder_identity.is_none() || place.file_name() == project.file_name())
+                    && files::read(&scope.file(project)).is_ok_and(|bytes| digest(bytes) == record.installed)
+            };
+            if !place.exists() && records.iter().any(is_alike) {
+                alike.push(place);
             }
         }
-        let written = match &self.now {
-            _ if self.now == self.before => Ok(()),
-            Some(document) => files::replace(&self.path, document.bytes()),
-            None => std::fs::remove_file(files::follow_links(&self.path)),
-        };
-        written.with_context(|| format!("cannot write {}", self.path.display()))?;
-        if self.record.is_none() {
-            self.records.remove(&name);
+        let [only] = alike.try_into().ok()?;
+        Some(only)
+    }
+
+    /// The hooks that `--replace` took out of files that are no longer where they were.
+    pub fn stranded_hooks(&self) -> Vec<(PathBuf, Hook)> {
+        let mut stranded = Vec::new();
+        for place in self.known_projects().iter().filter(|place| !place.exists()) {
+            for (scope, record) in self.of_project(place) {
+                stranded.extend(record.replaced.into_iter().map(|hook| (scope.file(place), hook)));
+            }
         }
-        Ok(())
+        stranded
+    }
+
+    fn known_projects(&self) -> BTreeSet<PathBuf> {
+        history::read(&self.state, None).into_iter().filter_map(|install| install.project).collect()
+    }
+
+    fn of_project(&self, project: &Path) -> Vec<(Scope, Record)> {
+        PROJECT_SCOPES.into_iter().filter_map(|scope| Some((scope, self.read(&scope.file(project))?))).collect()
     }
 }
 
-fn record_name(path: &Path) -> String {
-    digest(path.as_os_str().as_encoded_bytes())
+/// The folder that holds a settings file's `.claude`.
+pub fn project_of(file: &Path) -> &Path {
+    file.ancestors().nth(2).unwrap_or(file)
+}
+
+/// The time of birth tells it from a later folder that was given the same number.
+pub fn folder_identity(folder: &Path) -> Option<String> {
+    let metadata = folder.metadata().ok()?;
+    let born = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("{} {}", platform::file_identity(&metadata), born.as_nanos()))
+}
+
+fn name(file: &Path) -> String {
+    digest(file.as_os_str().as_encoded_bytes())
 }

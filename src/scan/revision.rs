@@ -1,84 +1,190 @@
-//! The files that differ from a git revision, new untracked ones included.
+//! The files that differ from a git revision, new untracked ones and those of submodules included.
 
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::targets::{Target, Targets};
+use crate::config::environment;
 use crate::platform::path_of;
 use crate::project::{git, root};
+use crate::report::{Gap, Skipped};
 
 /// Adds what changed since `revision` below each path, or in the whole checkout if there is none.
 pub fn add_changes(targets: &mut Targets, revision: &str, paths: &[PathBuf]) -> Result<()> {
     let here = std::env::current_dir()?.canonicalize()?;
-    let real = |path: &PathBuf| {
-        path.canonicalize().map_err(|error| anyhow!("{}: {}", path.display(), crate::files::cause(&error)))
-    };
-    let mut places = paths.iter().map(real).collect::<Result<Vec<_>>>()?;
-    if places.is_empty() {
-        places.push(root::checkout(&here).unwrap_or(&here).to_owned());
+    let mut places = BTreeSet::new();
+    for path in paths {
+        let real = path.canonicalize().map_err(|error| anyhow!("{}: {}", path.display(), crate::files::cause(&error)));
+        places.insert(real?);
     }
-    let top = |place: &PathBuf| {
-        let top = root::checkout(place)
-            .with_context(|| format!("--diff needs git, and {} is not in a checkout", place.display()));
-        top.map(Path::to_owned)
-    };
-    let mut tops = places.iter().map(top).collect::<Result<Vec<_>>>()?;
-    tops.sort();
-    tops.dedup();
+    if places.is_empty() {
+        places.insert(root::checkout(&here).unwrap_or(&here).to_owned());
+    }
+    let mut tops = BTreeSet::new();
+    for place in &places {
+        let top = outer_checkout(place, &here).or(root::checkout(place));
+        tops.insert(top.with_context(|| format!("--diff needs git, and {} is not in a checkout", place.display()))?);
+    }
+    let is_pre_commit = revision == "HEAD" && environment::variable("PRE_COMMIT").is_some();
     for top in tops {
-        let base = resolve(&top, revision)?;
-        for (path, old_path) in changed_files(&top, base.as_deref())? {
-            let file = top.join(&path);
-            if file.symlink_metadata().is_ok_and(|it| it.is_file())
-                && places.iter().any(|place| file.starts_with(place))
-            {
-                let shown = file.strip_prefix(&here).unwrap_or(&file).to_owned();
-                let earlier = base.clone().zip(old_path);
-                targets.add_found(Target { earlier, ..Target::found(shown, file, &top) }, &path);
-            }
-        }
+        let checkout = Checkout { top: top.to_owned(), is_submodule: false };
+        let base = if is_pre_commit { pre_commit_base(&checkout, &places)? } else { checkout.resolve(revision)? };
+        Search { targets, places: &places, here: &here, top }.add(&checkout, base.as_deref())?;
     }
     Ok(())
 }
 
 /// Whether git knows a word as a revision here.
 pub fn exists(revision: &str) -> bool {
-    resolve(Path::new("."), revision).is_ok()
+    Checkout { top: ".".into(), is_submodule: false }.resolve(revision).is_ok()
 }
 
-/// The commit that a revision names; `None` before the first commit. `main...` is where HEAD left `main`.
-fn resolve(top: &Path, revision: &str) -> Result<Option<String>> {
-    let found = match revision.strip_suffix("...").or(revision.strip_suffix("...HEAD")) {
-        Some(branch) => git::run(top, ["merge-base", "--end-of-options", branch, "HEAD"]),
-        None => git::run(top, ["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]),
-    };
-    match found {
-        Ok(commit) => Ok(Some(String::from_utf8_lossy(&commit).trim().to_owned())),
-        Err(_) if revision == "HEAD" => git::run(top, ["rev-parse", "--git-dir"]).map(|_| None),
-        Err(error) => bail!("`{revision}` is not a revision ({error})"),
+/// For a submodule that is named from outside, the checkout that the revision is meant for.
+fn outer_checkout<'a>(place: &Path, here: &'a Path) -> Option<&'a Path> {
+    let outer = root::checkout(here)?;
+    let below = place.strip_prefix(outer).ok().filter(|_| place != outer && place.join(".git").exists())?;
+    let arguments = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--"].map(Path::new);
+    git::run(outer, arguments.into_iter().chain([below])).ok().map(|_| outer)
+}
+
+/// What pre-commit means to compare its files with; `None` if it means them whole.
+fn pre_commit_base(checkout: &Checkout, places: &BTreeSet<PathBuf>) -> Result<Option<String>> {
+    if let (Some(from), Some(to)) =
+        (environment::variable("PRE_COMMIT_FROM_REF"), environment::variable("PRE_COMMIT_TO_REF"))
+    {
+        return match checkout.commit(&["merge-base", "--end-of-options", &from, &to]) {
+            Ok(fork) => Ok(Some(fork)),
+            Err(_) => checkout.resolve(&from),
+        };
+    }
+    // Nothing tells a hook of `--all-files` or `--files`. But a commit, unless it is a merge, names only what is staged.
+    let staged = checkout.paths(&["diff", "--cached", "--name-only", "-z", "--no-ext-diff"])?;
+    let staged: HashSet<_> = staged.iter().map(|path| checkout.top.join(path)).collect();
+    let is_commit = places.iter().all(|place| place.is_dir() || staged.contains(place));
+    if is_commit || checkout.resolve("MERGE_HEAD").is_ok() { checkout.resolve("HEAD") } else { Ok(None) }
+}
+
+struct Search<'a> {
+    targets: &'a mut Targets,
+    places: &'a BTreeSet<PathBuf>,
+    here: &'a Path,
+    /// The top of the outermost checkout.
+    top: &'a Path,
+}
+
+impl Search<'_> {
+    fn add(&mut self, checkout: &Checkout, base: Option<&str>) -> Result<()> {
+        for Change { path, old_path } in checkout.changes(base)? {
+            let file = checkout.top.join(&path);
+            if !file.ancestors().any(|folder| self.places.contains(folder)) {
+                continue;
+            }
+            let Ok(metadata) = file.symlink_metadata() else { continue };
+            let shown = file.strip_prefix(self.here).unwrap_or(&file).to_owned();
+            let earlier = base.map(str::to_owned).zip(old_path);
+            if metadata.is_file() {
+                let below = file.strip_prefix(self.top).unwrap_or(&path).to_owned();
+                self.targets.add_found(Target { earlier, ..Target::found(shown, file, &checkout.top) }, &below);
+            } else if metadata.is_dir()
+                && let Err(error) = self.add_submodule(checkout, &path, earlier)
+            {
+                self.targets.skipped.push(Skipped::new(Gap::Rule, shown, error));
+            }
+        }
+        Ok(())
+    }
+
+    /// A submodule is compared with the commit that the outer revision recorded for it.
+    fn add_submodule(&mut self, outer: &Checkout, path: &Path, earlier: Option<(String, PathBuf)>) -> Result<()> {
+        let submodule = Checkout { top: outer.top.join(path), is_submodule: true };
+        // That is how git lists a repository that it does not track.
+        if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            bail!("a git repository of its own");
+        }
+        if !submodule.top.join(".git").exists() {
+            bail!("a submodule that is not checked out");
+        }
+        // A git hook in a worktree has this, and each earlier text would be looked for in the outer repository.
+        if std::env::var_os("GIT_DIR").is_some() {
+            bail!("a submodule, and GIT_DIR names another repository");
+        }
+        let Some((revision, old_path)) = earlier else { return self.add(&submodule, None) };
+        let recorded = outer.commit(&["rev-parse", "--verify", &format!("{revision}:{}", old_path.display())])?;
+        let base = submodule.resolve(&recorded).context("a submodule whose earlier commit has not been fetched")?;
+        self.add(&submodule, base.as_deref())
     }
 }
 
-/// Each path, with the path that it had at the base, if any.
-fn changed_files(top: &Path, base: Option<&str>) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
-    let fields = |output: Vec<u8>| {
-        output.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(path_of).collect::<Vec<_>>()
-    };
-    let tracked_too = base.is_none().then_some("--cached");
-    let new = git::run(top, ["ls-files", "-z", "--others", "--exclude-standard"].into_iter().chain(tracked_too))?;
-    let mut changed: Vec<_> = fields(new).into_iter().map(|path| (path, None)).collect();
-    let diff = |base| git::run(top, ["diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", base, "--"]);
-    let mut fields = fields(base.map(diff).transpose()?.unwrap_or_default()).into_iter();
-    while let Some((status, path)) = fields.next().zip(fields.next()) {
-        match OsStr::as_encoded_bytes(status.as_os_str()) {
-            [b'D', ..] => {}
-            [b'A', ..] => changed.push((path, None)),
-            [b'R' | b'C', ..] => changed.extend(fields.next().map(|renamed| (renamed, Some(path)))),
-            _ => changed.push((path.clone(), Some(path))),
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Change {
+    path: PathBuf,
+    /// The path that it had at the base, if any.
+    old_path: Option<PathBuf>,
+}
+
+struct Checkout {
+    top: PathBuf,
+    is_submodule: bool,
+}
+
+impl Checkout {
+    /// The commit that a revision names; `None` before the first commit. `main...` is where HEAD left `main`.
+    fn resolve(&self, revision: &str) -> Result<Option<String>> {
+        let found = match revision.strip_suffix("...").or(revision.strip_suffix("...HEAD")) {
+            Some(branch) => self.commit(&["merge-base", "--end-of-options", branch, "HEAD"]),
+            None => self.commit(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]),
+        };
+        match found {
+            Ok(commit) => Ok(Some(commit)),
+            Err(_) if revision == "HEAD" => self.git(&["rev-parse", "--git-dir"]).map(|_| None),
+            Err(error) => bail!("`{revision}` is not a revision ({error})"),
         }
     }
-    changed.sort();
-    Ok(changed)
+
+    /// Without a base, every file is new.
+    fn changes(&self, base: Option<&str>) -> Result<BTreeSet<Change>> {
+        let mut listing = vec!["ls-files", "-z", "--others", "--exclude-standard"];
+        if base.is_none() {
+            listing.push("--cached");
+        }
+        let mut changes: BTreeSet<_> =
+            self.paths(&listing)?.into_iter().map(|path| Change { path, old_path: None }).collect();
+        let Some(base) = base else { return Ok(changes) };
+        let diff =
+            ["diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules=none", base, "--"];
+        let mut fields = self.paths(&diff)?.into_iter();
+        while let Some((status, path)) = fields.next().zip(fields.next()) {
+            changes.extend(match OsStr::as_encoded_bytes(status.as_os_str()) {
+                [b'D', ..] => None,
+                [b'A', ..] => Some(Change { path, old_path: None }),
+                [b'R' | b'C', ..] => fields.next().map(|renamed| Change { path: renamed, old_path: Some(path) }),
+                _ => Some(Change { path: path.clone(), old_path: Some(path) }),
+            });
+        }
+        Ok(changes)
+    }
+
+    fn commit(&self, arguments: &[&str]) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.git(arguments)?).trim().to_owned())
+    }
+
+    fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+        Ok(self.git(arguments)?.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(path_of).collect())
+    }
+
+    fn git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let mut command = git::command(&self.top);
+        // In a git hook, this names the index of the outer repository.
+        if self.is_submodule {
+            command.env_remove("GIT_INDEX_FILE");
+        }
+        let output = command.args(arguments).output().context("cannot run git")?;
+        if !output.status.success() {
+            bail!("git: {}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("failed"));
+        }
+        Ok(output.stdout)
+    }
 }

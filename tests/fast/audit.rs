@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::install::{on_edit, sandbox};
 use crate::support::{Sandbox, assert_has};
 
 fn write_transcript(sandbox: &Sandbox, name: &str, text: &str) {
@@ -28,7 +29,7 @@ const PAST: &str = "2026-03-04T12:00:00Z";
 
 #[test]
 fn each_reply_counts_once_and_each_waste_is_named() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let read = |id, path: &str, characters| exchange(id, PAST, "Read", json!({"file_path": path}), characters);
     let command = |id, command: &str, characters| exchange(id, PAST, "Bash", json!({"command": command}), characters);
     let first = [
@@ -70,7 +71,7 @@ fn each_reply_counts_once_and_each_waste_is_named() {
 
 #[test]
 fn the_clients_own_rows_are_read_and_odd_ones_counted() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let sample = include_str!("../payloads/transcript-sample.jsonl");
     write_transcript(
         &sandbox,
@@ -90,7 +91,7 @@ fn the_clients_own_rows_are_read_and_odd_ones_counted() {
 
 #[test]
 fn an_install_is_compared_with_the_time_before_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.run("install --guards");
     let read = |id, time, characters| exchange(id, time, "Read", json!({"file_path": id.to_string()}), characters);
     write_transcript(&sandbox, "a.jsonl", &(read(1, PAST, 40_000) + &read(2, "2999-01-01T00:00:00Z", 400)));
@@ -99,7 +100,7 @@ fn an_install_is_compared_with_the_time_before_it() {
 
 #[test]
 fn the_set_up_is_weighed_and_missing_data_earns_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     assert_eq!(sandbox.run("audit --format json").json()["score"], 35);
     let hooks = ["ollama run a --key sesame", "tsc"].map(|command| json!({"type": "command", "command": command}));
     let settings = json!({"autoCompactWindow": 900_000, "taskOutputMaxChars": 1, "hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": hooks}]}});
@@ -131,4 +132,90 @@ fn the_set_up_is_weighed_and_missing_data_earns_nothing() {
             && !audit.to_string().contains("sesame")
             && audit["setup"]["instructions"].as_array().unwrap().len() == 2
     );
+}
+
+fn actions(sandbox: &Sandbox) -> Vec<String> {
+    let audit = sandbox.run("audit --format json").json();
+    audit["changes"].as_array().unwrap().iter().map(|change| change["action"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_setting_that_is_advised_makes_the_guard_step_in() {
+    let cases = [
+        ("Read", "composer.lock", 71_000, "large_reads = false"),
+        ("Read", "composer.lock", 71_000, "large_file_kb = 100"),
+        ("Read", "a.py", 18_000, ""),
+        ("Read", "docs/plan.md", 40_000, ""),
+        ("Bash", "a.json", 9_000, ""),
+        ("Bash", "a.json", 29_000, "cat = false"),
+    ];
+    for (tool, path, size, config) in cases {
+        let sandbox = sandbox();
+        sandbox.run("install --guards");
+        sandbox.config(&format!("[guard]\n{config}"));
+        let file = sandbox.write(path, "a = 1\n".repeat(size / 6));
+        let (input, characters) = match tool {
+            "Read" => (json!({"file_path": file}), size * 2),
+            _ => (json!({"command": format!("cat {path}")}), size),
+        };
+        write_transcript(&sandbox, "a.jsonl", &exchange(1, PAST, tool, input.clone(), characters));
+        assert_eq!(sandbox.agent("before").tool(tool, input.clone()).denial, "");
+        let actions = actions(&sandbox);
+        let advice = actions.iter().find_map(|action| action.split_once("under [guard]: "));
+        sandbox.config(&format!("[guard]\n{}", advice.unwrap_or_else(|| panic!("{path}: {actions:?}")).1));
+        assert_has(&sandbox.agent("after").tool(tool, input).denial, path);
+    }
+}
+
+#[test]
+fn no_setting_is_advised_that_would_change_nothing() {
+    let sandbox = sandbox();
+    sandbox.run("install --guards");
+    let read = |id, input| exchange(id, PAST, "Read", input, 80_000);
+    let repeated = json!({"file_path": sandbox.write("composer.lock", "a\n".repeat(36_000))});
+    let mut rows = read(1, repeated) + &read(2, json!({"file_path": "b.py", "offset": 9, "limit": 3_000}));
+    rows.extend((3..13).map(|id| exchange(id, PAST, "Read", json!({"file_path": "c.py"}), 40)));
+    write_transcript(&sandbox, "a.jsonl", &rows);
+    sandbox.write("../managed/managed-settings.json", r#"{"bashOutputMaxChars": 90000}"#);
+    sandbox.write("../plugin/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Deploys the shop.\n---\n");
+    sandbox.write("../plugin/hooks/hooks.json", on_edit(&["ollama run theirs"]));
+    let plugins = json!({"plugins": {"a@b": [{"installPath": sandbox.top.join("plugin")}]}});
+    sandbox.write("../home/.claude/plugins/installed_plugins.json", plugins.to_string());
+    sandbox.write(".claude/settings.json", r#"{"enabledPlugins": {"a@b": true}}"#);
+    assert_eq!(sandbox.run("audit --format json").json()["setup"]["skills"][0]["name"], "deploy");
+    let advised = actions(&sandbox);
+    assert!(advised.len() == 3 && advised.iter().all(|action| action.starts_with("In CLAUDE.md")), "{advised:?}");
+    sandbox.write("../home/.claude/settings.json", on_edit(&["ollama run mine"]));
+    assert!(actions(&sandbox).contains(&"codeanalyze install --replace --scope user".to_owned()));
+}
+
+#[test]
+fn the_peak_is_one_pass_and_the_total_all_of_them() {
+    let sandbox = sandbox();
+    let pass = json!({"type": "message", "input_tokens": 150_000});
+    let usage =
+        json!({"input_tokens": 300_000, "iterations": [pass, {"type": "advisor_message", "input_tokens": 9}, pass]});
+    write_transcript(&sandbox, "a.jsonl", &json!({"type": "assistant", "message": {"usage": usage}}).to_string());
+    let audit = sandbox.run("audit --format json").json();
+    let figures =
+        [&audit["totals"]["peak_context"], &audit["totals"]["total_tokens"], &audit["setup"]["assumed_window"]];
+    assert_eq!(figures, [150_000, 300_000, 200_000]);
+}
+
+#[test]
+fn projects_that_share_a_transcript_folder_are_told_apart() {
+    let sandbox = sandbox();
+    let (own, twin) = (sandbox.project.clone(), sandbox.top.join("my_projét"));
+    let transcript = |first: usize, folders: &[&std::path::Path]| {
+        let row = |(index, cwd)| {
+            let message = json!({"id": format!("m{}", first + index), "usage": {"input_tokens": 1 << (first + index)}});
+            format!("{}\n", json!({"type": "assistant", "cwd": cwd, "message": message}))
+        };
+        folders.iter().enumerate().map(row).collect::<String>()
+    };
+    write_transcript(&sandbox, "twin.jsonl", &transcript(0, &[&twin, &twin.join("src"), &sandbox.top]));
+    write_transcript(&sandbox, "twin/subagents/agent-a.jsonl", &transcript(3, &[&twin]));
+    write_transcript(&sandbox, "own.jsonl", &transcript(4, &[&own, &own.join("src"), &sandbox.top, &twin]));
+    assert_eq!(sandbox.run("audit --format json").json()["totals"]["total_tokens"], 0b0111_0000);
+    assert_eq!(sandbox.run("audit --all --format json").json()["totals"]["total_tokens"], 0b1111_1111);
 }

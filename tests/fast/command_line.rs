@@ -52,6 +52,49 @@ fn a_diff_covers_changed_renamed_and_untracked_files() {
 }
 
 #[test]
+fn a_diff_covers_a_submodules_changes_or_names_it() {
+    let sandbox = Sandbox::new();
+    let commit_inside = || {
+        sandbox.git(&["-C", "lib", "add", "-A"]);
+        sandbox.git(&["-C", "lib", "commit", "-q", "-m", "Go on"]);
+    };
+    sandbox.commit("Start");
+    sandbox.write("lib/a.py", undocumented("old"));
+    sandbox.git(&["-C", "lib", "init", "-q"]);
+    commit_inside();
+    assert_has(&sandbox.run("--no-model --diff").stderr, "skipped: a git repository of its own");
+    sandbox.git(&["submodule", "add", "-q", "./lib", "lib"]);
+    assert_eq!(sandbox.findings("--no-model --diff"), ["lib/a.py:1 docstring"]);
+    sandbox.commit("Add the library");
+    sandbox.write("lib/new.py", undocumented("new"));
+    assert_eq!(sandbox.findings("--no-model --diff"), ["lib/new.py:1 docstring"]);
+    sandbox.write("lib/a.py", undocumented("old") + &undocumented("added"));
+    commit_inside();
+    let expected = ["lib/a.py:3 docstring", "lib/new.py:1 docstring"];
+    assert_eq!(sandbox.findings("--no-model --diff"), expected);
+    sandbox.commit("Move the library on");
+    assert_eq!(sandbox.findings("--no-model --diff HEAD~1"), expected);
+    assert_eq!(sandbox.findings("--no-model --diff HEAD~1 lib"), expected);
+    sandbox.git(&["clone", "-q", ".", "../clone"]);
+    let mut in_clone = sandbox.command(BINARY);
+    let output = finish(in_clone.current_dir(sandbox.top.join("clone")).args(["--no-model", "--diff", "HEAD~1"]), b"");
+    assert_has(&output.stderr, "lib: skipped: a submodule that is not checked out");
+}
+
+#[test]
+fn under_pre_commit_only_a_commit_is_judged_by_its_changes() {
+    let mut sandbox = Sandbox::new();
+    sandbox.environment.push(("PRE_COMMIT", "1".into()));
+    sandbox.write("a.py", undocumented("old"));
+    sandbox.write("b.py", undocumented("old"));
+    sandbox.commit("Start");
+    sandbox.write("a.py", undocumented("old") + &undocumented("added"));
+    sandbox.git(&["add", "a.py"]);
+    assert_eq!(sandbox.findings("--diff HEAD --no-model a.py"), ["a.py:3 docstring"]);
+    assert_eq!(sandbox.findings("--diff HEAD --no-model a.py b.py").len(), 3);
+}
+
+#[test]
 fn every_format_tells_not_reviewed_from_clean() {
     let sandbox = Sandbox::new();
     sandbox.write("a.py", "_total = 1\n");

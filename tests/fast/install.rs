@@ -1,13 +1,45 @@
 //! The installer and the doctor.
 
+mod layers;
+mod team;
+mod upgrade;
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Sandbox, assert_has, finish, undocumented};
+use crate::support::{BINARY, Output, Sandbox, assert_has, finish, undocumented};
 
 const LOCAL: &str = ".claude/settings.local.json";
+const SHARED: &str = ".claude/settings.json";
+
+/// A sandbox with its own managed settings, in `../managed`.
+pub fn sandbox() -> Sandbox {
+    let mut sandbox = Sandbox::new();
+    sandbox.environment.push(("CODEANALYZE_MANAGED_DIR", sandbox.top.join("managed").to_string_lossy().into()));
+    sandbox
+}
+
+fn run_in(sandbox: &Sandbox, folder: &str, arguments: &str) -> Output {
+    finish(sandbox.command(BINARY).current_dir(sandbox.project.join(folder)).args(arguments.split(' ')), b"")
+}
+
+fn move_project(sandbox: &mut Sandbox, name: &str) {
+    fs::rename(&sandbox.project, sandbox.top.join(name)).unwrap();
+    sandbox.project = sandbox.top.join(name);
+}
+
+/// Settings with these commands as hooks after an edit.
+pub fn on_edit(commands: &[&str]) -> String {
+    let hooks: Vec<_> = commands.iter().map(|command| json!({"type": "command", "command": command})).collect();
+    format!("{:#}", json!({"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": hooks}]}}))
+}
+
+fn commands(sandbox: &Sandbox, path: &str) -> Vec<String> {
+    let settings = serde_json::from_str(&sandbox.read(path)).unwrap();
+    codeanalyze::client::hooks::listed(&settings).iter().map(|hook| hook.command()).collect()
+}
 
 fn events(sandbox: &Sandbox, path: &str) -> Vec<String> {
     let settings: Value = serde_json::from_str(sandbox.read(path).trim_start_matches('\u{FEFF}')).unwrap();
@@ -41,7 +73,7 @@ fn random_settings(rng: &mut fastrand::Rng) -> Vec<u8> {
 
 #[test]
 fn install_then_uninstall_gives_back_every_byte_even_without_its_record() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let rng = &mut fastrand::Rng::with_seed(11);
     let odd = [&b""[..], b"{ }", b"{\"hooks\": {}}", b"{\n  \"hooks\": {\"Stop\": []}\n}\n"].map(<[u8]>::to_vec);
     for (index, original) in odd.into_iter().chain((0..40).map(|_| random_settings(rng))).enumerate() {
@@ -61,14 +93,14 @@ fn install_then_uninstall_gives_back_every_byte_even_without_its_record() {
 
 #[test]
 fn each_scope_has_its_file_and_only_the_shared_one_a_bare_command() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     for (scope, path) in
         [("local", LOCAL), ("project", ".claude/settings.json"), ("user", "../home/.claude/settings.json")]
     {
         assert_has(&sandbox.run(&format!("install --scope {scope} --dry-run")).stdout, "+    \"PostToolUse\": [");
         assert!(!sandbox.project.join(path).exists());
         sandbox.run(&format!("install --scope {scope}"));
-        assert_eq!(sandbox.read(path).contains("\"codeanalyze hook\""), scope == "project");
+        assert_eq!(sandbox.read(path).contains("\"codeanalyze hook "), scope == "project");
         sandbox.run(&format!("uninstall --scope {scope}"));
         assert!(!sandbox.project.join(path).exists());
     }
@@ -76,7 +108,7 @@ fn each_scope_has_its_file_and_only_the_shared_one_a_bare_command() {
 
 #[test]
 fn links_modes_and_later_changes_are_kept() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let real = sandbox.write("../dotfiles/settings.json", "{\n  \"model\": \"opus\"\n}\n");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir(sandbox.project.join(".claude")).unwrap();
@@ -92,7 +124,7 @@ fn links_modes_and_later_changes_are_kept() {
 
 #[test]
 fn settings_that_do_not_parse_are_refused_untouched() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     for text in ["{\"a\": 1,}", "// note\n{}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": 1}}", "{"] {
         sandbox.write(LOCAL, text);
         let output = sandbox.run("install");
@@ -103,16 +135,13 @@ fn settings_that_do_not_parse_are_refused_untouched() {
 
 #[test]
 fn replace_takes_out_only_the_hooks_that_ask_ollama_and_uninstall_puts_them_back() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.write(".claude/hooks/review.py", "from llm import ask\n");
     sandbox.write(".claude/hooks/llm.py", "URL = 'http://localhost:11434'\n");
     sandbox.write(".claude/hooks/format.sh", "# No ollama here.\nprettier\n");
     let commands =
         ["python3 \"$CLAUDE_PROJECT_DIR\"/.claude/hooks/review.py", "ollama run qwen", "sh .claude/hooks/format.sh"];
-    let original = format!(
-        "{:#}",
-        json!({"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": commands.map(|it| json!({"type": "command", "command": it}))}]}})
-    );
+    let original = on_edit(&commands);
     sandbox.write(".claude/settings.json", &original);
     assert_eq!(sandbox.run("install").stdout.matches("would take out").count(), 2);
     assert_eq!(sandbox.run("install --replace").stdout.matches("Replaced").count(), 2);
@@ -128,7 +157,7 @@ fn replace_takes_out_only_the_hooks_that_ask_ollama_and_uninstall_puts_them_back
 
 #[test]
 fn an_old_client_gets_only_what_it_knows() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.script("../bin/claude", "echo '2.1.100 (Claude Code)'");
     assert_has(&sandbox.run("install").stdout, "too old: PostToolBatch.");
     assert_has(&sandbox.read(LOCAL), "\"matcher\": \"*\"");
@@ -139,7 +168,7 @@ fn an_old_client_gets_only_what_it_knows() {
 
 #[test]
 fn two_installs_analyse_once() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let (one, mut two) = (sandbox.agent("s"), sandbox.agent("s"));
     two.environment.push(("CLAUDE_PLUGIN_ROOT", "/plugin".into()));
     let both = |name: &str, fields: Value| one.send(name, fields.clone()).and(two.send(name, fields));
@@ -148,20 +177,18 @@ fn two_installs_analyse_once() {
         "PostToolUse",
         json!({"tool_name": "Write", "tool_input": {"file_path": file}, "tool_response": {"type": "create"}}),
     );
-    let read = |id: &str| {
-        both("PreToolUse", json!({"tool_name": "Read", "tool_use_id": id, "tool_input": {"file_path": file}})).denial
-    };
-    assert_eq!(
-        [read("1"), read("2"), read("3")].map(|denial| denial.matches("repeat the same call").count()),
-        [0, 1, 0]
-    );
+    let large = sandbox.write("big.py", "a = 1\n".repeat(9_000));
+    for (tool, input) in [("Read", json!({"file_path": large})), ("Bash", json!({"command": "cat big.py"}))] {
+        let call = |id: &str| both("PreToolUse", json!({"tool_name": tool, "tool_use_id": id, "tool_input": input}));
+        assert_eq!([call("1"), call("2")].map(|said| said.denial.matches("repeat the same call").count()), [1, 0]);
+    }
     assert_eq!(one.settle().and(two.round()).agent.matches("docstring").count(), 1);
     assert_eq!(sandbox.run("stats --format json").json()["edits"], 1);
 }
 
 #[test]
 fn doctor_runs_the_installed_command_and_names_each_fix() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let output = sandbox.run("doctor");
     assert!(output.status == 1 && output.stdout.contains("run `codeanalyze install`"));
     let copy = sandbox.top.join("mes outils é/codeanalyze");
@@ -180,7 +207,7 @@ fn doctor_runs_the_installed_command_and_names_each_fix() {
 
 #[test]
 fn the_rule_names_large_files_and_goes_with_the_guards() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.write("src/big.py", "a = 1\n".repeat(9_000));
     sandbox.run("install --guards --rule");
     assert_has(&sandbox.read(".claude/rules/large-files.md"), "- `src/big.py` (52 KB)");
@@ -194,7 +221,7 @@ fn the_rule_names_large_files_and_goes_with_the_guards() {
 
 #[test]
 fn doctor_runs_nothing_that_the_repository_brought() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.script("tools/codeanalyze", "touch ran");
     let hooks = ["tools/codeanalyze hook", "PATH=tools:/bin codeanalyze hook", "A=\"$(touch ran)\" codeanalyze hook"]
         .map(|it| json!({"type": "command", "command": it}));

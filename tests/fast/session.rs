@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Said, Sandbox, assert_has};
+use crate::install::sandbox;
+use crate::support::{Said, assert_has};
 
 #[test]
 fn the_user_is_reminded_at_each_step_and_only_if_that_was_asked_for() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let agent = sandbox.agent("s");
     let at = |percent: u64, window: Value| {
         let row = json!({"type": "assistant", "message": {"usage": {"input_tokens": 10, "cache_read_input_tokens": percent * 2_000}}});
@@ -32,7 +33,7 @@ fn the_user_is_reminded_at_each_step_and_only_if_that_was_asked_for() {
 
 #[test]
 fn notes_come_back_after_a_compaction_within_their_cap() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.write("HANDOFF.md", "");
     (0..4).for_each(|index| sandbox.commit(&format!("Step {index} {}", "of a long story ".repeat(9))));
     let agent = sandbox.agent("s");
@@ -48,7 +49,7 @@ fn notes_come_back_after_a_compaction_within_their_cap() {
 
 #[test]
 fn notes_of_another_session_branch_or_time_are_not_given() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.commit("Start");
     let client = |session: &str, process: &str| {
         let mut agent = sandbox.agent(session);
@@ -73,4 +74,22 @@ fn notes_of_another_session_branch_or_time_are_not_given() {
     sandbox.config("");
     sandbox.commit("Later");
     assert_has(&start("old", "3", "resume"), "HEAD has moved");
+}
+
+#[test]
+fn a_reply_of_several_passes_fills_the_context_once() {
+    let sandbox = sandbox();
+    let agent = sandbox.agent("s");
+    agent.send("SessionStart", json!({"source": "startup"}));
+    let at = |tokens: u64| {
+        let pass = |kind: &str, tokens: u64| json!({"type": kind, "cache_read_input_tokens": tokens});
+        let passes = [pass("message", tokens), pass("message", tokens), pass("advisor_message", 190_000)];
+        let usage = json!({"cache_read_input_tokens": 2 * tokens, "iterations": passes});
+        let transcript =
+            sandbox.write("../t.jsonl", json!({"type": "assistant", "message": {"usage": usage}}).to_string());
+        let fields = json!({"transcript_path": transcript, "context_window": {"context_window_size": 200_000}});
+        agent.send("PostToolBatch", fields).user
+    };
+    assert_eq!(at(84_000), "");
+    assert_has(&at(120_000), "60% full");
 }

@@ -3,9 +3,16 @@
 use serde_json::{Value, json};
 
 use crate::lab;
+use crate::support::server::Server;
 use crate::support::{BINARY, Sandbox, assert_has, finish, undocumented};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
+fn sandbox() -> Sandbox {
+    let mut sandbox = Sandbox::new();
+    sandbox.environment.push(("CODEANALYZE_MANAGED_DIR", sandbox.top.join("managed").to_string_lossy().into()));
+    sandbox
+}
 
 struct Run(Value);
 
@@ -61,7 +68,7 @@ fn pause() -> Value {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn five_edits_make_one_call_and_one_summary_and_a_clean_edit_none() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.run("install");
     let step = |from: usize| edit("a.py", &format!("+ {from}"), &format!("+ {}", from + 1));
     let mut turns = vec![
@@ -89,7 +96,7 @@ fn five_edits_make_one_call_and_one_summary_and_a_clean_edit_none() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_single_entry_of_the_readme_debounces_and_delivers() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.write(
         ".claude/settings.json",
         include_str!("../../README.md").split("```json").nth(1).unwrap().split("```").next().unwrap(),
@@ -105,7 +112,7 @@ fn the_single_entry_of_the_readme_debounces_and_delivers() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_main_agent_and_two_subagents_each_hear_of_their_own_edits() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.run("install");
     let work =
         |name: &str| [vec![turn(&[write(&format!("{name}.py"), &undocumented(name))])], vec![pause(); 6]].concat();
@@ -129,7 +136,7 @@ fn the_main_agent_and_two_subagents_each_hear_of_their_own_edits() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_plugin_is_valid_and_works() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let plugin = format!("{REPOSITORY}/plugin");
     for folder in [REPOSITORY, &plugin] {
         let output = finish(
@@ -142,13 +149,13 @@ fn the_plugin_is_valid_and_works() {
     let turns = [vec![turn(&[write("a.py", &undocumented("run"))])], vec![pause(); 4]].concat();
     let script = json!({"turns": turns, "client_args": ["--plugin-dir", plugin]});
     assert_eq!((drive(&sandbox, script.clone()).heard("main").len(), sandbox.server.calls().len()), (1, 1));
-    assert_eq!(drive(&Sandbox::new(), script).heard("main").len(), 1);
+    assert_eq!(drive(&self::sandbox(), script).heard("main").len(), 1);
 }
 
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn changing_one_method_of_a_large_file_takes_a_fraction_of_the_reading() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     let source = std::fs::read_to_string(lab("corpus/php/php-doctrine-orm/Doctrine/ORM/UnitOfWork.php")).unwrap();
     let end =
         source.match_indices("\n    }\n").map(|(at, _)| at).find(|at| source[..*at].lines().count() >= 2_500).unwrap();
@@ -182,7 +189,7 @@ fn changing_one_method_of_a_large_file_takes_a_fraction_of_the_reading() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_reminder_and_the_notes_work_across_a_compaction_and_a_clear() {
-    let sandbox = Sandbox::new();
+    let sandbox = sandbox();
     sandbox.commit("Start the shop");
     sandbox.run("install --session");
     let full = json!({"delay": 0.5, "text": "done", "usage": {"input_tokens": 600_000}});
@@ -207,7 +214,7 @@ fn the_reminder_and_the_notes_work_across_a_compaction_and_a_clear() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_audit_matches_a_known_session_and_its_resumption() {
-    let mut sandbox = Sandbox::new();
+    let mut sandbox = sandbox();
     sandbox.write("big.py", "total = total + 1\n".repeat(1_500));
     sandbox.write("small.py", "a = 1\n");
     let hook = json!({"type": "command", "command": format!("printf '{{\"hookSpecificOutput\":{{\"hookEventName\":\"PostToolUse\",\"additionalContext\":\"%05000d\"}}}}' 0")});
@@ -244,4 +251,43 @@ fn the_audit_matches_a_known_session_and_its_resumption() {
     ]
     .iter()
     .for_each(|part| assert_has(&audit["changes"].to_string(), part));
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn a_worktree_runs_the_install_at_the_top_with_its_env_as_doctor_says() {
+    let (mut sandbox, server) = (sandbox(), Server::start());
+    sandbox.commit("Start");
+    sandbox.git(&["worktree", "add", "-q", "../tree"]);
+    sandbox.write(".claude/settings.local.json", json!({"env": {"OLLAMA_HOST": server.address}}).to_string());
+    sandbox.run("install");
+    sandbox.project = sandbox.top.join("tree");
+    let turns = [vec![turn(&[write("a.py", &undocumented("run"))])], vec![pause(); 4]].concat();
+    assert_eq!(drive(&sandbox, json!({"turns": turns})).heard("main").len(), 1);
+    assert_eq!(sandbox.run("doctor").status, 0);
+    assert_eq!((server.calls().len(), sandbox.server.calls().len()), (2, 0));
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn only_a_read_that_the_agent_was_shown_is_said_to_be_in_its_context() {
+    let sandbox = sandbox();
+    for path in ["a.py", "b.py", "refused.py"] {
+        sandbox.write(path, "\u{FEFF}if é:\r\n\ta = 1\r\n");
+    }
+    let refuse = json!({"type": "command", "command": "grep -q refused.py && exit 2 || exit 0"});
+    sandbox.write(".claude/settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [refuse]}]}}).to_string());
+    sandbox.run("install --guards");
+    let read = |path: &str| tool("Read", json!({"file_path": format!("$PROJECT/{path}")}));
+    let all = turn(&["a.py", "b.py", "refused.py"].map(read));
+    let helper = turn(&[tool("Agent", json!({"description": "look", "prompt": "look", "subagent_type": "Explore"}))]);
+    let turns = [vec![all.clone(), all.clone(), helper], vec![pause(); 4]].concat();
+    let run = drive(&sandbox, json!({"turns": turns, "subagents": {"look": [all, all]}}));
+    for agent in ["main", "look"] {
+        let own = run.requests().iter().filter(|request| request["agent"] == agent);
+        let errors: String = own.map(|request| request["tool_errors"].to_string()).collect();
+        let claims =
+            ["a.py", "b.py", "refused.py"].map(|path| errors.matches(&format!("{path} has not changed")).count());
+        assert_eq!(claims, [1, 1, 0], "{agent}: {errors}");
+    }
 }

@@ -6,6 +6,7 @@ mod support;
 mod client;
 mod corpus;
 mod models;
+mod pre_commit;
 mod tools;
 
 /// A path in the folder that `scripts/live-tests` fills.

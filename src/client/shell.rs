@@ -12,6 +12,8 @@ static BASH: Grammar = Grammar::new(|| tree_sitter_bash::LANGUAGE.into(), &[(Rol
 pub struct Call {
     /// The program without its folder, then the arguments. `None` is a word that the shell would expand.
     pub words: Vec<Option<String>>,
+    /// The same words as they are written, with the program's folder and without quotes.
+    pub written: Vec<String>,
     /// Whether it surely runs, and its output goes straight into the context.
     pub is_exposed: bool,
     /// A here-document that it reads.
@@ -50,7 +52,9 @@ fn call(command: Node) -> Call {
     let is_wrapper = |word: &Option<String>| {
         word.as_deref().is_some_and(|word| listed("sudo time command env", word) || word.contains('='))
     };
-    words.drain(..words.iter().take_while(|word| is_wrapper(word)).count());
+    let wrappers = words.iter().take_while(|word| is_wrapper(word)).count();
+    words.drain(..wrappers);
+    let written = command.operands().filter(is_word).skip(wrappers).map(unquoted).collect();
     if let Some(Some(program)) = words.first_mut() {
         *program = program.rsplit('/').next().unwrap_or_default().to_owned();
     }
@@ -64,6 +68,7 @@ fn call(command: Node) -> Call {
     });
     Call {
         words,
+        written,
         is_exposed: command.ancestors().all(is_plain) && !is_in_background && !redirects().any(diverts_output),
         input,
     }
@@ -77,6 +82,10 @@ fn diverts_output(redirect: Node) -> bool {
             .any(|part| part.kind() == "pipeline" || (part.kind() == "file_redirect" && diverts_output(part))),
         _ => !redirect.bytes().starts_with(b"2>") && !redirect.bytes().starts_with(b"<"),
     }
+}
+
+fn unquoted(word: Node) -> String {
+    literal(word).unwrap_or_else(|| shlex::split(&word.text()).unwrap_or_default().join(" "))
 }
 
 /// The word that the program gets, unless the shell would expand it.

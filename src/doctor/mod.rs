@@ -1,18 +1,16 @@
 //! Checks each link from the client's settings to the model's answer.
 
-use std::collections::BTreeSet;
+mod command;
+mod settings;
+mod variables;
+
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 
 use anyhow::Result;
-use serde_json::json;
 
-use crate::client::document::Document;
-use crate::client::hooks::{self, Hook};
-use crate::client::{self, Scope};
+use crate::client::settings::Settings;
 use crate::config::Config;
-use crate::install::entries::{self, Feature};
+use crate::files;
 use crate::lint::trust;
 use crate::model::Model;
 use crate::model::client::block_on;
@@ -20,8 +18,7 @@ use crate::project::{Project, root};
 use crate::state::{self, State, local_time};
 use crate::stats::Stats;
 use crate::syntax::languages;
-use crate::text::{Text, count, shorten};
-use crate::{files, process};
+use crate::text::{Text, count};
 
 /// A fault says how to mend it.
 pub enum Verdict {
@@ -34,8 +31,13 @@ use Verdict::{Fault, Fine, Note};
 
 type Tell<'a> = &'a mut dyn FnMut(&str, Verdict);
 
-pub fn examine(folder: &Path, state: &State, tell: Tell) -> Result<()> {
-    settings(folder, tell);
+/// Call it before any thread is started: it takes on the hook's environment.
+pub fn examine(folder: &Path, tell: Tell) -> Result<()> {
+    let settings = Settings::read(folder);
+    settings::examine(&settings, folder, tell);
+    let variables = variables::adopt(&settings, tell);
+    command::examine(&settings, folder, variables.search_path, tell);
+    let state = &State::locate()?;
     let place = state.root().display();
     tell(
         "state",
@@ -55,6 +57,10 @@ pub fn examine(folder: &Path, state: &State, tell: Tell) -> Result<()> {
                 tell("linters", Fault(trust::Untrusted.to_string()));
             }
             history(&model, state, tell);
+            if variables.has_foreign_server {
+                tell("server", Note("not tried; to try it, run `doctor` with those variables set".to_owned()));
+                return Ok(());
+            }
             block_on(server(model, tell))?
         }
         Err(error) => {
@@ -62,94 +68,6 @@ pub fn examine(folder: &Path, state: &State, tell: Tell) -> Result<()> {
             Ok(())
         }
     }
-}
-
-fn settings(folder: &Path, tell: Tell) {
-    for error in Scope::ALL.iter().filter_map(|scope| Document::read(&scope.file(folder)).err()) {
-        tell("settings", Fault(format!("{error:#}; mend it, or Claude Code ignores its hooks")));
-    }
-    let switch = hooks::settings_in(folder)
-        .into_iter()
-        .find_map(|(file, value)| Some((file, value["disableAllHooks"].as_bool()?)));
-    if let Some((file, true)) = switch {
-        tell("settings", Fault(format!("{} sets disableAllHooks; remove it", file.display())));
-    }
-    let (ours, others): (Vec<_>, Vec<_>) = hooks::all_in(folder).into_iter().partition(|(_, hook)| hook.is_ours());
-    match ours.iter().find(|(_, hook)| hook.event == "PostToolUse" && hook.fires_on("Edit")) {
-        Some((file, _)) => tell("settings", Fine(format!("the hook is in {}", file.display()))),
-        None => tell("settings", Fault("the hook is not installed here; run `codeanalyze install`".to_owned())),
-    }
-    let wanted = entries::wanted(&[Feature::Analysis], "", client::version()).0.into_iter().map(|hook| hook.event);
-    let missing: Vec<_> =
-        wanted.filter(|event| !ours.is_empty() && !ours.iter().any(|(_, hook)| hook.event == *event)).collect();
-    if !missing.is_empty() {
-        tell(
-            "settings",
-            Note(format!("without {}, summaries come later; `codeanalyze install` adds them", missing.join(", "))),
-        );
-    }
-    for (file, hook) in others.iter().filter(|(_, hook)| hook.asks_ollama_after_edits(folder)) {
-        let command = shorten(&hook.command(), 80);
-        tell(
-            "settings",
-            Note(format!(
-                "`{command}` in {} also asks Ollama; `codeanalyze install --replace` takes it out",
-                file.display()
-            )),
-        );
-    }
-    let (runnable, foreign): (Vec<_>, Vec<_>) =
-        ours.iter().partition(|(file, hook)| *file == Scope::User.file(folder) || is_plain_call(hook, folder));
-    for command in foreign.iter().map(|(_, hook)| hook.command()).collect::<BTreeSet<_>>() {
-        tell("hook", Note(format!("`{command}` is not tried, since it could run the repository's own code")));
-    }
-    for command in runnable.iter().map(|(_, hook)| hook.command()).collect::<BTreeSet<_>>() {
-        tell(
-            "hook",
-            match try_command(&command, folder) {
-                Ok(()) => Fine(format!("`{command}` runs")),
-                Err(error) => Fault(format!(
-                    "`{command}` does not work ({error:#}); run `codeanalyze install` again, or put codeanalyze on the PATH"
-                )),
-            },
-        );
-    }
-}
-
-/// Whether a command only starts a codeanalyze that the repository did not bring along.
-fn is_plain_call(hook: &Hook, folder: &Path) -> bool {
-    let words = hook.words();
-    let Some(program) =
-        words.iter().find(|word| !word.starts_with("OLLAMA_HOST=") && !word.starts_with("CODEANALYZE_"))
-    else {
-        return false;
-    };
-    let is_foreign = folder
-        .join(program)
-        .canonicalize()
-        .is_ok_and(|real| real.starts_with(folder) && std::env::current_exe().is_ok_and(|own| own != real));
-    !hook.command().contains(['$', '`', ';', '&', '|', '<', '>', '*', '?', '\n'])
-        && !program.contains('=')
-        && program != "env"
-        && !is_foreign
-}
-
-/// Runs the command as the client would, and looks for its trace in a scratch state folder.
-fn try_command(command: &str, folder: &Path) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let event = json!({"hook_event_name": "PostToolBatch", "session_id": "doctor", "cwd": folder});
-    let mut shell = Command::new("/bin/sh");
-    shell
-        .args(["-c", command])
-        .current_dir(folder)
-        .env("CLAUDE_PROJECT_DIR", folder)
-        .env("CODEANALYZE_STATE_DIR", scratch.path());
-    let output = process::run(&mut shell, event.to_string().as_bytes(), Duration::from_secs(10))?;
-    anyhow::ensure!(output.status.success(), "{}: {}", output.status, shorten(output.stderr.trim(), 160));
-    let has_left_a_trace =
-        std::fs::read_dir(scratch.path())?.next().is_some() || command.contains("CODEANALYZE_STATE_DIR=");
-    anyhow::ensure!(has_left_a_trace, "it did not handle a test event");
-    Ok(())
 }
 
 fn history(model: &Model, state: &State, tell: Tell) {

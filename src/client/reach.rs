@@ -1,0 +1,201 @@
+//! The code that a hook's command runs: the command, the scripts that it starts, and what those load.
+//! A file that is merely named, as an argument of a test runner or a linter, is not part of it.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::shell;
+use crate::files;
+use crate::text::{is_word_char, listed};
+
+const MAX_FILES: usize = 32;
+const SHELLS: &str = "sh bash zsh dash source .";
+const INTERPRETERS: &str = "python node php ruby perl bun deno tsx ts-node uv";
+/// Words that stand before the program that is really meant.
+const LAUNCHERS: &str = "exec nohup nice timeout xargs npx poetry pipenv run";
+/// With these options, an interpreter checks or tests its argument.
+const CHECKING_OPTIONS: &str = "-l -n --check --test";
+const PRINTERS: &str = "echo printf grep rg";
+const HTTP_CLIENTS: &str = "curl wget http xh";
+const LOADING_WORDS: &str = "import from require require_once require_relative include include_once";
+const MODULE_ENDINGS: [&str; 9] = ["", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "/__init__.py", "/index.js"];
+const ASKING_PATHS: [&str; 4] = ["api/generate", "api/chat", "chat/completions", "v1/completions"];
+const STATUS_PATHS: [&str; 3] = ["api/tags", "api/version", "api/ps"];
+const OLLAMA_PORT: &str = "11434";
+const OLLAMA_LIBRARIES: &str = "ollama ollama/browser ollama-ai langchain_ollama @langchain/ollama";
+const OTHER_MODELS: [&str; 4] = ["chat/completions", "api.anthropic.com", "api.openai.com", "claude -p"];
+
+pub struct Reach<'a> {
+    project: &'a Path,
+    seen: HashSet<PathBuf>,
+    /// The words of each shell command.
+    commands: Vec<Vec<String>>,
+    /// The shell code, and the code in other languages, without comment lines and in lower case.
+    shell: String,
+    code: String,
+}
+
+impl<'a> Reach<'a> {
+    pub fn of(command: &str, project: &'a Path) -> Self {
+        let (shell, code) = (String::new(), String::new());
+        let mut reach = Self { project, seen: HashSet::new(), commands: Vec::new(), shell, code };
+        reach.add_shell(command, project);
+        reach
+    }
+
+    pub fn asks_ollama(&self) -> bool {
+        let has = |text: &str, signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
+        let all = format!("{}\n{}", self.shell, self.code);
+        let has_request = has(&all, &["ollama", OLLAMA_PORT]) && has(&all, &ASKING_PATHS);
+        let in_shell = |words: &Vec<String>| {
+            let runs_a_model = words.windows(2).any(|pair| file_name(&pair[0]) == "ollama" && pair[1] == "run");
+            (runs_a_model && !listed(PRINTERS, &words[0])) || (has_request && listed(HTTP_CLIENTS, &words[0]))
+        };
+        let words: Vec<_> = names(&self.code).collect();
+        self.commands.iter().any(in_shell)
+            || (has_request && has(&self.code, &ASKING_PATHS))
+            || (self.code.contains(OLLAMA_PORT) && !has(&self.code, &STATUS_PATHS))
+            || words.windows(2).any(|pair| pair == ["ollama", "run"])
+            || words.windows(2).any(|pair| listed(LOADING_WORDS, pair[0]) && listed(OLLAMA_LIBRARIES, pair[1]))
+            || words.iter().any(|word| listed("ollama.chat ollama.generate", word))
+    }
+
+    pub fn calls_a_model(&self) -> bool {
+        self.asks_ollama() || OTHER_MODELS.iter().any(|sign| self.shell.contains(sign) || self.code.contains(sign))
+    }
+
+    fn add_shell(&mut self, script: &str, folder: &Path) {
+        self.shell += &without_comments(script).to_lowercase();
+        let mut folder = folder.to_owned();
+        for call in shell::calls(script) {
+            let is_launcher =
+                |word: &&String| listed(LAUNCHERS, word) || word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+            let words: Vec<_> = call.written.iter().skip_while(is_launcher).cloned().collect();
+            match &words[..] {
+                [] => continue,
+                [program, place] if program == "cd" => folder = self.locate(place, &folder).unwrap_or(folder),
+                [program, arguments @ ..] => self.follow(program, arguments, &folder),
+            }
+            // As in `python3 - <<EOF`.
+            if is_interpreter(call.program()) {
+                self.code += &call.input.unwrap_or_default().to_lowercase();
+            }
+            self.commands.push(words);
+        }
+    }
+
+    fn follow(&mut self, program: &str, arguments: &[String], folder: &Path) {
+        let name = file_name(program);
+        let arguments: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "run").collect();
+        if listed("npm pnpm yarn bun", name) {
+            self.add_package_script(&arguments);
+        }
+        if !listed(SHELLS, name) && !is_interpreter(name) {
+            if program.contains('/') {
+                self.add_named(program, folder);
+            }
+            return;
+        }
+        let Some(index) = arguments.iter().position(|word| !word.starts_with('-')) else { return };
+        let (options, subject) = (&arguments[..index], arguments[index]);
+        match options.last().copied().unwrap_or_default() {
+            _ if options.iter().any(|option| listed(CHECKING_OPTIONS, option)) => {}
+            "-c" | "-lc" | "-ec" if listed(SHELLS, name) => self.add_shell(subject, folder),
+            "-c" | "-e" | "-r" if !listed(SHELLS, name) => self.code += &format!("{}\n", subject.to_lowercase()),
+            "-m" => self.add_named(&format!("{}.py", subject.replace('.', "/")), folder),
+            // As in `uv run python review.py`.
+            _ if is_interpreter(subject) => {
+                let rest: Vec<_> = arguments[index + 1..].iter().map(|word| (*word).to_owned()).collect();
+                self.follow(subject, &rest, folder);
+            }
+            _ => self.add_named(subject, folder),
+        }
+    }
+
+    fn add_package_script(&mut self, arguments: &[&str]) {
+        let Some(name) = arguments.iter().find(|word| !word.starts_with('-')) else { return };
+        let package = self.project.join("package.json");
+        // Tests that ask a model are still tests.
+        if name.starts_with("test") || !self.seen.insert(package.join(name)) {
+            return;
+        }
+        let package: serde_json::Value =
+            serde_json::from_slice(&files::read(&package).unwrap_or_default()).unwrap_or_default();
+        self.add_shell(package["scripts"][name].as_str().unwrap_or_default(), self.project);
+    }
+
+    fn add_named(&mut self, word: &str, folder: &Path) {
+        if let Some(file) = self.locate(word, folder) {
+            self.add_file(&file);
+        }
+    }
+
+    /// What a shell word names. An unknown variable at its start is taken for the folder of the script.
+    fn locate(&self, word: &str, folder: &Path) -> Option<PathBuf> {
+        let (start, rest) = word.split_once('/').unwrap_or((word, ""));
+        let candidates = match start.trim_matches(['$', '{', '}']) {
+            "~" | "HOME" => vec![super::home().join(rest)],
+            "CLAUDE_PROJECT_DIR" => vec![self.project.join(rest)],
+            _ if start.starts_with('$') => vec![folder.join(rest), self.project.join(rest)],
+            _ => vec![folder.join(word), self.project.join(word)],
+        };
+        candidates.into_iter().find(|path| path.exists())
+    }
+
+    fn add_file(&mut self, file: &Path) {
+        let Ok(bytes) = files::read(file) else { return };
+        if bytes.contains(&0) || self.seen.len() >= MAX_FILES || !self.seen.insert(file.to_owned()) {
+            return;
+        }
+        let (text, folder) = (String::from_utf8_lossy(&bytes), file.parent().unwrap_or(file));
+        let is_shell = match text.lines().next().filter(|line| line.starts_with("#!")) {
+            Some(line) => line.split(['/', ' ']).any(|word| listed(SHELLS, word)),
+            None => file.extension().is_none_or(|extension| listed("sh bash zsh env", &extension.to_string_lossy())),
+        };
+        if is_shell {
+            return self.add_shell(&text, folder);
+        }
+        let code = without_comments(&text);
+        self.code += &code.to_lowercase();
+        for line in code.lines() {
+            for loaded in self.loaded_by(line, folder) {
+                self.add_file(&loaded);
+            }
+        }
+    }
+
+    /// The modules that a line imports, and the files that it names in the script's own folder.
+    fn loaded_by(&self, line: &str, folder: &Path) -> Vec<PathBuf> {
+        let is_import = names(line).any(|word| listed(LOADING_WORDS, word));
+        let mut found = Vec::new();
+        for name in names(line).map(|name| name.trim_start_matches('/')) {
+            if is_import {
+                let dotted = name.trim_start_matches('.').replace('.', "/");
+                for ending in MODULE_ENDINGS {
+                    found.extend([name, &dotted].map(|module| folder.join(format!("{module}{ending}"))));
+                }
+            } else if name.contains('.') && !name.contains("..") && folder != self.project {
+                found.push(folder.join(name));
+            }
+        }
+        found
+    }
+}
+
+fn is_interpreter(program: &str) -> bool {
+    listed(INTERPRETERS, program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()))
+}
+
+fn file_name(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or(word)
+}
+
+/// The words of some code, with paths and dotted names whole.
+fn names(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c| !is_word_char(c) && !"./-@".contains(c)).filter(|name| !name.is_empty())
+}
+
+fn without_comments(text: &str) -> String {
+    let is_comment = |line: &str| ["#", "*", "//", "/*"].iter().any(|mark| line.trim_start().starts_with(mark));
+    text.lines().filter(|line| !is_comment(line)).flat_map(|line| [line, "\n"]).collect()
+}
