@@ -51,7 +51,9 @@ pub fn fates(transcript: &Path, calls: &[String]) -> Vec<Fate> {
     for length in TAILS {
         let Some(bytes) = tail(transcript, length) else { break };
         history = History::read(&bytes, calls);
-        if calls.first().is_none_or(|oldest| history.replies.contains_key(oldest)) || (bytes.len() as u64) < length {
+        // A reply that seems dead may only be cut in two, with its row on the live branch out of sight.
+        let is_enough = calls.first().is_none_or(|oldest| history.is_live(oldest));
+        if is_enough || (bytes.len() as u64) < length {
             break;
         }
     }
@@ -92,10 +94,16 @@ impl History {
         history
     }
 
+    fn is_live(&self, call: &str) -> bool {
+        self.replies.get(call).is_some_and(|reply| self.live.contains(reply))
+    }
+
     fn fate(&mut self, call: &str) -> Fate {
-        let Some(reply) = self.replies.get(call) else { return Fate::Unknown };
+        if !self.replies.contains_key(call) {
+            return Fate::Unknown;
+        }
         match self.results.remove(call) {
-            _ if !self.live.contains(reply) => Fate::Gone,
+            _ if !self.is_live(call) => Fate::Gone,
             Some(Some(text)) => Fate::Held(text),
             Some(None) => Fate::Gone,
             None => Fate::Unknown,

@@ -131,18 +131,18 @@ fn without_a_transcript_nothing_is_claimed() {
 }
 
 #[test]
-fn a_parallel_read_counts_though_it_is_on_a_side_branch_and_far_back() {
+fn a_parallel_read_counts_though_it_is_on_a_side_branch_of_a_long_reply() {
     let sandbox = Sandbox::new();
     let mut client = Client::new(&sandbox, None);
     let inputs = ["a.py", "b.py"].map(|path| whole(sandbox.write(path, SOURCE)));
     for (id, input) in ["a", "b"].into_iter().zip(&inputs) {
         client.ask(id, input);
+        client.reply("both", json!({"type": "text", "text": "word ".repeat(40_000)}));
         client.reply("both", json!({"type": "tool_use", "id": id, "name": "Read", "input": input}));
     }
     client.result("b", SHOWN, false);
-    client.leaf = "row1".into();
+    client.leaf = "row2".into();
     client.result("a", SHOWN, false);
-    client.reply("long", json!({"type": "text", "text": "word ".repeat(40_000)}));
     assert_has(&client.read(&inputs[1], Ok(SHOWN)).denial, "still in your context");
 }
 
