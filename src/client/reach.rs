@@ -19,9 +19,12 @@ const PRINTERS: &str = "echo printf grep rg";
 const HTTP_CLIENTS: &str = "curl wget http xh";
 const LOADING_WORDS: &str = "import from require require_once require_relative include include_once";
 const MODULE_ENDINGS: [&str; 9] = ["", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "/__init__.py", "/index.js"];
-const ASKING_PATHS: [&str; 4] = ["api/generate", "api/chat", "chat/completions", "v1/completions"];
+const ASKING_PATHS: [&str; 5] = ["api/generate", "api/chat", "chat/completions", "chat.completions", "v1/completions"];
 const STATUS_PATHS: [&str; 3] = ["api/tags", "api/version", "api/ps"];
-const OLLAMA_PORT: &str = "11434";
+const SPAWNING_WORDS: [&str; 6] = ["subprocess", "exec", "spawn", "system(", "popen", "proc_open"];
+const OLLAMA_PORT: &str = ":11434";
+const OLLAMA_SIGNS: [&str; 2] = ["ollama", "11434"];
+const OLLAMA_CALLS: [&str; 3] = ["ollama.chat(", "ollama.generate(", "ollama::client("];
 const OLLAMA_LIBRARIES: &str = "ollama ollama/browser ollama-ai langchain_ollama @langchain/ollama";
 const OTHER_MODELS: [&str; 4] = ["chat/completions", "api.anthropic.com", "api.openai.com", "claude -p"];
 
@@ -44,24 +47,39 @@ impl<'a> Reach<'a> {
     }
 
     pub fn asks_ollama(&self) -> bool {
-        let has = |text: &str, signs: &[&str]| signs.iter().any(|sign| text.contains(sign));
-        let all = format!("{}\n{}", self.shell, self.code);
-        let has_request = has(&all, &["ollama", OLLAMA_PORT]) && has(&all, &ASKING_PATHS);
-        let in_shell = |words: &Vec<String>| {
-            let runs_a_model = words.windows(2).any(|pair| file_name(&pair[0]) == "ollama" && pair[1] == "run");
+        // The address may be in one file or variable, and the request in another.
+        let has_address = has_any(&self.shell, &OLLAMA_SIGNS) || has_any(&self.code, &OLLAMA_SIGNS);
+        self.shell_asks_ollama(has_address) || self.code_asks_ollama(has_address)
+    }
+
+    fn shell_asks_ollama(&self, has_address: bool) -> bool {
+        let has_request = has_address && has_any(&self.shell, &ASKING_PATHS);
+        let is_ollama = |word: &str| file_name(word) == "ollama" || (word.starts_with('$') && word.contains("OLLAMA"));
+        self.commands.iter().any(|words| {
+            let runs_a_model = words.windows(2).any(|pair| is_ollama(&pair[0]) && pair[1] == "run");
             (runs_a_model && !listed(PRINTERS, &words[0])) || (has_request && listed(HTTP_CLIENTS, &words[0]))
+        })
+    }
+
+    fn code_asks_ollama(&self, has_address: bool) -> bool {
+        if has_address && has_any(&self.code, &ASKING_PATHS) {
+            return true;
+        }
+        // A library adds the path to a bare address.
+        if self.code.contains(OLLAMA_PORT) && !has_any(&self.code, &STATUS_PATHS) {
+            return true;
+        }
+        let has_pair = |code: &str, first: &str, second: &str| {
+            names(code).zip(names(code).skip(1)).any(|(a, b)| listed(first, a) && listed(second, b))
         };
-        let words: Vec<_> = names(&self.code).collect();
-        self.commands.iter().any(in_shell)
-            || (has_request && has(&self.code, &ASKING_PATHS))
-            || (self.code.contains(OLLAMA_PORT) && !has(&self.code, &STATUS_PATHS))
-            || words.windows(2).any(|pair| pair == ["ollama", "run"])
-            || words.windows(2).any(|pair| listed(LOADING_WORDS, pair[0]) && listed(OLLAMA_LIBRARIES, pair[1]))
-            || words.iter().any(|word| listed("ollama.chat ollama.generate", word))
+        let mut imports = self.code.lines().filter(|line| is_import(line));
+        imports.any(|line| has_pair(line, LOADING_WORDS, OLLAMA_LIBRARIES))
+            || (has_pair(&self.code, "ollama", "run") && has_any(&self.code, &SPAWNING_WORDS))
+            || has_any(&self.code, &OLLAMA_CALLS)
     }
 
     pub fn calls_a_model(&self) -> bool {
-        self.asks_ollama() || OTHER_MODELS.iter().any(|sign| self.shell.contains(sign) || self.code.contains(sign))
+        self.asks_ollama() || has_any(&self.shell, &OTHER_MODELS) || has_any(&self.code, &OTHER_MODELS)
     }
 
     fn add_shell(&mut self, script: &str, folder: &Path) {
@@ -86,7 +104,11 @@ impl<'a> Reach<'a> {
 
     fn follow(&mut self, program: &str, arguments: &[String], folder: &Path) {
         let name = file_name(program);
-        let arguments: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "run").collect();
+        let mut arguments: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "run").collect();
+        // As in `uv run --with requests review.py`.
+        while let Some(index) = arguments.windows(2).position(|pair| pair[0] == "--with") {
+            arguments.drain(index..index + 2);
+        }
         if listed("npm pnpm yarn bun", name) {
             self.add_package_script(&arguments);
         }
@@ -104,7 +126,7 @@ impl<'a> Reach<'a> {
             "-c" | "-e" | "-r" if !listed(SHELLS, name) => self.code += &format!("{}\n", subject.to_lowercase()),
             "-m" => self.add_named(&format!("{}.py", subject.replace('.', "/")), folder),
             // As in `uv run python review.py`.
-            _ if is_interpreter(subject) => {
+            _ if is_interpreter(subject) && !subject.contains('/') => {
                 let rest: Vec<_> = arguments[index + 1..].iter().map(|word| (*word).to_owned()).collect();
                 self.follow(subject, &rest, folder);
             }
@@ -166,7 +188,7 @@ impl<'a> Reach<'a> {
 
     /// The modules that a line imports, and the files that it names in the script's own folder.
     fn loaded_by(&self, line: &str, folder: &Path) -> Vec<PathBuf> {
-        let is_import = names(line).any(|word| listed(LOADING_WORDS, word));
+        let is_import = is_import(line);
         let mut found = Vec::new();
         for name in names(line).map(|name| name.trim_start_matches('/')) {
             if is_import {
@@ -182,8 +204,17 @@ impl<'a> Reach<'a> {
     }
 }
 
+fn has_any(text: &str, signs: &[&str]) -> bool {
+    signs.iter().any(|sign| text.contains(sign))
+}
+
+fn is_import(line: &str) -> bool {
+    names(line).next().is_some_and(|word| listed(LOADING_WORDS, word)) || has_any(line, &["require(", "import("])
+}
+
+/// A variable that stands for a program, as `$PYTHON` does, is taken for one.
 fn is_interpreter(program: &str) -> bool {
-    listed(INTERPRETERS, program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()))
+    program.starts_with('$') || listed(INTERPRETERS, program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()))
 }
 
 fn file_name(word: &str) -> &str {
@@ -195,7 +226,18 @@ fn names(code: &str) -> impl Iterator<Item = &str> {
     code.split(|c| !is_word_char(c) && !"./-@".contains(c)).filter(|name| !name.is_empty())
 }
 
+/// Docstrings go too.
 fn without_comments(text: &str) -> String {
-    let is_comment = |line: &str| ["#", "*", "//", "/*"].iter().any(|mark| line.trim_start().starts_with(mark));
-    text.lines().filter(|line| !is_comment(line)).flat_map(|line| [line, "\n"]).collect()
+    const QUOTES: &str = "\"\"\"";
+    let (mut code, mut is_in_string, mut is_docstring) = (String::new(), false, false);
+    for line in text.lines().map(str::trim_start) {
+        if !is_in_string {
+            is_docstring = line.starts_with(QUOTES);
+        }
+        is_in_string ^= line.matches(QUOTES).count() % 2 == 1;
+        if !is_docstring && !["#", "*", "//", "/*"].iter().any(|mark| line.starts_with(mark)) {
+            code.extend([line, "\n"]);
+        }
+    }
+    code
 }

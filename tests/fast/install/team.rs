@@ -115,6 +115,14 @@ fn only_hooks_that_ask_ollama_are_replaced() {
         ("hooks/up.py", "import requests\nrequests.get('http://localhost:11434/api/tags')\n"),
         ("hooks/tests.sh", "pytest tests/test_model.py\necho 'ollama run is not needed'\n"),
         ("hooks/lint.py", "import subprocess\nsubprocess.run(['ruff', 'src/ollama_client.py'])\n"),
+        (
+            "hooks/port.py",
+            "import socket\nsocket.create_connection(('localhost', 11434))\nprint('no word from ollama')\n",
+        ),
+        (
+            "hooks/format.py",
+            "\"\"\"Took over from\nollama run qwen.\n\"\"\"\nimport subprocess\nsubprocess.run('black')\n",
+        ),
         ("tests/test_model.py", "import ollama\n"),
         ("package.json", r#"{"scripts": {"review": "node hooks/name.mjs", "lint:ollama": "eslint ollama"}}"#),
     ];
@@ -127,6 +135,9 @@ fn only_hooks_that_ask_ollama_are_replaced() {
         "uv run python hooks/docs.py",
         "php ${CLAUDE_PROJECT_DIR}/hooks/translate.php",
         "npm run --silent review",
+        "uv run --with rich \"$CLAUDE_PROJECT_DIR/hooks/docs.py\"",
+        "\"$PYTHON\" hooks/docs.py",
+        "\"${OLLAMA_BIN}\" run qwen",
         "jq -r .tool_input.content | /usr/local/bin/ollama run qwen",
         "docker exec -i models ollama run qwen",
         "curl -s localhost:11434/v1/chat/completions -d @-",
@@ -143,6 +154,8 @@ fn only_hooks_that_ask_ollama_are_replaced() {
         "sh hooks/tests.sh",
         "python3 hooks/lint.py",
         "python3 hooks/up.py",
+        "python3 hooks/port.py",
+        "python3 hooks/format.py",
         "curl -sf localhost:11434/api/version",
         "OLLAMA_HOST=localhost:11434 cargo check -p ollama",
         "ollama list",
