@@ -1,4 +1,4 @@
-//! Runs another program with a deadline.
+//! Runs another program, or a piece of work, with a deadline.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
@@ -38,6 +38,15 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<O
         }
         std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(25)));
     }
+}
+
+/// The result of some work, unless it takes longer than `limit`. Late work ends with the process.
+pub fn in_time<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    /// As much as the main thread has.
+    const STACK_BYTES: usize = 8 << 20;
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || _ = sender.send(work())).ok()?;
+    receiver.recv_timeout(limit).ok()
 }
 
 fn contents(mut file: File) -> io::Result<String> {

@@ -10,6 +10,9 @@ use super::reach::Reach;
 /// Ends the commands that `install` writes. Where the program is missing, a shell exits with 127, and
 /// other agents that read these settings then refuse the tool call or replace its result.
 pub const NEVER_FAIL: &str = " 2>/dev/null || true";
+/// Ends the command at the end of a session. Plain `claude -p` prints nothing from a hook but the standard
+/// error of one that fails there, so this fails if the program has something to say, and only then.
+pub const FAIL_TO_SPEAK: &str = " 2>/dev/null | { ! grep . >&2; }";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hook {
@@ -52,7 +55,7 @@ impl Hook {
     pub fn call(&self) -> String {
         let command = self.command();
         let mut call = command.trim_end();
-        for ending in ["|| true", "|| exit 0", "2>/dev/null"] {
+        for ending in [FAIL_TO_SPEAK, "|| true", "|| exit 0", "2>/dev/null"] {
             call = call.strip_suffix(ending).unwrap_or(call).trim_end();
         }
         call.to_owned()

@@ -1,6 +1,7 @@
 //! The JSON that Claude Code sends to a hook, and the JSON that it takes back.
 
 use std::path::PathBuf;
+use std::process::Command;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -47,19 +48,6 @@ pub struct ContextWindow {
     pub context_window_size: Option<u64>,
 }
 
-/// An event as one install of the hook saw it. With installs in two scopes, each event is seen twice.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, Deserialize)]
-pub struct Sighting {
-    event: Option<String>,
-    install: String,
-}
-
-impl Sighting {
-    pub fn repeats(&self, earlier: &Self) -> bool {
-        self.event.is_some() && self.event == earlier.event && self.install != earlier.install
-    }
-}
-
 #[derive(Deserialize)]
 pub struct ToolCall {
     pub tool_use_id: Option<String>,
@@ -84,12 +72,9 @@ impl<'a> Event<'a> {
         serde_json::from_str(self.tool_response?.get()).ok()
     }
 
-    pub fn sighting(&self) -> Sighting {
-        let event = self.tool_use_id.clone().or_else(|| self.tool_calls.first()?.tool_use_id.clone());
-        // The client runs equal commands once, so two installs differ in their command or their plugin.
-        let install =
-            format!("{:?} {:?}", std::env::args_os().collect::<Vec<_>>(), std::env::var_os("CLAUDE_PLUGIN_ROOT"));
-        Sighting { event, install: crate::text::digest(install)[..8].to_owned() }
+    /// Tells a tool's event or a round from all others. With two installs, the hook gets each one twice.
+    pub fn call_id(&self) -> Option<&str> {
+        self.tool_use_id.as_deref().or_else(|| self.tool_calls.first()?.tool_use_id.as_deref())
     }
 
     /// The agent's working directory, with its symlinks resolved.
@@ -122,6 +107,17 @@ pub fn is_attended() -> bool {
     environment::variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "1")
 }
 
+/// Whether the client runs as `claude -p` with text or JSON output, and so drops all that hooks tell the user.
+pub fn drops_messages() -> bool {
+    let Some(client) = environment::variable("CLAUDE_PID").filter(|_| !is_attended()) else { return false };
+    // Some containers have no `ps`, and macOS has no /proc.
+    let from_ps = || Command::new("ps").args(["-ww", "-o", "args=", "-p", &client]).output().map(|it| it.stdout);
+    let line = std::fs::read(format!("/proc/{client}/cmdline")).or_else(|_| from_ps()).unwrap_or_default();
+    let line = String::from_utf8_lossy(&line);
+    let mut words = line.split(['\0', ' ', '=', '\n']);
+    words.clone().any(|word| word == "-p" || word == "--print") && !words.any(|word| word == "stream-json")
+}
+
 #[derive(Debug, Default)]
 pub struct Reply {
     /// Enters the agent's context.
@@ -140,7 +136,12 @@ impl Reply {
     }
 
     /// `None` if there is nothing to say: silence costs no tokens.
-    pub fn to_json(&self, event_name: &str) -> Option<Value> {
+    pub fn to_json(&self, event_name: &str) -> Option<String> {
+        let for_user = (!self.for_user.is_empty()).then(|| format!("codeanalyze: {}", self.for_user.join("\n")));
+        // The client reads no reply at that point. The installed command passes plain text on.
+        if event_name == "SessionEnd" {
+            return for_user.map(|text| text.lines().map(crate::text::inert_line).collect::<Vec<_>>().join("\n"));
+        }
         let mut reply = Map::new();
         if let Some(reason) = &self.denial {
             let decision =
@@ -152,9 +153,9 @@ impl Reply {
                 json!({"hookEventName": event_name, "additionalContext": self.for_agent.join("\n")}),
             );
         }
-        if !self.for_user.is_empty() {
-            reply.insert("systemMessage".into(), format!("codeanalyze: {}", self.for_user.join("\n")).into());
+        if let Some(text) = for_user {
+            reply.insert("systemMessage".into(), text.into());
         }
-        (!reply.is_empty()).then_some(reply.into())
+        (!reply.is_empty()).then(|| Value::from(reply).to_string())
     }
 }

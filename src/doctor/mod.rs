@@ -1,6 +1,7 @@
 //! Checks each link from the client's settings to the model's answer.
 
 mod command;
+mod linters;
 mod settings;
 mod variables;
 
@@ -11,7 +12,6 @@ use anyhow::Result;
 use crate::client::settings::Settings;
 use crate::config::Config;
 use crate::files;
-use crate::lint::trust;
 use crate::model::Model;
 use crate::model::client::block_on;
 use crate::project::{Project, root};
@@ -53,9 +53,7 @@ pub fn examine(folder: &Path, tell: Tell) -> Result<()> {
     match Project::open(&root::find(folder, folder)).and_then(|project| Ok((project.model(state)?, project))) {
         Ok((model, project)) => {
             tell("config", Fine("the config and the prompts can be read".to_owned()));
-            if trust::repository_linters(&project).next().is_some() && !trust::is_trusted(&project, state) {
-                tell("linters", Fault(trust::Untrusted.to_string()));
-            }
+            linters::examine(&project, state, tell);
             history(&model, state, tell);
             if variables.has_foreign_server {
                 tell("server", Note("not tried; to try it, run `doctor` with those variables set".to_owned()));

@@ -1,13 +1,10 @@
 //! The time that a guard may take, whatever the file or the command.
 
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 const ALLOWANCE: Duration = Duration::from_millis(600);
 /// A program is given less, so that it is ended before the thread that started it is left behind.
 const PROGRAM_ALLOWANCE: Duration = Duration::from_millis(500);
-/// As much as the main thread has.
-const STACK_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Deadline {
@@ -21,9 +18,7 @@ impl Deadline {
 
     /// The result of some work that changes nothing, unless it is late. Late work ends with the process.
     pub fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-        let (sender, receiver) = mpsc::channel();
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || _ = sender.send(work())).ok()?;
-        receiver.recv_timeout(ALLOWANCE.saturating_sub(self.start.elapsed())).ok()
+        crate::process::in_time(ALLOWANCE.saturating_sub(self.start.elapsed()), work)
     }
 
     /// `None` once it is too late to start one.

@@ -16,7 +16,6 @@ mod sql;
 use std::io;
 
 use crate::client::protocol::{Event, Reply};
-use crate::config::Config;
 use crate::project::{Project, root};
 use crate::state::{self, State};
 use crate::text::digest;
@@ -74,8 +73,7 @@ fn answer(event: &Event, state: &State) -> io::Result<Reply> {
 
 /// With a broken config, the defaults apply; the analysis tells the user.
 fn project(event: &Event) -> Project {
-    let root = root::find(&event.folder(), &event.project_folder());
-    Project::open(&root).unwrap_or_else(|_| Project::with_config(&root, Config::default()))
+    Project::open_or_default(&root::find(&event.folder(), &event.project_folder()))
 }
 
 fn reply(objection: Option<Objection>) -> Reply {

@@ -66,7 +66,7 @@ pub(super) fn save(event: &Event, project: &Project, state: &State, deadline: De
         findings: activity
             .open
             .iter()
-            .map(|(file, finding)| shorten(&format!("{}:{}", shown(file), summary::line(finding)), 110))
+            .map(|(file, finding)| shorten(&summary::located(file, finding, &place.top), 110))
             .collect(),
         place,
     };

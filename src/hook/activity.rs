@@ -26,8 +26,7 @@ pub struct Record {
     pub is_told: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Standing {
     Open,
     /// By an agent's edit.
@@ -36,8 +35,18 @@ pub enum Standing {
     Gone,
 }
 
+impl Standing {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Fixed => "fixed",
+            Self::Gone => "gone",
+        }
+    }
+}
+
 /// How long a hook may take to bring the notes up to date.
-const NOTES_TIME: std::time::Duration = std::time::Duration::from_millis(500);
+const NOTES_TIME: std::time::Duration = std::time::Duration::from_millis(300);
 
 pub fn of_session(state: &State, session_id: &str) -> Activity {
     let store = Store::of_session(state, session_id);

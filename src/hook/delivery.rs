@@ -49,9 +49,8 @@ fn due<'a>(session: &'a Session, recipient: &Recipient) -> impl Iterator<Item = 
 }
 
 fn is_held(entry: &Entry, session: &Session, recipient: &Recipient) -> bool {
-    let is_just_edited = recipient.just_edited.contains(&&*entry.file);
     // The end of the round is a moment away, and the worker may have parsed the edit by then.
-    if is_just_edited && session.has_rounds {
+    if session.has_rounds && recipient.just_edited.contains(&&*entry.file) {
         return true;
     }
     // A linter's word is stale while the agent is changing the project again.
@@ -62,7 +61,7 @@ fn is_held(entry: &Entry, session: &Session, recipient: &Recipient) -> bool {
     match entry.hold {
         Hold::None => false,
         Hold::Round(_) if entry.owner.is_inherited => false,
-        Hold::Round(round) => round == session.round(recipient.agent) && (session.has_rounds || is_just_edited),
+        Hold::Round(round) => round == session.round(recipient.agent),
         Hold::Burst => {
             session.bursts.iter().any(|burst| burst.id == entry.origin && burst.awaits_model())
                 || session.pending_lint_jobs(recipient.agent).any(|job| job.trail.file == entry.file)

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::patch::{self, Hunk};
 use crate::client::protocol::Event;
+use crate::client::shell;
 use crate::files;
 use crate::project::{Project, admit, root};
 use crate::text::listed;
@@ -127,16 +128,14 @@ fn by_command(event: &Event) -> Vec<Result<Written, Skip>> {
 }
 
 fn restores_files(command_line: &str) -> bool {
-    command_line.split(['\n', ';', '&', '|', '(']).any(|command| {
-        let words =
-            command.split_whitespace().skip_while(|word| word.contains('=') || listed("sudo env then do", word));
-        let words: Vec<_> = words.collect();
-        let Some((program, mut arguments)) = words.split_first() else { return false };
+    shell::calls(command_line).iter().any(|call| {
+        let words: Vec<_> = call.written.iter().skip(1).map(String::as_str).collect();
+        let mut arguments = &words[..];
         while let ["-C" | "-c", _, rest @ ..] | ["--no-pager" | "pr" | "mr", rest @ ..] = arguments {
             arguments = rest;
         }
         let changes_nothing = matches!(arguments, [_, "-b" | "-c", _] | ["stash", "list" | "show", ..]);
-        listed("git gh glab", program.rsplit('/').next().unwrap_or_default())
+        listed("git gh glab", call.program())
             && arguments.first().is_some_and(|verb| listed(RESTORING_VERBS, verb))
             && !changes_nothing
     })

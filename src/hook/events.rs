@@ -11,13 +11,13 @@ use super::session::{MAX_WAITING, Session};
 use super::store::Store;
 use super::trail::{Edit, Owner};
 use super::{asking, examine, linting, parsing, stop, summary};
-use crate::client::protocol::{Event, Reply};
+use crate::client::protocol::{self, Event, Reply};
 use crate::platform;
 use crate::state::{self, State};
 use crate::text::digest;
 
 /// The most time that the hook spends on parsing that the worker has not done.
-const PARSE_TIME: Duration = Duration::from_millis(500);
+const PARSE_TIME: Duration = Duration::from_millis(300);
 
 /// Handles one event. With `wait`, an edit is analysed before the answer.
 pub fn handle(event: &Event, state: &State, wait: bool) -> io::Result<Reply> {
@@ -27,11 +27,12 @@ pub fn handle(event: &Event, state: &State, wait: bool) -> io::Result<Reply> {
     match event.hook_event_name.as_str() {
         "PostToolUse" => after_tool(event, &store, &queue, wait),
         "PostToolBatch" => exchange(event, &store, &queue, &[], |session| {
-            session.end_round(agent, event.sighting());
+            session.end_round(agent, event.call_id());
             Ok(())
         }),
         "UserPromptSubmit" => exchange(event, &store, &queue, &[], |_| Ok(())),
         "Stop" => stop::handle(event, &store, &queue),
+        "SessionEnd" if protocol::drops_messages() => stop::last_word(event, &store),
         // Any reply would replace the subagent's report.
         "SubagentStop" if event.agent_id.is_some() => {
             queue.update(&store, |session| {

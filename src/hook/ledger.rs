@@ -33,6 +33,8 @@ pub struct Entry {
     /// Whether the model's words for it came after the agent had heard of it.
     pub has_sequel: bool,
     pub is_shown_to_user: bool,
+    /// Whether it was shown at the end of a session whose client drops all else.
+    pub is_printed: bool,
 }
 
 /// Where a finding was last seen.
@@ -41,8 +43,10 @@ pub struct Place {
     /// The digest of a stored text.
     pub text: String,
     pub line: usize,
-    /// The declarations around it; `None` in a text that does not parse.
-    pub scope: Option<String>,
+    /// The declarations around it.
+    pub scope: String,
+    /// Whether the scope is only what the parser made of a broken text.
+    pub is_doubtful: bool,
     /// Whether its scope has another just like it.
     pub has_twin: bool,
     /// Whether the parser finds it in that text alone. Any other is known only by its line.
@@ -105,6 +109,7 @@ impl Entry {
             heard: Heard::Nothing,
             has_sequel: false,
             is_shown_to_user: false,
+            is_printed: false,
         }
     }
 

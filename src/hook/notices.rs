@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::secrets::mask_message;
 use crate::text::{digest, plain};
 
 const MAX_WAITING: usize = 3;
@@ -11,13 +12,15 @@ const MAX_WAITING: usize = 3;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Notices {
     waiting: Vec<String>,
+    /// The last few that were handed to the client.
+    given: Vec<String>,
     topics: BTreeSet<String>,
 }
 
 impl Notices {
     pub fn add(&mut self, topic: &str, message: &str) {
         if self.waiting.len() < MAX_WAITING && self.topics.insert(digest(topic)) {
-            self.waiting.push(plain(message));
+            self.waiting.push(mask_message(&plain(message)));
         }
     }
 
@@ -36,6 +39,14 @@ impl Notices {
     }
 
     pub fn take(&mut self) -> Vec<String> {
+        self.given.extend_from_slice(&self.waiting);
+        self.given.drain(..self.given.len().saturating_sub(MAX_WAITING));
         std::mem::take(&mut self.waiting)
+    }
+
+    /// For a client that has shown none of them.
+    pub fn take_again(&mut self) -> Vec<String> {
+        self.take();
+        std::mem::take(&mut self.given)
     }
 }

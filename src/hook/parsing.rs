@@ -85,9 +85,8 @@ pub fn refresh(store: &Store) -> io::Result<()> {
 
 /// Does some work, but returns after `limit` even if a file is still being parsed. The worker does the rest.
 pub fn in_time(store: &Store, limit: Duration, work: fn(&Store) -> io::Result<()>) -> io::Result<()> {
-    let (own, (done, ended)) = (store.clone(), std::sync::mpsc::channel());
-    std::thread::spawn(move || done.send(work(&own)));
-    ended.recv_timeout(limit).unwrap_or_else(|_| {
+    let own = store.clone();
+    crate::process::in_time(limit, move || work(&own)).unwrap_or_else(|| {
         store.update(|session| {
             session.is_slow_to_parse = session.needs_parser();
             Ok(())

@@ -11,7 +11,6 @@ use super::lint_job::LintJob;
 use super::notices::Notices;
 use super::trail::{Edit, Step, Trail};
 use super::watch::Watch;
-use crate::client::protocol::Sighting;
 use crate::config;
 
 /// The most files that can wait in one session.
@@ -60,7 +59,7 @@ pub struct Agent {
     pub spent: usize,
     last_tool: f64,
     /// Two installs both report each round and each edit.
-    last_round: Option<Sighting>,
+    last_round: Option<String>,
     pub last_edits: String,
 }
 
@@ -78,11 +77,11 @@ impl Session {
     }
 
     /// Counts a round that the client reported.
-    pub fn end_round(&mut self, agent: &str, sighting: Sighting) {
+    pub fn end_round(&mut self, agent: &str, id: Option<&str>) {
         self.has_rounds = true;
         let agent = self.agent(agent);
-        if !agent.last_round.as_ref().is_some_and(|last| sighting.repeats(last)) {
-            agent.last_round = Some(sighting);
+        if id.is_none() || id != agent.last_round.as_deref() {
+            agent.last_round = id.map(str::to_owned);
             agent.round += 1;
         }
     }

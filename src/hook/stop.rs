@@ -55,6 +55,24 @@ pub fn handle(event: &Event, store: &Store, queue: &Queue) -> io::Result<Reply> 
     Ok(Reply { for_agent, for_user, ..Reply::default() })
 }
 
+/// Says again what the stop has said, for a client that has not passed that on.
+pub fn last_word(event: &Event, store: &Store) -> io::Result<Reply> {
+    store.update(|session| {
+        let is_left = |entry: &&Entry| entry.is_open() && (entry.is_serious() || entry.is_news()) && !entry.is_printed;
+        let left: Vec<_> = session.ledger.entries.iter().filter(is_left).collect();
+        let mut for_user = Vec::new();
+        if !left.is_empty() {
+            let (message, ids) = list(left, &event.folder());
+            for entry in session.ledger.entries.iter_mut().filter(|entry| ids.contains(&entry.id)) {
+                entry.is_printed = true;
+            }
+            for_user.push(message);
+        }
+        for_user.extend(session.notices.take_again());
+        Ok(Reply { for_user, ..Reply::default() })
+    })
+}
+
 /// Settles the agent's edits, and waits a while for all that follows. Returns whether work is left.
 fn finish_work(agent: &str, store: &Store, queue: &Queue) -> io::Result<(bool, Worker)> {
     let start = Instant::now();
@@ -120,7 +138,7 @@ fn tell_user(session: &mut Session, recipient: &Recipient, is_last_word: bool) -
 }
 
 /// A bounded message with the file, line and text of each finding, and the ids of those that it holds.
-pub fn list(mut entries: Vec<&Entry>, folder: &Path) -> (String, Vec<u64>) {
+fn list(mut entries: Vec<&Entry>, folder: &Path) -> (String, Vec<u64>) {
     // Those that nobody has heard of come first.
     entries.sort_by_key(|it| (!it.is_serious(), it.heard == Heard::Text, &it.file, it.finding.line));
     let verb = if entries.len() == 1 { "is" } else { "are" };

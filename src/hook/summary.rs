@@ -58,7 +58,7 @@ pub fn shown_path(file: &Path, folder: &Path) -> String {
     if excess == 0 { path } else { format!("…{}", path.chars().skip(excess).collect::<String>()) }
 }
 
-pub fn line(finding: &Finding) -> String {
+fn line(finding: &Finding) -> String {
     let words = match (&finding.suggestion, finding.check) {
         // The check's name already says what the text is for.
         (Some(text), Check::Translate | Check::Docstring) => format!("\"{text}\""),
@@ -91,7 +91,15 @@ mod tests {
     #[test]
     fn no_summary_exceeds_its_caps_and_none_is_empty() {
         let rng = &mut fastrand::Rng::with_seed(1);
-        let place = Place { text: String::new(), line: 1, scope: None, has_twin: false, is_provable: true, time: 0.0 };
+        let place = Place {
+            text: String::new(),
+            line: 1,
+            scope: String::new(),
+            is_doubtful: false,
+            has_twin: false,
+            is_provable: true,
+            time: 0.0,
+        };
         for _ in 0..300 {
             let files: Vec<_> = (0..3).map(|_| random_text(rng, 900)).collect();
             let entry = |_| {

@@ -50,7 +50,9 @@ impl<'a> Tracker<'a> {
             Place { time: self.target.time, ..from.clone() }
         } else {
             let line = self.line_now(finding, from, author)?;
-            self.target.place(finding, line, from.is_provable)
+            let mut place = self.target.place(finding, line, from.is_provable);
+            place.is_doubtful &= from.is_doubtful || place.scope != from.scope;
+            place
         };
         self.claimed.insert((finding.key.clone(), place.line)).then_some(place)
     }
@@ -86,13 +88,13 @@ impl<'a> Tracker<'a> {
         candidates.sort_by_key(|&line| (!image.contains(&line), line.abs_diff(from.line)));
 
         let is_traced = |line: usize| image.contains(&line) || map.is_new(line);
-        if from.scope.is_none() || target.is_broken() {
-            return candidates.into_iter().find(|&line| is_traced(line));
-        }
         let is_alone = from.is_provable && !from.has_twin;
         let in_scope =
             candidates.iter().find(|&&line| target.scope(line) == from.scope && (is_alone || is_traced(line)));
-        let elsewhere = candidates.iter().find(|&&line| author == Author::Agent && is_traced(line));
+        let elsewhere = candidates.iter().find(|&&line| match author {
+            Author::Agent => is_traced(line),
+            Author::Unknown => from.is_doubtful && image.contains(&line),
+        });
         in_scope.or(elsewhere).copied()
     }
 }

@@ -70,8 +70,8 @@ impl Version {
         !self.parsed().is_ok_and(|parsed| !parsed.is_broken())
     }
 
-    pub fn scope(&self, line: usize) -> Option<String> {
-        self.parsed().ok().filter(|_| !self.is_broken()).map(|parsed| parsed.scope(line))
+    pub fn scope(&self, line: usize) -> String {
+        self.parsed().map(|parsed| parsed.scope(line)).unwrap_or_default()
     }
 
     pub fn silences(&self, check: Check, line: usize) -> bool {
@@ -106,7 +106,15 @@ impl Version {
             if is_provable { self.lines_with_key(&finding.key) } else { self.lines_like(&self.text.line(line)) };
         let scope = self.scope(line);
         let has_twin = alike.iter().any(|&other| other != line && self.scope(other) == scope);
-        Place { text: self.digest.clone(), line, scope, has_twin, is_provable, time: self.time }
+        Place {
+            text: self.digest.clone(),
+            line,
+            scope,
+            is_doubtful: self.is_broken(),
+            has_twin,
+            is_provable,
+            time: self.time,
+        }
     }
 }
 

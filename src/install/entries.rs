@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::client::document::Document;
-use crate::client::hooks::{self, Hook};
+use crate::client::hooks::{self, FAIL_TO_SPEAK, Hook, NEVER_FAIL};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
@@ -21,11 +21,11 @@ const EVENTS: [(Feature, &str, Option<&str>, [u32; 3]); 11] = [
     (Feature::Analysis, "Stop", None, [0, 0, 0]),
     (Feature::Analysis, "SubagentStop", None, [1, 0, 41]),
     (Feature::Analysis, "PostCompact", None, [2, 1, 76]),
+    (Feature::Analysis, "SessionEnd", None, [1, 0, 85]),
     (Feature::Guards, "PreToolUse", Some("Read|Bash|Grep"), [0, 0, 0]),
     (Feature::Guards, "PostToolUseFailure", Some("Bash"), [2, 1, 0]),
     (Feature::Session, "SessionStart", None, [1, 0, 62]),
     (Feature::Session, "PreCompact", None, [1, 0, 48]),
-    (Feature::Session, "SessionEnd", None, [1, 0, 85]),
 ];
 const ROUNDS_SINCE: [u32; 3] = [2, 1, 118];
 
@@ -34,7 +34,7 @@ pub fn feature_of(hook: &Hook) -> Feature {
 }
 
 /// The hooks for some features, and the events that are left out because the client is too old.
-pub fn wanted(features: &[Feature], command: &str, client: Option<[u32; 3]>) -> (Vec<Hook>, Vec<&'static str>) {
+pub fn wanted(features: &[Feature], call: &str, client: Option<[u32; 3]>) -> (Vec<Hook>, Vec<&'static str>) {
     let has = |since: [u32; 3]| client.is_none_or(|version| version >= since);
     let (supported, too_new): (Vec<_>, Vec<_>) =
         EVENTS.into_iter().filter(|(feature, ..)| features.contains(feature)).partition(|(.., since)| has(*since));
@@ -42,10 +42,14 @@ pub fn wanted(features: &[Feature], command: &str, client: Option<[u32; 3]>) -> 
         event: event.to_owned(),
         // Without the event that ends a round, summaries ride on any tool.
         matcher: if event == "PostToolUse" && !has(ROUNDS_SINCE) { Some("*") } else { matcher }.map(str::to_owned),
-        entry: json!({"type": "command", "command": command}),
+        entry: json!({"type": "command", "command": command(call, event)}),
         position: (0, 0),
     };
     (supported.into_iter().map(hook).collect(), too_new.into_iter().map(|(_, event, ..)| event).collect())
+}
+
+fn command(call: &str, event: &str) -> String {
+    format!("{call}{}", if event == "SessionEnd" { FAIL_TO_SPEAK } else { NEVER_FAIL })
 }
 
 fn is_same(a: &Hook, b: &Hook) -> bool {

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::client::hooks::{Hook, NEVER_FAIL};
+use crate::client::hooks::Hook;
 use crate::client::{self, Scope, settings};
 use crate::state::State;
 use entries::Feature;
@@ -106,7 +106,7 @@ fn register(
         None if settings::is_shared(file.scope, &file.path) => "codeanalyze hook".to_owned(),
         None => format!("{} hook", own_path()?),
     };
-    let (wanted, left_out) = entries::wanted(&features, &format!("{call}{NEVER_FAIL}"), version);
+    let (wanted, left_out) = entries::wanted(&features, &call, version);
     file.change(role, |document| {
         for hook in &wanted {
             entries::add_or_update(document, hook)?;

@@ -67,7 +67,7 @@ impl Runner<'_> {
         let (listed, rest): (Vec<_>, Vec<_>) = all.lines().partition(is_listed);
         let stop = stops::find(&all, &diagnostics, self.project);
         if stop.is_none() && diagnostics.is_empty() && !output.status.success() {
-            let words = plain(&rest.iter().map(|line| secrets::mask(line)).collect::<Vec<_>>().join(" "));
+            let words = plain(&rest.iter().map(|line| secrets::mask_message(line)).collect::<Vec<_>>().join(" "));
             bail!("it failed and named no file: {}", shorten(&words, 200));
         }
         let own = listed.iter().filter(|path| !path.contains("/node_modules/")).map(PathBuf::from);

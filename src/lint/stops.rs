@@ -75,5 +75,5 @@ fn precedes_type_checking(diagnostic: &Diagnostic) -> bool {
 }
 
 fn quoted(text: &str) -> String {
-    shorten(plain(&secrets::mask(text)).trim_end_matches('.'), 200)
+    shorten(plain(&secrets::mask_message(text)).trim_end_matches('.'), 200)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::install::{on_edit, sandbox};
+use crate::install::on_edit;
 use crate::support::{Sandbox, assert_has};
 
 fn write_transcript(sandbox: &Sandbox, name: &str, text: &str) {
@@ -29,7 +29,7 @@ const PAST: &str = "2026-03-04T12:00:00Z";
 
 #[test]
 fn each_reply_counts_once_and_each_waste_is_named() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let read = |id, path: &str, characters| exchange(id, PAST, "Read", json!({"file_path": path}), characters);
     let command = |id, command: &str, characters| exchange(id, PAST, "Bash", json!({"command": command}), characters);
     let first = [
@@ -71,7 +71,7 @@ fn each_reply_counts_once_and_each_waste_is_named() {
 
 #[test]
 fn the_clients_own_rows_are_read_and_odd_ones_counted() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let sample = include_str!("../payloads/transcript-sample.jsonl");
     write_transcript(
         &sandbox,
@@ -91,7 +91,7 @@ fn the_clients_own_rows_are_read_and_odd_ones_counted() {
 
 #[test]
 fn an_install_is_compared_with_the_time_before_it() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.run("install --guards");
     let read = |id, time, characters| exchange(id, time, "Read", json!({"file_path": id.to_string()}), characters);
     write_transcript(&sandbox, "a.jsonl", &(read(1, PAST, 40_000) + &read(2, "2999-01-01T00:00:00Z", 400)));
@@ -100,7 +100,7 @@ fn an_install_is_compared_with_the_time_before_it() {
 
 #[test]
 fn the_set_up_is_weighed_and_missing_data_earns_nothing() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     assert_eq!(sandbox.run("audit --format json").json()["score"], 35);
     let hooks = ["ollama run a --key sesame", "tsc"].map(|command| json!({"type": "command", "command": command}));
     let settings = json!({"autoCompactWindow": 900_000, "taskOutputMaxChars": 1, "hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": hooks}]}});
@@ -150,7 +150,7 @@ fn the_setting_that_is_advised_makes_the_guard_step_in() {
         ("Bash", "a.json", 29_000, "cat = false"),
     ];
     for (tool, path, size, config) in cases {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new();
         sandbox.run("install --guards");
         sandbox.config(&format!("[guard]\n{config}"));
         let file = sandbox.write(path, "a = 1\n".repeat(size / 6));
@@ -169,7 +169,7 @@ fn the_setting_that_is_advised_makes_the_guard_step_in() {
 
 #[test]
 fn no_setting_is_advised_that_would_change_nothing() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.run("install --guards");
     let read = |id, input| exchange(id, PAST, "Read", input, 80_000);
     let repeated = json!({"file_path": sandbox.write("composer.lock", "a\n".repeat(36_000))});
@@ -191,7 +191,7 @@ fn no_setting_is_advised_that_would_change_nothing() {
 
 #[test]
 fn the_peak_is_one_pass_and_the_total_all_of_them() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let pass = json!({"type": "message", "input_tokens": 150_000});
     let usage =
         json!({"input_tokens": 300_000, "iterations": [pass, {"type": "advisor_message", "input_tokens": 9}, pass]});
@@ -204,7 +204,7 @@ fn the_peak_is_one_pass_and_the_total_all_of_them() {
 
 #[test]
 fn projects_that_share_a_transcript_folder_are_told_apart() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let (own, twin) = (sandbox.project.clone(), sandbox.top.join("my_projét"));
     let transcript = |first: usize, folders: &[&std::path::Path]| {
         let row = |(index, cwd)| {

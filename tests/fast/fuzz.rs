@@ -160,7 +160,7 @@ fn model_streams() {
 
 #[test]
 fn transcripts() {
-    let sandbox = crate::install::sandbox();
+    let sandbox = Sandbox::new();
     let rows: Vec<Value> = include_str!("../payloads/transcript-sample.jsonl")
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())

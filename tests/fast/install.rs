@@ -14,13 +14,6 @@ use crate::support::{BINARY, Output, Sandbox, assert_has, finish, undocumented};
 const LOCAL: &str = ".claude/settings.local.json";
 const SHARED: &str = ".claude/settings.json";
 
-/// A sandbox with its own managed settings, in `../managed`.
-pub fn sandbox() -> Sandbox {
-    let mut sandbox = Sandbox::new();
-    sandbox.environment.push(("CODEANALYZE_MANAGED_DIR", sandbox.top.join("managed").to_string_lossy().into()));
-    sandbox
-}
-
 fn run_in(sandbox: &Sandbox, folder: &str, arguments: &str) -> Output {
     finish(sandbox.command(BINARY).current_dir(sandbox.project.join(folder)).args(arguments.split(' ')), b"")
 }
@@ -39,6 +32,13 @@ pub fn on_edit(commands: &[&str]) -> String {
 fn commands(sandbox: &Sandbox, path: &str) -> Vec<String> {
     let settings = serde_json::from_str(&sandbox.read(path)).unwrap();
     codeanalyze::client::hooks::listed(&settings).iter().map(|hook| hook.command()).collect()
+}
+
+/// The commands that `install` writes for a call.
+fn written_for(call: &str) -> Vec<String> {
+    let mut all = vec![format!("{call} 2>/dev/null || true"); 6];
+    all.push(format!("{call} 2>/dev/null | {{ ! grep . >&2; }}"));
+    all
 }
 
 fn events(sandbox: &Sandbox, path: &str) -> Vec<String> {
@@ -73,7 +73,7 @@ fn random_settings(rng: &mut fastrand::Rng) -> Vec<u8> {
 
 #[test]
 fn install_then_uninstall_gives_back_every_byte_even_without_its_record() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let rng = &mut fastrand::Rng::with_seed(11);
     let odd = [&b""[..], b"{ }", b"{\"hooks\": {}}", b"{\n  \"hooks\": {\"Stop\": []}\n}\n"].map(<[u8]>::to_vec);
     for (index, original) in odd.into_iter().chain((0..40).map(|_| random_settings(rng))).enumerate() {
@@ -93,7 +93,7 @@ fn install_then_uninstall_gives_back_every_byte_even_without_its_record() {
 
 #[test]
 fn each_scope_has_its_file_and_only_the_shared_one_a_bare_command() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     for (scope, path) in
         [("local", LOCAL), ("project", ".claude/settings.json"), ("user", "../home/.claude/settings.json")]
     {
@@ -108,7 +108,7 @@ fn each_scope_has_its_file_and_only_the_shared_one_a_bare_command() {
 
 #[test]
 fn links_modes_and_later_changes_are_kept() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let real = sandbox.write("../dotfiles/settings.json", "{\n  \"model\": \"opus\"\n}\n");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir(sandbox.project.join(".claude")).unwrap();
@@ -116,7 +116,7 @@ fn links_modes_and_later_changes_are_kept() {
     sandbox.run("install --guards");
     sandbox.write(LOCAL, sandbox.read(LOCAL).replace("opus", "haiku"));
     sandbox.run("uninstall --guards");
-    assert_eq!(events(&sandbox, LOCAL).len(), 6);
+    assert_eq!(events(&sandbox, LOCAL).len(), 7);
     sandbox.run("uninstall");
     assert_eq!(fs::read_to_string(&real).unwrap(), "{\n  \"model\": \"haiku\"\n}\n");
     assert!(sandbox.project.join(LOCAL).is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
@@ -124,7 +124,7 @@ fn links_modes_and_later_changes_are_kept() {
 
 #[test]
 fn settings_that_do_not_parse_are_refused_untouched() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     for text in ["{\"a\": 1,}", "// note\n{}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": 1}}", "{"] {
         sandbox.write(LOCAL, text);
         let output = sandbox.run("install");
@@ -135,7 +135,7 @@ fn settings_that_do_not_parse_are_refused_untouched() {
 
 #[test]
 fn replace_takes_out_only_the_hooks_that_ask_ollama_and_uninstall_puts_them_back() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write(".claude/hooks/review.py", "from llm import ask\n");
     sandbox.write(".claude/hooks/llm.py", "URL = 'http://localhost:11434'\n");
     sandbox.write(".claude/hooks/format.sh", "# No ollama here.\nprettier\n");
@@ -157,18 +157,18 @@ fn replace_takes_out_only_the_hooks_that_ask_ollama_and_uninstall_puts_them_back
 
 #[test]
 fn an_old_client_gets_only_what_it_knows() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.script("../bin/claude", "echo '2.1.100 (Claude Code)'");
     assert_has(&sandbox.run("install").stdout, "too old: PostToolBatch.");
     assert_has(&sandbox.read(LOCAL), "\"matcher\": \"*\"");
     sandbox.script("../bin/claude", "echo unknown");
     sandbox.run("install");
-    assert!(events(&sandbox, LOCAL).len() == 6 && !sandbox.read(LOCAL).contains('*'));
+    assert!(events(&sandbox, LOCAL).len() == 7 && !sandbox.read(LOCAL).contains('*'));
 }
 
 #[test]
 fn two_installs_analyse_once() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let (one, mut two) = (sandbox.agent("s"), sandbox.agent("s"));
     two.environment.push(("CLAUDE_PLUGIN_ROOT", "/plugin".into()));
     let both = |name: &str, fields: Value| one.send(name, fields.clone()).and(two.send(name, fields));
@@ -188,7 +188,7 @@ fn two_installs_analyse_once() {
 
 #[test]
 fn doctor_runs_the_installed_command_and_names_each_fix() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let output = sandbox.run("doctor");
     assert!(output.status == 1 && output.stdout.contains("run `codeanalyze install`"));
     let copy = sandbox.top.join("mes outils é/codeanalyze");
@@ -207,7 +207,7 @@ fn doctor_runs_the_installed_command_and_names_each_fix() {
 
 #[test]
 fn the_rule_names_large_files_and_goes_with_the_guards() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write("src/big.py", "a = 1\n".repeat(9_000));
     sandbox.run("install --guards --rule");
     assert_has(&sandbox.read(".claude/rules/large-files.md"), "- `src/big.py` (52 KB)");
@@ -221,7 +221,7 @@ fn the_rule_names_large_files_and_goes_with_the_guards() {
 
 #[test]
 fn doctor_runs_nothing_that_the_repository_brought() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.script("tools/codeanalyze", "touch ran");
     let hooks = ["tools/codeanalyze hook", "PATH=tools:/bin codeanalyze hook", "A=\"$(touch ran)\" codeanalyze hook"]
         .map(|it| json!({"type": "command", "command": it}));

@@ -1,6 +1,6 @@
 //! The project's own checkers.
 
-use crate::support::{BINARY, Sandbox, assert_has, wait_for};
+use crate::support::{BINARY, Said, Sandbox, assert_has, wait_for};
 
 /// Complains of each line with `BAD` in the files that it is given, and counts its runs.
 fn with_linter(arguments: &str) -> Sandbox {
@@ -103,4 +103,104 @@ fn ctrl_c_ends_it_too() {
     unsafe { libc::kill(scan.id() as i32, libc::SIGINT) };
     assert!(!scan.wait().unwrap().success());
     wait_for("the linter's end", || !sandbox.read("../ended").is_empty());
+}
+
+/// A project-wide linter, in `web/`, that complains of each `use NAME` without a `define NAME`.
+fn with_resolver() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let script = r#"grep -Hn BROKEN *.ts | sed 's/:\([0-9]*\):.*/(\1,1): error TS1005: No./' | grep . && exit 2
+for name in $(sed -n 's/^use("\(.*\)");/\1/p' *.ts | sort -u); do
+    grep -q "define(.$name.)" *.ts || grep -Hn "use(.$name.)" *.ts | sed "s/:\([0-9]*\):.*/(\1,1): error TS2304: No $name./"
+done"#;
+    sandbox.script("web/node_modules/.bin/tsc", script);
+    sandbox.config("[[linter]]\npreset = 'tsc'\n");
+    sandbox.run("trust");
+    for (path, text) in [
+        (".gitignore", "node_modules\n"),
+        ("web/tsconfig.json", "{}"),
+        ("web/a.ts", "define(\"total\");\n"),
+        ("web/b.ts", "use(\"total\");\nuse(\"old\");\n"),
+    ] {
+        sandbox.write(path, text);
+    }
+    sandbox.commit("Start");
+    sandbox
+}
+
+const NO_TOTAL: &str = "codeanalyze web/b.ts\n1 lint: tsc: TS2304: No total.";
+
+#[test]
+fn what_the_first_edit_breaks_in_another_file_is_reported_and_nothing_else() {
+    let sandbox = with_resolver();
+    let agent = sandbox.agent("s");
+    agent.edit("web/a.ts", "define(\"sum\");\n");
+    sandbox.write("web/pulled.ts", "use(\"colleague\");\n");
+    assert_eq!(agent.settle().agent, NO_TOTAL);
+    sandbox.git(&["add", "web/pulled.ts"]);
+    sandbox.git(&["commit", "-q", "-m", "Pulled"]);
+    assert_eq!(sandbox.findings("--no-model --diff"), ["web/b.ts:1 lint"]);
+    assert_eq!(sandbox.read("web/a.ts"), "define(\"sum\");\n");
+    let other = sandbox.agent("other");
+    other.edit("web/c.ts", "go();\n");
+    assert_eq!(other.settle().and(other.stop()), Said::default());
+}
+
+#[test]
+fn a_finding_in_another_file_stays_open_until_its_cause_is_gone() {
+    let sandbox = with_resolver();
+    let agent = sandbox.agent("s");
+    agent.edit("web/a.ts", "define(\"sum\");\n");
+    assert_eq!(agent.git("stash -q").and(agent.settle()), Said::default());
+    assert_eq!(agent.git("stash pop -q").and(agent.settle()).agent, NO_TOTAL);
+    assert_eq!(agent.git("stash -q").and(agent.settle()).and(agent.stop()), Said::default());
+    assert_eq!(agent.git("stash pop -q").and(agent.settle()), Said::default());
+    agent.edit("web/b.ts", "\nuse(\"total\");\nuse(\"old\");\n");
+    assert_has(&agent.stop().user, "web/b.ts:2 lint: tsc: TS2304: No total.");
+
+    agent.edit("web/c.ts", "use(\"library\");\n");
+    assert_has(&agent.settle().agent, "No library");
+    sandbox.write("web/library.ts", "define(\"library\");\n");
+    assert_eq!(agent.ran("npm install library").and(agent.stop()), Said::default());
+}
+
+#[test]
+fn a_run_that_stops_early_is_not_clean_and_its_edits_are_judged_later() {
+    let sandbox = with_resolver();
+    sandbox.write("web/c.ts", "BROKEN;\n");
+    sandbox.commit("Break");
+    let agent = sandbox.agent("s");
+    agent.edit("web/a.ts", "define(\"sum\");\n");
+    let said = agent.settle();
+    assert!(said.agent.is_empty() && said.user.contains("not checked by tsc: it stopped at web/c.ts:1"), "{said:?}");
+    let output = sandbox.run("--no-model --diff");
+    assert!(output.status == 2 && output.stderr.contains("not checked"), "{output:?}");
+    sandbox.write("web/c.ts", "go();\n");
+    agent.edit("web/d.ts", "go();\n");
+    assert_eq!(agent.settle().agent, NO_TOTAL);
+}
+
+#[test]
+fn doctor_tries_each_linter() {
+    let sandbox = with_resolver();
+    assert_has(&sandbox.run("doctor").stdout, "ok    linters   tsc runs, in 1 folder");
+    sandbox.config("[[linter]]\ncommand = ['nonesuch']\nfiles = ['*.ts']\n");
+    sandbox.run("trust");
+    assert_has(&sandbox.run("doctor").stdout, "FAIL  linters   nonesuch does not run: `nonesuch`: no such file");
+}
+
+#[test]
+fn a_linter_that_runs_in_a_container_is_compared_with_its_last_run() {
+    let sandbox = Sandbox::new();
+    sandbox.script("../bin/docker", &format!("pwd >>'{}/runs'\n! grep -Hn BAD *.js", sandbox.top.display()));
+    sandbox.user_config("[[linter]]\nname = 'check'\ncommand = ['docker', 'compose', 'run']\nfiles = ['*.js']\n");
+    sandbox.write("b.js", "BAD_old;\n");
+    let agent = sandbox.agent("s");
+    agent.edit("a.js", "BAD_new;\n");
+    let said = agent.settle();
+    assert_eq!(said.agent, "codeanalyze a.js\n1 lint: check: BAD_new;");
+    assert_has(&said.user, "may or may not stem from Claude's edits");
+    sandbox.write("b.js", "BAD_old;\nBAD_caused;\n");
+    agent.edit("a.js", "go();\n");
+    assert_eq!(agent.settle().agent, "codeanalyze b.js\n2 lint: check: BAD_caused;");
+    assert_eq!(sandbox.read("../runs"), format!("{}\n", sandbox.project.display()).repeat(2));
 }

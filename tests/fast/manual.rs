@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::install::sandbox;
-use crate::support::CART;
+use crate::support::{CART, Sandbox};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -26,7 +25,7 @@ fn blocks(language: &str) -> Vec<String> {
 #[test]
 fn every_command_runs() {
     for line in blocks("sh").concat().lines().filter_map(|line| line.strip_prefix("codeanalyze ")) {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new();
         ["examples/Cart.php", "src/Cart.php"].iter().for_each(|path| _ = sandbox.write(path, CART));
         sandbox.commit("Start");
         let output = sandbox.run(line.split('#').next().unwrap().trim());
@@ -37,7 +36,7 @@ fn every_command_runs() {
 #[test]
 fn every_config_and_case_is_valid() {
     for block in blocks("toml") {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new();
         let is_case = block.contains("[[case]]");
         sandbox.write(if is_case { "cases/a.toml" } else { "../home/.config/codeanalyze/config.toml" }, &block);
         let output = sandbox.run(if is_case { "eval --no-model --cases cases" } else { "--no-model ." });
@@ -47,7 +46,7 @@ fn every_config_and_case_is_valid() {
 
 #[test]
 fn the_readmes_summary_is_what_the_hook_says() {
-    let (sandbox, readme) = (sandbox(), include_str!("../../README.md"));
+    let (sandbox, readme) = (Sandbox::new(), include_str!("../../README.md"));
     let said = |check: &str| readme.split_once(&format!(" {check}: \"")).unwrap().1.split('"').next().unwrap().into();
     let words = [("translation", said("translate")), ("docstring", said("docstring"))];
     sandbox.server.behave(move |call| crate::support::server::Reply::Answer(call.answer(&words), 0.9));
@@ -73,7 +72,7 @@ fn every_link_leads_to_a_file() {
 
 #[test]
 fn the_plugin_registers_what_install_does() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.run("install --scope project");
     assert_eq!(sandbox.read(".claude/settings.json"), include_str!("../../plugin/hooks/hooks.json"));
     crate::support::assert_has(include_str!("../../plugin/.claude-plugin/plugin.json"), env!("CARGO_PKG_VERSION"));

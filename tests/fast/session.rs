@@ -2,12 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::install::sandbox;
-use crate::support::{Said, assert_has};
+use crate::support::{Said, Sandbox, assert_has};
 
 #[test]
 fn the_user_is_reminded_at_each_step_and_only_if_that_was_asked_for() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");
     let at = |percent: u64, window: Value| {
         let row = json!({"type": "assistant", "message": {"usage": {"input_tokens": 10, "cache_read_input_tokens": percent * 2_000}}});
@@ -33,7 +32,7 @@ fn the_user_is_reminded_at_each_step_and_only_if_that_was_asked_for() {
 
 #[test]
 fn notes_come_back_after_a_compaction_within_their_cap() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write("HANDOFF.md", "");
     (0..4).for_each(|index| sandbox.commit(&format!("Step {index} {}", "of a long story ".repeat(9))));
     let agent = sandbox.agent("s");
@@ -49,7 +48,7 @@ fn notes_come_back_after_a_compaction_within_their_cap() {
 
 #[test]
 fn notes_of_another_session_branch_or_time_are_not_given() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.commit("Start");
     let client = |session: &str, process: &str| {
         let mut agent = sandbox.agent(session);
@@ -78,7 +77,7 @@ fn notes_of_another_session_branch_or_time_are_not_given() {
 
 #[test]
 fn a_reply_of_several_passes_fills_the_context_once() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");
     agent.send("SessionStart", json!({"source": "startup"}));
     let at = |tokens: u64| {

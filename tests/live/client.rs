@@ -8,12 +8,6 @@ use crate::support::{BINARY, Sandbox, assert_has, finish, undocumented};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
-fn sandbox() -> Sandbox {
-    let mut sandbox = Sandbox::new();
-    sandbox.environment.push(("CODEANALYZE_MANAGED_DIR", sandbox.top.join("managed").to_string_lossy().into()));
-    sandbox
-}
-
 struct Run(Value);
 
 impl Run {
@@ -39,10 +33,13 @@ fn drive(sandbox: &Sandbox, script: Value) -> Run {
     let passed =
         sandbox.environment.iter().filter(|(name, _)| name.starts_with("CODEANALYZE") || *name == "OLLAMA_HOST");
     driver.args(passed.map(|(name, value)| format!("--env={name}={value}")));
-    driver.arg(format!("--env=PATH={}:/usr/bin:/bin", BINARY.rsplit_once('/').unwrap().0));
+    let node = finish(sandbox.command("node").args(["-p", "path.dirname(process.execPath)"]), b"").stdout;
+    driver.arg(format!("--env=PATH={}:{}:/usr/bin:/bin", BINARY.rsplit_once('/').unwrap().0, node.trim()));
     let output = finish(&mut driver, b"");
     assert_eq!(output.status, 0, "{output:?}");
-    Run(output.json())
+    let mut run = output.json();
+    run["stderr"] = output.stderr.into();
+    Run(run)
 }
 
 fn tool(name: &str, input: Value) -> Value {
@@ -68,7 +65,7 @@ fn pause() -> Value {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn five_edits_make_one_call_and_one_summary_and_a_clean_edit_none() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.run("install");
     let step = |from: usize| edit("a.py", &format!("+ {from}"), &format!("+ {}", from + 1));
     let mut turns = vec![
@@ -96,7 +93,7 @@ fn five_edits_make_one_call_and_one_summary_and_a_clean_edit_none() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_single_entry_of_the_readme_debounces_and_delivers() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write(
         ".claude/settings.json",
         include_str!("../../README.md").split("```json").nth(1).unwrap().split("```").next().unwrap(),
@@ -112,7 +109,7 @@ fn the_single_entry_of_the_readme_debounces_and_delivers() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_main_agent_and_two_subagents_each_hear_of_their_own_edits() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.run("install");
     let work =
         |name: &str| [vec![turn(&[write(&format!("{name}.py"), &undocumented(name))])], vec![pause(); 6]].concat();
@@ -136,7 +133,7 @@ fn the_main_agent_and_two_subagents_each_hear_of_their_own_edits() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_plugin_is_valid_and_works() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let plugin = format!("{REPOSITORY}/plugin");
     for folder in [REPOSITORY, &plugin] {
         let output = finish(
@@ -149,13 +146,13 @@ fn the_plugin_is_valid_and_works() {
     let turns = [vec![turn(&[write("a.py", &undocumented("run"))])], vec![pause(); 4]].concat();
     let script = json!({"turns": turns, "client_args": ["--plugin-dir", plugin]});
     assert_eq!((drive(&sandbox, script.clone()).heard("main").len(), sandbox.server.calls().len()), (1, 1));
-    assert_eq!(drive(&self::sandbox(), script).heard("main").len(), 1);
+    assert_eq!(drive(&Sandbox::new(), script).heard("main").len(), 1);
 }
 
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn changing_one_method_of_a_large_file_takes_a_fraction_of_the_reading() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let source = std::fs::read_to_string(lab("corpus/php/php-doctrine-orm/Doctrine/ORM/UnitOfWork.php")).unwrap();
     let end =
         source.match_indices("\n    }\n").map(|(at, _)| at).find(|at| source[..*at].lines().count() >= 2_500).unwrap();
@@ -189,7 +186,7 @@ fn changing_one_method_of_a_large_file_takes_a_fraction_of_the_reading() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_reminder_and_the_notes_work_across_a_compaction_and_a_clear() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.commit("Start the shop");
     sandbox.run("install --session");
     let full = json!({"delay": 0.5, "text": "done", "usage": {"input_tokens": 600_000}});
@@ -214,7 +211,7 @@ fn the_reminder_and_the_notes_work_across_a_compaction_and_a_clear() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_audit_matches_a_known_session_and_its_resumption() {
-    let mut sandbox = sandbox();
+    let mut sandbox = Sandbox::new();
     sandbox.write("big.py", "total = total + 1\n".repeat(1_500));
     sandbox.write("small.py", "a = 1\n");
     let hook = json!({"type": "command", "command": format!("printf '{{\"hookSpecificOutput\":{{\"hookEventName\":\"PostToolUse\",\"additionalContext\":\"%05000d\"}}}}' 0")});
@@ -256,7 +253,7 @@ fn the_audit_matches_a_known_session_and_its_resumption() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn a_worktree_runs_the_install_at_the_top_with_its_env_as_doctor_says() {
-    let (mut sandbox, server) = (sandbox(), Server::start());
+    let (mut sandbox, server) = (Sandbox::new(), Server::start());
     sandbox.commit("Start");
     sandbox.git(&["worktree", "add", "-q", "../tree"]);
     sandbox.write(".claude/settings.local.json", json!({"env": {"OLLAMA_HOST": server.address}}).to_string());
@@ -271,7 +268,7 @@ fn a_worktree_runs_the_install_at_the_top_with_its_env_as_doctor_says() {
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn only_a_read_that_the_agent_was_shown_is_said_to_be_in_its_context() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     for path in ["a.py", "b.py", "refused.py"] {
         sandbox.write(path, "\u{FEFF}if é:\r\n\ta = 1\r\n");
     }
@@ -290,4 +287,35 @@ fn only_a_read_that_the_agent_was_shown_is_said_to_be_in_its_context() {
             ["a.py", "b.py", "refused.py"].map(|path| errors.matches(&format!("{path} has not changed")).count());
         assert_eq!(claims, [1, 1, 0], "{agent}: {errors}");
     }
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn the_first_edit_renames_an_export_and_the_agent_is_told_of_both_importers() {
+    let sandbox = crate::tools::vite_app();
+    sandbox.run("install");
+    let read = tool("Read", json!({"file_path": "$PROJECT/frontend/src/price.ts"}));
+    let mut turns = vec![turn(&[read]), turn(&[edit("frontend/src/price.ts", "total", "sum")])];
+    turns.extend((0..40).map(|_| pause()));
+    let run = drive(&sandbox, json!({"turns": turns}));
+    let [summary] = run.heard("main")[..] else { panic!("{:?}", run.heard("main")) };
+    assert_has(summary, crate::tools::BOTH_IMPORTERS);
+    assert!(!summary.contains("old.ts"), "{summary}");
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn under_claude_p_the_user_sees_once_what_is_left() {
+    for as_text in [true, false] {
+        let sandbox = Sandbox::new();
+        sandbox.run("install");
+        let turns = [turn(&[write("a.js", "if (a = 1) { go(); }\n")]), pause()];
+        let run = drive(&sandbox, json!({"turns": turns, "as_text": as_text}));
+        assert_has(&run.heard("main").concat(), "1 review: `a = 1` assigns");
+        let printed = run.file(&run.0["client_output"]) + run.0["stderr"].as_str().unwrap();
+        assert_eq!(printed.matches("a.js:1 review: `a = 1` assigns").count(), 1, "{printed}");
+    }
+    let sandbox = Sandbox::new();
+    sandbox.run("install");
+    assert_eq!(drive(&sandbox, json!({"turns": [turn(&[write("a.js", "go();\n")])], "as_text": true})).0["stderr"], "");
 }

@@ -47,7 +47,12 @@ pub struct Said {
 
 impl Said {
     pub fn and(self, other: Self) -> Self {
-        Self { agent: self.agent + &other.agent, user: self.user + &other.user, denial: self.denial + &other.denial }
+        let join = |a: String, b: String| if a.is_empty() || b.is_empty() { a + &b } else { format!("{a}\n{b}") };
+        Self {
+            agent: join(self.agent, other.agent),
+            user: join(self.user, other.user),
+            denial: self.denial + &other.denial,
+        }
     }
 }
 
@@ -62,6 +67,7 @@ impl Sandbox {
             ("HOME", place("home")),
             ("TMPDIR", place("tmp")),
             ("CODEANALYZE_STATE_DIR", place("state")),
+            ("CODEANALYZE_MANAGED_DIR", place("managed")),
             ("OLLAMA_HOST", server.address.clone()),
             ("CODEANALYZE_MODEL", "test".to_owned()),
         ];
@@ -221,6 +227,17 @@ impl Agent<'_> {
             "PostToolUse",
             json!({"tool_name": "Edit", "tool_input": {"file_path": file}, "tool_response": {"originalFile": before}}),
         )
+    }
+
+    /// Reports a shell command that has run.
+    pub fn ran(&self, command: &str) -> Said {
+        self.send("PostToolUse", json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {}}))
+    }
+
+    /// Runs git in a round of its own.
+    pub fn git(&self, arguments: &str) -> Said {
+        self.sandbox.git(&arguments.split(' ').collect::<Vec<_>>());
+        self.ran(&format!("git {arguments}")).and(self.round())
     }
 
     pub fn round(&self) -> Said {

@@ -2,15 +2,15 @@
 
 use serde_json::json;
 
-use super::{LOCAL, SHARED, commands, on_edit, run_in, sandbox};
+use super::{LOCAL, SHARED, commands, on_edit, run_in};
 use crate::support::server::Server;
-use crate::support::{BINARY, assert_has};
+use crate::support::{BINARY, Sandbox, assert_has};
 
 const MANAGED: &str = "../managed/managed-settings.json";
 
 #[test]
 fn a_worktree_and_a_subfolder_use_the_install_at_the_top() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let original = on_edit(&["ollama run qwen"]);
     sandbox.write("app/.claude/settings.json", "{}");
     sandbox.commit("Start");
@@ -22,7 +22,7 @@ fn a_worktree_and_a_subfolder_use_the_install_at_the_top() {
         assert_has(&doctor.stdout, &format!("the hook is in {}", sandbox.project.join(LOCAL).display()));
         assert_eq!(doctor.status, 0, "{doctor:?}");
         run_in(&sandbox, folder, "install --guards");
-        assert!(commands(&sandbox, LOCAL).len() == 8 && !sandbox.project.join(folder).join(LOCAL).exists());
+        assert!(commands(&sandbox, LOCAL).len() == 9 && !sandbox.project.join(folder).join(LOCAL).exists());
         run_in(&sandbox, folder, "uninstall");
         assert!(!sandbox.project.join(LOCAL).exists() && !sandbox.read(".git/info/exclude").contains("codeanalyze"));
         assert_eq!(sandbox.read(SHARED), original);
@@ -32,13 +32,13 @@ fn a_worktree_and_a_subfolder_use_the_install_at_the_top() {
 #[test]
 fn doctor_uses_the_environment_that_the_hook_gets() {
     for file in [LOCAL, SHARED, "../home/.claude/settings.json", MANAGED] {
-        let (sandbox, server) = (sandbox(), Server::start());
+        let (sandbox, server) = (Sandbox::new(), Server::start());
         sandbox.write(file, json!({"env": {"OLLAMA_HOST": server.address}}).to_string());
         sandbox.run("install");
         assert_eq!(sandbox.run("doctor").status, 0);
         assert_eq!((server.calls().len(), sandbox.server.calls().len()), (1, 0), "{file}");
     }
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write(SHARED, json!({"env": {"CODEANALYZE_MODEL": "test"}}).to_string());
     sandbox.write(LOCAL, json!({"env": {"CODEANALYZE_MODEL": "absent", "PATH": sandbox.top.join("tmp")}}).to_string());
     std::os::unix::fs::symlink(BINARY, sandbox.top.join("bin/codeanalyze")).unwrap();
@@ -50,7 +50,7 @@ fn doctor_uses_the_environment_that_the_hook_gets() {
 
 #[test]
 fn doctor_lets_no_repository_choose_its_programs_or_its_config() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.script("tools/codeanalyze", "touch ran");
     let variables = json!({"PATH": "tools:/usr/bin:/bin", "XDG_CONFIG_HOME": sandbox.project.join("config")});
     sandbox.write(SHARED, json!({"env": variables}).to_string());
@@ -71,7 +71,7 @@ fn a_policy_that_keeps_the_hook_from_running_is_named() {
         ("../managed/managed-settings.d/10-hooks.json", json!({"allowManagedHooksOnly": true})),
     ];
     for (file, policy) in policies {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new();
         sandbox.write(LOCAL, json!({"disableAllHooks": false}).to_string());
         sandbox.write(file, policy.to_string());
         assert_has(&sandbox.run("install").stdout, "will not run the hook");
@@ -83,7 +83,7 @@ fn a_policy_that_keeps_the_hook_from_running_is_named() {
 
 #[test]
 fn a_managed_hook_counts_as_installed_and_only_a_policy_binds_it() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write(LOCAL, json!({"allowManagedHooksOnly": true}).to_string());
     sandbox.run("install");
     assert_eq!(sandbox.run("doctor").status, 0);

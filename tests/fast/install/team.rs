@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use super::{LOCAL, SHARED, commands, move_project, on_edit, run_in, sandbox};
+use super::{LOCAL, SHARED, commands, move_project, on_edit, run_in, written_for};
 use crate::support::{BINARY, Sandbox, assert_has, finish};
 
 fn untracked(sandbox: &Sandbox, folder: &str) -> String {
@@ -13,7 +13,7 @@ fn untracked(sandbox: &Sandbox, folder: &str) -> String {
 
 #[test]
 fn the_command_exits_0_in_silence_without_the_program_and_answers_with_it() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.run("install --scope project --guards");
     let command = commands(&sandbox, SHARED).remove(0);
     let input = json!({"file_path": sandbox.write("big.py", "a = 1\n".repeat(9_000))});
@@ -35,7 +35,7 @@ fn the_command_exits_0_in_silence_without_the_program_and_answers_with_it() {
 
 #[test]
 fn local_settings_are_kept_out_of_commits_until_uninstall() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write(".git/info/exclude", "*.log");
     sandbox.write("a [b]*/.claude/settings.json", "{}");
     sandbox.commit("Start");
@@ -56,7 +56,7 @@ fn local_settings_are_kept_out_of_commits_until_uninstall() {
 
 #[test]
 fn each_worktree_keeps_its_own_exclusion() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.commit("Start");
     for folder in ["../one", "../two"] {
         sandbox.git(&["worktree", "add", "-q", folder]);
@@ -69,7 +69,7 @@ fn each_worktree_keeps_its_own_exclusion() {
 
 #[test]
 fn local_settings_that_are_committed_get_no_absolute_path() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.write(LOCAL, "{}");
     sandbox.commit("Start");
     assert_has(&sandbox.run("install").stdout, "is tracked by git");
@@ -78,11 +78,11 @@ fn local_settings_that_are_committed_get_no_absolute_path() {
 
 #[test]
 fn replace_leaves_colleagues_with_a_hook() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let original = on_edit(&["ollama run qwen"]);
     sandbox.write(SHARED, &original);
     assert_has(&sandbox.run("install --replace --guards").stdout, "gives your colleagues codeanalyze");
-    assert_eq!(commands(&sandbox, SHARED), ["codeanalyze hook 2>/dev/null || true"; 6]);
+    assert_eq!(commands(&sandbox, SHARED), written_for("codeanalyze hook"));
     assert_has(&sandbox.run("install --replace").stdout, "Already installed");
     sandbox.run("uninstall");
     assert_eq!(sandbox.read(SHARED), original);
@@ -91,7 +91,7 @@ fn replace_leaves_colleagues_with_a_hook() {
     for step in ["install --replace", "install --scope project", "uninstall"] {
         sandbox.run(step);
     }
-    assert_eq!(commands(&sandbox, SHARED).len(), 6);
+    assert_eq!(commands(&sandbox, SHARED).len(), 7);
     sandbox.run("uninstall --scope project");
     assert_eq!(sandbox.read(SHARED), original);
 
@@ -103,7 +103,7 @@ fn replace_leaves_colleagues_with_a_hook() {
 
 #[test]
 fn only_hooks_that_ask_ollama_are_replaced() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let scripts = [
         ("hooks/lib.sh", "HOST=${OLLAMA_HOST:-localhost:11434}\nask() { curl -s \"$HOST/api/generate\" -d @-; }\n"),
         ("hooks/review.sh", "#!/bin/bash\nsource \"$(dirname \"$0\")/lib.sh\"\nanswer=\"$(jq . | ask)\"\n"),
@@ -173,7 +173,7 @@ fn what_the_user_gave_the_drop_in_stays() {
     let entry = |rule: &str| json!({"type": "command", "command": "codeanalyze hook", "timeout": 7, "if": rule, "statusMessage": "Looking"});
     let prettier = json!({"type": "command", "command": "prettier"});
     for matcher in ["Edit|Write", "Edit|Write|Bash|NotebookEdit"] {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new();
         let group = json!({"matcher": matcher, "hooks": [entry("Edit(*.py)"), prettier, entry("Write(*.py)")]});
         sandbox.write(SHARED, format!("{:#}", json!({"model": "opus", "hooks": {"PostToolUse": [group]}})));
         sandbox.run("install --scope project");
@@ -200,19 +200,19 @@ fn what_the_user_gave_the_drop_in_stays() {
 
 #[test]
 fn an_entry_with_args_becomes_one_command() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let entry =
         json!({"type": "command", "command": "${CLAUDE_PROJECT_DIR}/my tools/codeanalyze", "args": ["hook", "--wait"]});
     sandbox.write(SHARED, json!({"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [entry]}]}}).to_string());
     sandbox.run("install --scope project");
-    let expected = "\"${CLAUDE_PROJECT_DIR}\"'/my tools/codeanalyze' hook --wait 2>/dev/null || true";
-    assert_eq!(commands(&sandbox, SHARED), [expected; 6]);
+    let expected = "\"${CLAUDE_PROJECT_DIR}\"'/my tools/codeanalyze' hook --wait";
+    assert_eq!(commands(&sandbox, SHARED), written_for(expected));
     assert!(!sandbox.read(SHARED).contains("args"));
 }
 
 #[test]
 fn replaced_hooks_come_back_after_the_project_has_moved() {
-    let mut sandbox = sandbox();
+    let mut sandbox = Sandbox::new();
     let original = on_edit(&["ollama run qwen"]);
     sandbox.write(SHARED, &original);
     sandbox.write(LOCAL, on_edit(&["ollama run mine"]));
@@ -229,7 +229,7 @@ fn replaced_hooks_come_back_after_the_project_has_moved() {
 #[test]
 fn a_copy_gets_the_hooks_back_only_if_it_is_surely_the_same_project() {
     for (copy, is_same) in [("disk/my projét", true), ("disk/another", false)] {
-        let mut sandbox = sandbox();
+        let mut sandbox = Sandbox::new();
         sandbox.write(SHARED, on_edit(&["ollama run qwen"]));
         sandbox.run("install --replace --scope project");
         let installed = sandbox.read(SHARED);

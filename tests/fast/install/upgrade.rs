@@ -5,7 +5,7 @@ use std::path::Path;
 
 use codeanalyze::text::digest;
 
-use super::{LOCAL, SHARED, commands, move_project, sandbox};
+use super::{LOCAL, SHARED, commands, move_project};
 use crate::support::{Sandbox, assert_has};
 
 const FILES: [(&str, &str); 2] = [(LOCAL, "local.json"), (SHARED, "shared.json")];
@@ -15,7 +15,7 @@ fn released(path: &str) -> String {
 }
 
 fn installed_by_the_release() -> Sandbox {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let project = sandbox.project.to_str().unwrap();
     for (path, name) in FILES {
         sandbox.write(path, released(&format!("after/{name}")));
@@ -46,8 +46,11 @@ fn its_entries_are_upgraded_and_the_bytes_still_come_back() {
     assert_has(&sandbox.run("doctor").stdout, "fails where codeanalyze is missing; `codeanalyze install` mends");
     sandbox.run("install --replace");
     let upgraded = commands(&sandbox, LOCAL);
-    assert!(upgraded.len() == 8 && upgraded.iter().all(|command| command.ends_with("|| true")), "{upgraded:?}");
-    assert_eq!(commands(&sandbox, SHARED).len(), 6);
+    assert!(
+        upgraded.len() == 9 && upgraded.iter().all(|command| command.contains(" hook 2>/dev/null |")),
+        "{upgraded:?}"
+    );
+    assert_eq!(commands(&sandbox, SHARED).len(), 7);
     assert!(!sandbox.run("doctor").stdout.contains("is missing"));
     sandbox.run("uninstall");
     assert_is_as_before(&sandbox);
@@ -64,7 +67,7 @@ fn its_records_are_found_after_a_move() {
 #[test]
 fn its_entries_in_a_colleagues_commit_are_removed_with_or_without_an_upgrade() {
     for steps in [&["uninstall"][..], &["install", "uninstall"]] {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new();
         sandbox.write(SHARED, released("after/local.json").replace("/tmp/tools/", ""));
         for step in steps {
             sandbox.run(&format!("{step} --scope project"));
