@@ -22,15 +22,17 @@ pub const SESSIONS: &str = "sessions-1";
 pub const BASELINES: &str = "lint";
 pub const GUARDS: &str = "guards";
 pub const NOTES: &str = "notes";
+pub const UNDO: &str = "undo";
 pub const LOG: &str = "log";
 
 /// What prunes itself: the folder, how long an entry stays, and how many stay.
-const PRUNED: [(&str, Duration, usize); 5] = [
+const PRUNED: [(&str, Duration, usize); 6] = [
     (CACHE, DAY.saturating_mul(30), 50_000),
     (SESSIONS, DAY.saturating_mul(7), 5_000),
     (BASELINES, DAY.saturating_mul(30), 1_000),
     (GUARDS, DAY.saturating_mul(7), 5_000),
     (NOTES, DAY.saturating_mul(7), 5_000),
+    (UNDO, DAY.saturating_mul(30), 500),
 ];
 
 #[derive(Clone, Debug)]
@@ -76,6 +78,12 @@ impl State {
         file.write_all(bytes)?;
         file.persist(self.path(name))?;
         Ok(())
+    }
+
+    /// As [`Self::write_bytes`], for what must outlast a power cut.
+    pub fn write_durably(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        self.write_bytes(name, bytes)?;
+        File::open(self.path(name))?.sync_all()
     }
 
     pub fn remove(&self, name: &str) {

@@ -15,19 +15,26 @@ pub fn foreign_comments(outline: &Outline, target: HumanLanguage) -> Vec<Finding
     let foreign = weights().filter(|&weight| weight >= 2.0 * SURELY_FOREIGN).count();
     let native = weights().filter(|&weight| weight <= -2.0 * SURELY_FOREIGN).count();
     let threshold = if foreign > 0 && foreign * 2 >= native { PROBABLY_FOREIGN } else { SURELY_FOREIGN };
-    let finding = |(comment, passages): &(&Comment, Vec<(f64, Passage)>)| {
-        let mut foreign =
-            passages.iter().filter(|(weight, _)| *weight >= threshold).map(|(_, passage)| passage).peekable();
-        let span = foreign.peek()?.spans[0].start..comment.span.end;
-        let subject: String = foreign.map(|passage| essence(&passage.text)).collect();
-        Some(Finding::new(Check::Translate, text, span, &subject, &format!("the comment is not in {target}")))
-    };
-    comments.iter().filter_map(finding).collect()
+    let mut findings = Vec::new();
+    for (comment, passages) in &comments {
+        let foreign: Vec<_> = passages.iter().filter(|(weight, _)| *weight >= threshold).map(|(_, it)| it).collect();
+        let Some(first) = foreign.first() else { continue };
+        let subject: String = foreign.iter().map(|passage| essence(&passage.text)).collect();
+        let mut message = format!("the comment is not in {target}");
+        if outline.live_docs().comments.contains(&comment.span.end) {
+            message += ", but the program may read or print it";
+        }
+        findings.push(Finding::new(Check::Translate, text, first.spans[0].start..comment.span.end, &subject, &message));
+    }
+    findings
 }
 
-/// The passages to translate in the comment that a finding is about.
+/// The passages to translate in the comment that a finding is about. One that the program reads has none.
 pub fn foreign_passages(outline: &Outline, finding: &Finding, target: HumanLanguage) -> Vec<Passage> {
-    let comment = &outline.comments[outline.comments.partition_point(|comment| comment.span.end < finding.span.end)];
+    let Some(comment) = outline.comment_from(finding.span.start) else { return Vec::new() };
+    if outline.live_docs().comments.contains(&comment.span.end) {
+        return Vec::new();
+    }
     let passages = weighed_passages(outline.text(), comment, target).into_iter();
     let foreign = passages.filter(|(weight, _)| *weight >= PROBABLY_FOREIGN);
     foreign.flat_map(|(_, passage)| prose::pieces(outline.text(), &passage, target)).collect()

@@ -16,6 +16,7 @@ use crate::report::{self, Report};
 use crate::scan::targets::Targets;
 use crate::scan::{Group, Scan, revision};
 use crate::state::State;
+use crate::text::count;
 
 const INTERRUPTED: u8 = 130;
 
@@ -25,7 +26,7 @@ pub struct Arguments {
     selection: Selection,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Write translations and docstrings into the files
+    /// Write translations and docstrings into the files; `undo` takes them out again
     #[arg(long, conflicts_with = "no_model")]
     fix: bool,
     /// With --fix, print the diff and write nothing
@@ -113,9 +114,24 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if !arguments.dry_run {
         scan.lint(&state);
     }
-    let is_done = consult(&mut scan, |path, findings| if streams { printer.show(path, findings) } else { Ok(()) })?;
+    let mut is_done = consult(&mut scan, |path, findings| if streams { printer.show(path, findings) } else { Ok(()) })?;
 
-    let diff = if arguments.fix { scan.fix(arguments.dry_run) } else { Vec::new() };
+    if arguments.fix && is_done {
+        let bar =
+            progress::bar(scan.steps_to_check_meanings(), "{spinner} Checking the translations {wide_bar} {percent}%");
+        is_done = progress::interruptible(scan.check_meanings(|| bar.inc(1)))?.is_some();
+    }
+    let (mut diff, mut run) = (Vec::new(), None);
+    if arguments.dry_run {
+        diff = scan.diff();
+    } else if arguments.fix {
+        run = scan.fix(&state);
+    }
+    // Said first, so that a closed pipe cannot keep it from being said.
+    if let Some(run) = run {
+        let files = count(run.files().count(), "file");
+        console::note(&format!("changed {files}; `codeanalyze undo {}` puts the originals back", run.id));
+    }
     let mut report = scan.into_report();
     if matches!(arguments.format, Format::Sarif | Format::Github) {
         start_paths_at_checkout(&mut report)?;

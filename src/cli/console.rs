@@ -24,9 +24,16 @@ pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
     out.flush()
 }
 
-/// Prints a diff: byte for byte into a pipe, so that it applies.
+/// Prints a diff: into a pipe byte for byte, so that it applies, unless that could steer whatever shows it.
 pub fn print_diff(diff: &[u8]) -> io::Result<()> {
-    if io::stdout().is_terminal() { print(&String::from_utf8_lossy(diff)) } else { io::stdout().write_all(diff) }
+    if io::stdout().is_terminal() {
+        return print(&String::from_utf8_lossy(diff));
+    }
+    let harmless = crate::fix::harmless(diff);
+    if harmless != diff {
+        note("this diff will not apply: control codes on or next to a changed line are shown as \u{FFFD}");
+    }
+    io::stdout().write_all(&harmless)
 }
 
 pub fn note(message: &str) {

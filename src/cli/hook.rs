@@ -1,7 +1,10 @@
 //! `codeanalyze hook`. Whatever happens, it exits 0 and prints one JSON object or nothing.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use crate::client::protocol::{Event, MAX_EVENT_BYTES, Reply};
 use crate::state::State;
@@ -17,6 +20,24 @@ pub fn run(wait: bool) -> ExitCode {
         let _ = std::panic::catch_unwind(|| answer(wait));
     }
     ExitCode::SUCCESS
+}
+
+/// Whether a faulty command line with the word `hook` comes from the client, and not from someone with such a folder.
+pub fn is_meant(reads_as_a_call: bool) -> bool {
+    (reads_as_a_call && !Path::new("hook").exists()) || is_event_waiting()
+}
+
+/// Looks at standard input without taking from it. A script may hold it open and never write.
+fn is_event_waiting() -> bool {
+    const PATIENCE: Duration = Duration::from_secs(2);
+    if io::stdin().is_terminal() {
+        return false;
+    }
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        sender.send(io::stdin().lock().fill_buf().is_ok_and(|bytes| bytes.trim_ascii_start().starts_with(b"{")))
+    });
+    receiver.recv_timeout(PATIENCE).unwrap_or(false)
 }
 
 fn answer(wait: bool) -> Option<()> {

@@ -11,11 +11,13 @@ mod progress;
 mod prompts;
 mod stats;
 mod trust;
+mod undo;
 
 use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::state::State;
@@ -45,6 +47,8 @@ enum Command {
     Uninstall(install::Common),
     /// Check the settings, the hook, the server and the model, and name each fix
     Doctor,
+    /// Put back what a run of --fix replaced
+    Undo(undo::Arguments),
     /// Tune the prompts for this repository
     #[command(subcommand)]
     Prompts(prompts::Command),
@@ -63,15 +67,25 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    // The client takes any other status, a usage error's too, for a verdict on the agent's work.
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     let has = |flag: &str| words.iter().any(|word| word == flag);
-    if words.first().is_some_and(|word| word == "hook") && !has("--help") && !has("-h") {
-        return hook::run(has("--wait"));
+    // Building the parser would be a good part of the hook's time.
+    if words == ["hook"] {
+        return hook::run(false);
     }
     let line = match Line::try_parse() {
-        Err(error) if error.use_stderr() && has("hook") => return hook::run(has("--wait")),
-        parsed => parsed.unwrap_or_else(|error| error.exit()),
+        Ok(line) => line,
+        Err(error) if error.use_stderr() && has("hook") => {
+            // The client takes any other status, a usage error's too, for a verdict on the agent's work.
+            if hook::is_meant(words[0] == "hook" || error.kind() == ErrorKind::UnknownArgument) {
+                return hook::run(has("--wait"));
+            }
+            if words[0] == "hook" {
+                console::note("`hook` is a command; write `./hook` for the folder");
+            }
+            error.exit()
+        }
+        Err(error) => error.exit(),
     };
     match dispatch(line) {
         Ok(status) => status,
@@ -92,6 +106,7 @@ fn dispatch(arguments: Line) -> Result<ExitCode> {
     match command {
         Command::Hook { wait } => return Ok(hook::run(wait)),
         Command::Doctor => return doctor::run(),
+        Command::Undo(arguments) => return undo::run(&arguments),
         Command::Install(arguments) => install::install(&arguments)?,
         Command::Uninstall(arguments) => install::uninstall(&arguments)?,
         Command::Prompts(command) => prompts::run(command)?,

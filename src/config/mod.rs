@@ -2,6 +2,7 @@
 
 pub mod environment;
 mod globs;
+mod glossary;
 pub mod guard;
 pub mod linter;
 mod load;
@@ -17,6 +18,7 @@ use crate::syntax::case::Case;
 use crate::syntax::language::Kind;
 
 pub use globs::Globs;
+pub use glossary::{Glossary, Term};
 pub use load::{REPOSITORY_FOLDER, load, load_user, located};
 
 pub const DEFAULT_MODEL: &str = "qwen3:4b-instruct-2507-q4_K_M";
@@ -26,6 +28,7 @@ pub const DEFAULT_MODEL: &str = "qwen3:4b-instruct-2507-q4_K_M";
 pub struct Config {
     pub model: String,
     pub target_language: HumanLanguage,
+    pub glossary: Glossary,
     pub exclude: Globs,
     pub checks: Switches,
     pub naming: Naming,
@@ -65,6 +68,7 @@ impl Default for Config {
         Self {
             model: DEFAULT_MODEL.to_owned(),
             target_language: HumanLanguage::English,
+            glossary: Glossary::default(),
             exclude: Globs::default(),
             checks: Switches::default(),
             naming: Naming::default(),

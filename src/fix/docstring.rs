@@ -1,6 +1,6 @@
 //! Adds a sentence to a declaration, in its language's doc style and its file's indentation.
 
-use super::{Left, Splice, inert};
+use super::{Left, READ_BY_THE_PROGRAM, Splice, inert};
 use crate::prose;
 use crate::syntax::language::DocStyle;
 use crate::syntax::outline::{Declaration, Outline};
@@ -8,11 +8,13 @@ use crate::syntax::tree::{Node, Role};
 use crate::text::Span;
 
 const SHARED_LINE: Left = "the declaration shares its line with other code";
-const OPENING_TAG: Left = "the declaration directly follows `<?php`; put a blank line between them";
 
 pub(super) fn splice(outline: &Outline, name: &Span, words: &str) -> Result<Splice, Left> {
     let text = outline.text();
     let declaration = outline.enclosing(name.start).next().ok_or("its declaration is not found")?;
+    if outline.live_docs().declarations.contains(&declaration.name_span.start) {
+        return Err(READ_BY_THE_PROGRAM);
+    }
     let words = inert::for_comment(words, "")?;
     let style = outline.language.docs;
     let (line, model) =
@@ -65,19 +67,12 @@ fn above(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize),
             Err("a preprocessor line stands among the declaration's attributes")
         }
         _ if !opens_line(start) => Err(SHARED_LINE),
-        _ if ends_with_opening_tag(&text.bytes()[..start]) => Err(OPENING_TAG),
         line => Ok((line, line)),
     }
 }
 
 fn is_directive(comment: &str) -> bool {
     prose::steers_a_tool(comment.trim_start().trim_start_matches(['/', '*', '#']))
-}
-
-/// PHP counts this line ending as part of the tag, so a comment's own would be a new token, which `php -w` shows.
-fn ends_with_opening_tag(bytes: &[u8]) -> bool {
-    let line = bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n"));
-    line.and_then(<[u8]>::last_chunk::<5>).is_some_and(|tag| tag.eq_ignore_ascii_case(b"<?php"))
 }
 
 /// The line after the header and its directives, such as a type comment, and the first line of the body.

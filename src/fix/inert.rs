@@ -24,7 +24,7 @@ const HAZARDS: [(&str, &str); 10] = [
 
 /// What a translation must keep as it is: markup, inline code, placeholders, reference links, options and signs.
 static MARKS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"</?[[:alpha:]][^<>]*>|`[^`]+`|\{[^{}]*\}|%\([[:word:]]+\)|\[[^\[\]]+\]|(?:^| )--?[[:alnum:]]+";
+    let pattern = r"</?[[:alpha:]][^<>]*>|(?::[[:alpha:]:]+:)?`[^`]+`|\{[^{}]*\}|%\([[:word:]]+\)|\[[^\[\]]+\]|(?:^| )--?[[:alnum:]]+";
     Regex::new(pattern).expect("a valid pattern")
 });
 
@@ -45,9 +45,10 @@ pub fn for_comment(words: &str, original: &str) -> Result<String, Left> {
     let text = text
         .trim_end_matches(|c| !ends_alike && "\\ /-*?<".contains(c))
         .trim_start_matches(|c| !starts_alike && "/*!#=-? ".contains(c));
+    let opens_as_directive = !starts_alike && (text.starts_with(['[', ':', '|']) || prose::steers_a_tool(text));
     if tags(text) != tags(original) || marks.iter().any(|mark| !text.contains(mark)) {
         Err("it would add or lose a tag, a link or a placeholder")
-    } else if text.is_empty() || (!starts_alike && (text.starts_with('[') || prose::steers_a_tool(text))) {
+    } else if text.is_empty() || opens_as_directive || prose::ends_in_directive(text) {
         Err("a tool could take it for a directive")
     } else {
         Ok(text.to_owned())
@@ -99,6 +100,8 @@ mod tests {
         assert!(for_comment("See the cart", "Voir {@link Cart}").is_err());
         assert!(for_comment("See {@link Cart}", "Voir {@link Cart}").is_ok());
         assert!(for_comment("eslint-disable", "").is_err());
+        assert!(for_comment("Never reached # pragma: no cover", "Jamais atteint").is_err());
+        assert!(for_comment("The case falls through", "On passe au cas suivant").is_err());
     }
 
     #[test]

@@ -1,22 +1,28 @@
 //! Writes translations and docstrings into source, and proves that nothing else changed.
 
+mod diff;
 mod docstring;
 mod inert;
+mod proof;
+mod revert;
 mod translation;
+pub mod undo;
+mod untouched;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::finding::{Check, Finding};
+use crate::model::meaning::Verdict;
 use crate::model::task::Task;
 use crate::pipeline::Analysis;
 use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN};
 use crate::syntax::outline::Outline;
-use crate::syntax::tree::{Node, Role};
 use crate::text::{Span, Text};
 use crate::{checks, files, platform};
+pub use diff::{diff, harmless};
 
 /// New bytes in place of a span, which may be empty.
 struct Splice {
@@ -27,12 +33,16 @@ struct Splice {
 /// Why one suggestion is not written.
 type Left = &'static str;
 
+const READ_BY_THE_PROGRAM: Left = "the program may read or print it";
+
 pub struct Rewrite {
     pub text: Text,
     /// The indices of the findings that it fixes.
     pub findings: BTreeSet<usize>,
-    /// Why some suggestions are not in it.
-    pub left: Vec<String>,
+    /// What is not in it and why, each with its place in the old text.
+    pub left: Vec<(usize, String)>,
+    /// Where the old text has foreign words that are not there to be translated.
+    pub untouched: Vec<usize>,
     /// In source order.
     splices: Vec<Splice>,
 }
@@ -41,74 +51,97 @@ impl Rewrite {
     pub fn is_empty(&self) -> bool {
         self.splices.is_empty()
     }
-    /// Where an offset of the old text is in the new.
-    fn moved(&self, offset: usize) -> usize {
-        let before = self.splices.iter().take_while(|splice| splice.span.end <= offset);
-        before.fold(offset, |offset, splice| offset + splice.bytes.len() - splice.span.len())
+
+    /// The line that an offset of the old text is on in the new.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.text.line_of(moved(&self.splices, offset))
     }
 
     /// The findings that are not fixed, on their new lines.
     pub fn remaining(&self, findings: &[Finding]) -> Vec<Finding> {
-        let moved =
-            |finding: &Finding| Finding { line: self.text.line_of(self.moved(finding.span.start)), ..finding.clone() };
-        findings
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| !self.findings.contains(index))
-            .map(|(_, finding)| moved(finding))
-            .collect()
+        let open = findings.iter().enumerate().filter(|(index, _)| !self.findings.contains(index));
+        open.map(|(_, finding)| Finding { line: self.line_of(finding.span.start), ..finding.clone() }).collect()
     }
 }
 
-pub fn rewrite(analysis: &Analysis, target: HumanLanguage) -> Result<Rewrite> {
-    let mut rewrite =
-        Rewrite { text: analysis.text.clone(), findings: BTreeSet::new(), left: Vec::new(), splices: Vec::new() };
-    let lacks_words = |finding: &Finding| {
-        matches!(finding.check, Check::Translate | Check::Docstring) && finding.suggestion.is_none()
-    };
-    if analysis.unreviewed.is_none() && analysis.parts.is_empty() && analysis.findings.iter().any(lacks_words) {
-        rewrite.left.push("the findings that have no usable suggestion".to_owned());
-    }
-    if analysis.suggestions.is_empty() {
-        return Ok(rewrite);
-    }
+/// `verdicts` has those on the translations, by their index among the suggestions. One that has none is not written.
+pub fn rewrite(analysis: &Analysis, verdicts: &HashMap<usize, Verdict>, target: HumanLanguage) -> Result<Rewrite> {
     let outline = Outline::new(Path::new(""), analysis.text.clone(), analysis.language)?;
     let is_utf8 = str::from_utf8(analysis.text.bytes()).is_ok();
-    let objection = |words: &str| match words {
-        _ if !is_utf8 && !words.is_ascii() => Err("the text is not ASCII, and the file not UTF-8"),
-        // The next run would translate it again.
-        _ if prose::foreignness(words, target) >= PROBABLY_FOREIGN => Err("it may not be in the target language"),
-        _ => Ok(()),
+    let mut rewrite = Rewrite {
+        text: analysis.text.clone(),
+        findings: BTreeSet::new(),
+        left: without_words(analysis, &outline),
+        untouched: untouched::foreign_text(&outline, target),
+        splices: Vec::new(),
     };
-
-    for (task, words) in &analysis.suggestions {
-        let (finding, splice) = match task {
-            Task::Translate { finding, passage } => (*finding, translation::splice(&outline, passage, words)),
-            Task::Docstring { finding, span, .. } => (*finding, docstring::splice(&outline, span, words)),
+    for (index, (task, words)) in analysis.suggestions.iter().enumerate() {
+        let (finding, place, splice, doubt) = match task {
+            Task::Translate { finding, passage, .. } => {
+                let doubt = verdicts.get(&index).map_or(Some("its meaning was not checked".to_owned()), Verdict::doubt);
+                (*finding, passage.spans[0].start, translation::splice(&outline, passage, words), doubt)
+            }
+            Task::Docstring { finding, span, .. } => {
+                (*finding, span.start, docstring::splice(&outline, span, words), None)
+            }
             Task::Naming { .. } | Task::Review => continue,
         };
-        match objection(words).and(splice) {
-            Ok(splice) => {
+        match (fit_to_write(words, is_utf8, target).and(splice), doubt) {
+            (Ok(splice), None) => {
                 rewrite.findings.insert(finding);
                 rewrite.splices.push(splice);
             }
-            Err(reason) => rewrite
-                .left
-                .push(format!("the suggestion for line {}, since {reason}", analysis.findings[finding].line)),
+            (Err(reason), _) => rewrite.left.push((place, reason.to_owned())),
+            (Ok(_), Some(doubt)) => rewrite.left.push((place, doubt)),
         }
+    }
+    if rewrite.is_empty() {
+        return Ok(rewrite);
     }
     rewrite.splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
     rewrite.text = apply(&analysis.text, &rewrite.splices)?;
-    let rewritten = Outline::new(Path::new(""), rewrite.text.clone(), analysis.language)?;
-    ensure!(code(&outline).eq(code(&rewritten)), "the new comments would change how the code is read");
+    proof::same_protected_text(&outline, &rewrite.text, &rewrite.splices)?;
+    let rewritten = proof::same_code(&outline, rewrite.text.clone())?;
+
     // A comment of which only a part was translated is not fixed.
     let still_foreign: HashSet<_> = checks::foreign_comments(&rewritten, target).iter().map(|it| it.span.end).collect();
-    let is_unfinished = |index: &usize| {
+    rewrite.findings.retain(|index| {
         let finding = &analysis.findings[*index];
-        finding.check == Check::Translate && still_foreign.contains(&rewrite.moved(finding.span.end))
-    };
-    rewrite.findings = rewrite.findings.iter().copied().filter(|index| !is_unfinished(index)).collect();
+        finding.check != Check::Translate || !still_foreign.contains(&moved(&rewrite.splices, finding.span.end))
+    });
     Ok(rewrite)
+}
+
+/// The findings that there is nothing to write for, each with the reason.
+fn without_words(analysis: &Analysis, outline: &Outline) -> Vec<(usize, String)> {
+    let was_answered = analysis.unreviewed.is_none() && analysis.parts.is_empty();
+    let mut left = Vec::new();
+    for finding in analysis.findings.iter().filter(|finding| finding.suggestion.is_none()) {
+        let reason = match finding.check {
+            Check::Translate if outline.live_docs().comments.contains(&finding.span.end) => READ_BY_THE_PROGRAM,
+            Check::Translate | Check::Docstring if was_answered => "there is no usable suggestion",
+            _ => continue,
+        };
+        left.push((finding.span.start, reason.to_owned()));
+    }
+    left
+}
+
+fn fit_to_write(words: &str, is_utf8: bool, target: HumanLanguage) -> Result<(), Left> {
+    if !is_utf8 && !words.is_ascii() {
+        return Err("the text is not ASCII, and the file not UTF-8");
+    }
+    // The next run would translate it again.
+    if prose::foreignness(words, target) >= PROBABLY_FOREIGN {
+        return Err("the suggestion may not be in the target language");
+    }
+    Ok(())
+}
+
+/// Where an offset of the old text is in the new.
+fn moved(splices: &[Splice], offset: usize) -> usize {
+    let before = splices.iter().take_while(|splice| splice.span.end <= offset);
+    before.fold(offset, |offset, splice| offset + splice.bytes.len() - splice.span.len())
 }
 
 fn apply(text: &Text, splices: &[Splice]) -> Result<Text> {
@@ -122,32 +155,10 @@ fn apply(text: &Text, splices: &[Splice]) -> Result<Text> {
     Ok(Text::new(bytes))
 }
 
-/// The tree without its comments: each node's kind and number of children, and each token's bytes.
-fn code(outline: &Outline) -> impl Iterator<Item = (&str, usize, &[u8])> {
-    let is_code = |node: &Node| node.role() != Role::Comment;
-    outline.tree.nodes().filter(is_code).map(move |node| {
-        (node.kind(), node.children().filter(is_code).count(), if node.is_leaf() { node.bytes() } else { b"" })
-    })
-}
-
-/// Replaces a file that still holds the text that was analysed.
-pub fn write(file: &Path, analysed: &Text, rewritten: &Text) -> Result<()> {
-    if files::read(file)? != analysed.bytes() {
-        bail!("the file changed while the model was answering");
-    }
+/// Replaces a file that still holds the text that was read from it.
+pub fn write(file: &Path, read: &Text, rewritten: &Text) -> Result<()> {
+    ensure!(files::read(file)? == read.bytes(), "the file changed while the model was answering");
     // Writing in place would not be atomic, and would change the other names too, perhaps in a package store.
     ensure!(!platform::has_other_names(&file.metadata()?), "it has other hard links, which would keep the old text");
     Ok(files::replace(file, rewritten.bytes())?)
-}
-
-/// A unified diff, in the file's own bytes so that it applies.
-pub fn diff(path: &Path, before: &Text, after: &Text) -> Vec<u8> {
-    let path = path.strip_prefix("/").unwrap_or(path).display();
-    let mut bytes = format!("--- a/{path}\n+++ b/{path}\n").into_bytes();
-    let diff = similar::TextDiff::from_lines(before.bytes(), after.bytes());
-    diff.unified_diff()
-        .iter_hunks()
-        .try_for_each(|hunk| hunk.to_writer(&mut bytes))
-        .expect("a vector takes every write");
-    bytes
 }

@@ -12,7 +12,7 @@ const MIN_WIDTH: usize = 60;
 pub(super) fn splice(outline: &Outline, passage: &Passage, words: &str) -> Result<Splice, Left> {
     let text = outline.text();
     let (first, last) = (&passage.spans[0], &passage.spans[passage.spans.len() - 1]);
-    let comment = &outline.comments[outline.comments.partition_point(|comment| comment.span.end <= first.start)];
+    let comment = outline.comment_from(first.start).ok_or("its comment is not found")?;
     let opening = text.slice(comment.span.start..first.start);
     let opening = opening.trim_start_matches(char::is_alphabetic);
     let mut words = inert::for_comment(words, &passage.text)?;
@@ -53,7 +53,7 @@ fn loses_its_subject(outline: &Outline, original: &str, translation: &str) -> bo
 fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split(' ') {
-        let may_open = word.starts_with(char::is_alphabetic) && !prose::steers_a_tool(word);
+        let may_open = word.starts_with(char::is_alphabetic) && !word.ends_with(':') && !prose::steers_a_tool(word);
         match lines.last_mut() {
             Some(line) if line.len() + word.len() < width || !may_open || line.ends_with('\\') => {
                 *line += &format!(" {word}")

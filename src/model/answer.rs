@@ -9,7 +9,7 @@ use super::request::Request;
 use super::task::{Claim, Part, Task};
 use super::verify;
 
-const MAX_ANSWER_BYTES: usize = 64 << 10;
+pub(super) const MAX_ANSWER_BYTES: usize = 64 << 10;
 
 /// A piece of the answer, with the probability that the model gave it.
 pub struct Token {

@@ -7,6 +7,7 @@ mod excerpt;
 pub mod failure;
 pub mod gate;
 pub mod health;
+pub mod meaning;
 mod ollama;
 mod openai;
 pub mod plan;
@@ -21,7 +22,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
-use crate::config::{Config, Policy};
+use crate::config::{Config, Glossary, Policy};
 use crate::finding::Check;
 use crate::prose::HumanLanguage;
 use crate::state::{self, State};
@@ -61,6 +62,7 @@ pub struct Model {
     /// The constant start of every prompt.
     system: String,
     target_language: HumanLanguage,
+    glossary: Glossary,
     /// The tokens left in one call for code, tasks and their answers.
     budget: usize,
 }
@@ -102,6 +104,7 @@ impl Model {
             max_tasks: MAX_CALL_TASKS,
             system,
             target_language: config.target_language,
+            glossary: config.glossary.clone(),
             budget,
         })
     }
@@ -119,7 +122,7 @@ impl Model {
         let is_able = |check: &Check| self.calibration.as_ref().is_none_or(|saved| !saved.off.contains(check));
         let checks: Vec<_> = policy.checks.iter().copied().filter(is_able).collect();
         let limits = plan::Limits { tokens: self.budget, tasks: self.max_tasks, shown: self.max_shown };
-        plan::plan(subject, &checks, self.target_language, &limits)
+        plan::plan(subject, &checks, self.target_language, &self.glossary, &limits)
     }
 
     /// Groups parts, in order, into as few calls as hold them.
@@ -144,7 +147,7 @@ impl Model {
     }
 
     pub fn cached(&self, part: &Part) -> Option<Vec<Claim>> {
-        let claims: Vec<Claim> = self.cache.as_ref()?.read(&self.cache_key(part))?;
+        let claims: Vec<Claim> = self.cache.as_ref()?.read(&self.cache_key(&self.request(&[part])))?;
         (claims.len() == part.tasks.len()).then_some(claims)
     }
 
@@ -168,7 +171,7 @@ impl Model {
         let claims = claims?;
         for (cache, (part, claims)) in self.cache.iter().cycle().zip(parts.iter().zip(&claims)) {
             // An answer that cannot be kept is still an answer.
-            let _ = cache.write(&self.cache_key(part), claims);
+            let _ = cache.write(&self.cache_key(&self.request(&[part])), claims);
         }
         let prompt_tokens = task::estimate_tokens(&request.prompt);
         Ok((claims, Usage { calls: 1, prompt_tokens, answer_tokens, seconds: start.elapsed().as_secs_f64() }))
@@ -181,8 +184,7 @@ impl Model {
     }
 
     /// The threshold is part of the key because it decides where a stream is closed.
-    fn cache_key(&self, part: &Part) -> String {
-        let Request { system, prompt, schema, .. } = self.request(&[part]);
+    fn cache_key(&self, Request { system, prompt, schema, .. }: &Request) -> String {
         digest(format!(
             "{}\0{}\0{}\0{system}\0{prompt}\0{schema}",
             self.client.server.url.identity(),

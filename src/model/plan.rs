@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::excerpt::{Line, Selection, abridge_repeats};
+use super::request::glossary_line;
 use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens};
 use crate::checks::{self, Suppressions};
+use crate::config::Glossary;
 use crate::finding::{Check, Finding};
 use crate::prose::HumanLanguage;
 use crate::secrets;
@@ -41,11 +43,18 @@ struct Item {
 
 impl Item {
     fn cost(&self) -> usize {
-        let task =
-            |task: &Task| 16 + answer_tokens(task) * if matches!(task, Task::Translate { .. }) { 3 } else { 2 } / 2;
         self.line.as_ref().map_or(0, |line| estimate_tokens(&line.text) + 2)
-            + self.tasks.iter().map(task).sum::<usize>()
+            + self.tasks.iter().map(task_cost).sum::<usize>()
     }
+}
+
+fn task_cost(task: &Task) -> usize {
+    const INSTRUCTION_TOKENS: usize = 16;
+    let quoted = match task {
+        Task::Translate { terms, .. } => answer_tokens(task) / 2 + estimate_tokens(&glossary_line(terms)),
+        _ => 0,
+    };
+    INSTRUCTION_TOKENS + quoted + answer_tokens(task)
 }
 
 pub(super) struct Limits {
@@ -56,7 +65,13 @@ pub(super) struct Limits {
     pub shown: usize,
 }
 
-pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, limits: &Limits) -> Plan {
+pub(super) fn plan(
+    subject: &Subject,
+    checks: &[Check],
+    target: HumanLanguage,
+    glossary: &Glossary,
+    limits: &Limits,
+) -> Plan {
     let Subject { now, changes, findings, suppressions, .. } = subject;
     let text = now.text();
     let mut selection = Selection::new(now, changes);
@@ -83,11 +98,8 @@ pub(super) fn plan(subject: &Subject, checks: &[Check], target: HumanLanguage, l
             let passages = checks::foreign_passages(now, found, target).into_iter();
             let is_sendable = |text: &str| text.chars().count() <= MAX_PASSAGE_CHARS && secrets::mask(text) == text;
             for passage in passages.filter(|passage| is_sendable(&passage.text)) {
-                items
-                    .entry(text.line_of(passage.spans[0].start))
-                    .or_default()
-                    .tasks
-                    .push(Task::Translate { finding, passage });
+                let item = items.entry(text.line_of(passage.spans[0].start)).or_default();
+                item.tasks.push(Task::Translate { finding, terms: glossary.terms_in(&passage.text), passage });
             }
         } else if let Some(declaration) =
             now.enclosing(found.span.start).next().filter(|_| found.check == Check::Docstring)

@@ -7,6 +7,7 @@ use super::task::{
     MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_QUOTE_CHARS, MAX_SENTENCE_CHARS, Part, Task, answer_tokens,
     max_translation_chars,
 };
+use crate::config::Term;
 use crate::prose::HumanLanguage;
 
 pub struct Request {
@@ -39,6 +40,9 @@ impl Request {
             for (position, task) in tasks {
                 let stem = STEMS[rank(task)];
                 let key = format!("{stem}{}", slots.iter().filter(|slot| slot.key.starts_with(stem)).count() + 1);
+                if let Task::Translate { terms, .. } = task {
+                    prompt.push_str(&glossary_line(terms));
+                }
                 prompt.push_str(&format!("{} ({key}).\n", instruction(task, part, target)));
                 slots.push(Slot { key, part: index, task: position });
             }
@@ -55,6 +59,21 @@ impl Request {
             slots,
         }
     }
+
+    /// A question of its own, whose answer is an object with one key.
+    pub(super) fn single(system: String, prompt: &str, key: &str, schema: Value, max_tokens: usize) -> Self {
+        let (prompt, schema) = (without_control_tokens(prompt), object([(key, schema)]));
+        Self { system, prompt, schema, max_tokens, slots: Vec::new() }
+    }
+}
+
+/// The line that goes before a passage to translate; nothing, if it has no term of the glossary.
+pub(super) fn glossary_line(terms: &[Term]) -> String {
+    if terms.is_empty() {
+        return String::new();
+    }
+    let entries: Vec<_> = terms.iter().map(|term| format!("\"{}\" means \"{}\"", term.word, term.meaning)).collect();
+    format!("Glossary: {}.\n", entries.join(", "))
 }
 
 /// The stems of the answer's keys, in the order of one file's tasks.

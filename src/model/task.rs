@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::Line;
+use crate::config::Term;
 use crate::prose::Passage;
 use crate::text::Span;
 
@@ -16,7 +17,7 @@ pub const MAX_NAME_CHARS: usize = 60;
 /// One slot in the answer. `finding` is the index of the parser's finding that it completes.
 #[derive(Clone, Debug)]
 pub enum Task {
-    Translate { finding: usize, passage: Passage },
+    Translate { finding: usize, passage: Passage, terms: Vec<Term> },
     Docstring { finding: usize, name: String, span: Span },
     Naming { name: String, span: Span },
     Review,

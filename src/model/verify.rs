@@ -35,7 +35,7 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
         }))
     };
     match (task, claim) {
-        (Task::Translate { finding, passage }, Claim::Sentence(answer)) => {
+        (Task::Translate { finding, passage, .. }, Claim::Sentence(answer)) => {
             let translation = sentence(answer, max_translation_chars(&passage.text), part, standard)?;
             (is_translation(&translation, &passage.text, standard)
                 && !is_about_another(&translation, &passage.text, part))

@@ -1,8 +1,11 @@
 //! The human language in comments: which parts are prose, and which language they are in.
 
 mod detect;
+mod directives;
+mod labels;
 mod passages;
 mod pieces;
+mod sections;
 mod verbatim;
 mod vocabulary;
 mod words;
@@ -12,7 +15,8 @@ use std::fmt;
 use serde::Deserialize;
 
 pub use detect::foreignness;
-pub use passages::{Passage, passages, steers_a_tool};
+pub use directives::{ends_in_directive, steers_a_tool};
+pub use passages::{Passage, passages};
 pub use pieces::pieces;
 pub use words::{code_words, prose_words};
 

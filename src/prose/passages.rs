@@ -1,7 +1,8 @@
 //! Finds the prose in a comment, leaving out tags, directives, licences and commented-out code.
 
-use super::verbatim;
+use super::sections::{self, Place};
 use super::words::prose_words;
+use super::{directives, labels, verbatim};
 use crate::syntax::comments::Comment;
 use crate::text::{Span, Text, is_word_char, listed, plain};
 
@@ -20,17 +21,8 @@ impl Passage {
     }
 }
 
-const DIRECTIVES: &str = "eslint prettier- tslint: jshint jslint biome-ignore istanbul c8 svelte-ignore phpcs: phpstan- \
-    psalm- pylint: pyright: mypy: ruff: flake8: noqa type: fmt: isort: pragma nolint nosec go: +build rubocop: \
-    frozen_string_literal: coding: encoding: -*- vim: codeanalyze: sourceMappingURL webpack global cspell NOSONAR \
-    v8 noinspection nosemgrep typed: #region #endregion $Flow ReSharper NOLINT CHECKSTYLE: skipcq lgtm codeql";
-
 const KEYWORDS: &str = "if elif else for foreach while return import from def class function const let var echo print \
     public private protected use require include export await new throw raise try catch case func fn assert";
-
-/// Tags that are followed by a description, after any type and name.
-const DESCRIBING_TAGS: &str = "param arg argument property prop return returns throws throw exception raise raises var \
-    type yields todo deprecated description desc summary brief note remarks details warning file fileoverview component";
 
 enum Line {
     /// Ends a passage.
@@ -38,32 +30,40 @@ enum Line {
     Code,
     /// Starts something, such as an annotation or an example, whose further lines are not prose.
     Opaque,
-    /// Prose from a byte offset to another, and whether it has to start a passage.
-    Prose(Span, bool),
+    /// Whatever else the line holds, before or after, is in no passage and parts it from its neighbour.
+    Prose {
+        span: Span,
+        has_label: bool,
+        has_directive: bool,
+    },
 }
 
 pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
-    if is_licence(&text.slice(comment.span.clone()).to_lowercase()) {
+    if directives::is_notice(text, comment) {
         return Vec::new();
     }
-    let read =
-        |(span, is_verbatim): (&Span, bool)| if is_verbatim { Line::Other } else { classify(text, span.clone()) };
-    let lines: Vec<_> = comment.lines.iter().zip(verbatim::lines(text, comment)).map(read).collect();
+    let (is_verbatim, places) = (verbatim::lines(text, comment), sections::places(text, comment));
+    let read = |index: usize| match places[index] {
+        _ if is_verbatim[index] => Line::Other,
+        place => classify(text, comment, comment.lines[index].clone(), place),
+    };
+    let lines: Vec<_> = (0..comment.lines.len()).map(read).collect();
     let tally = |wanted: fn(&Line) -> bool| lines.iter().filter(|line| wanted(line)).count();
-    let mostly_code = tally(|line| matches!(line, Line::Code)) > 2 * tally(|line| matches!(line, Line::Prose(..)));
+    let mostly_code = tally(|line| matches!(line, Line::Code)) > 2 * tally(|line| matches!(line, Line::Prose { .. }));
     let mut runs: Vec<Vec<Span>> = Vec::new();
     let (mut open, mut opaque) = (false, false);
     for (line, whole) in lines.into_iter().zip(&comment.lines) {
-        let content = text.bytes()[whole.clone()].trim_ascii();
-
-        opaque &= !content.is_empty() && !content.starts_with(b"@");
+        let content = text.slice(text.trim(whole.clone()));
+        if content.is_empty() || content.starts_with('@') || labels::field(&content).is_some() {
+            opaque = false;
+        }
         match line {
-            Line::Prose(span, starts) if !opaque => {
+            Line::Prose { span, has_label, has_directive } if !opaque => {
                 match runs.last_mut() {
-                    Some(run) if open && !starts => run.push(span),
+                    Some(run) if open && !has_label => run.push(span),
                     _ => runs.push(vec![span]),
                 }
-                open = true;
+                open = !has_directive;
                 continue;
             }
             // Words amid commented-out code are its strings and its markup.
@@ -76,144 +76,58 @@ pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
     runs.into_iter().map(|spans| Passage::new(text, spans)).collect()
 }
 
-fn is_licence(lower: &str) -> bool {
-    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
-    let names_one = || {
-        lower.split(|c| !is_word_char(c)).any(|word| listed("gpl lgpl agpl gnu mit apache bsd cecill eupl mpl", word))
-    };
-    mentions(&["copyright", "©", "spdx-", "rights reserved", "droits r", "derechos reservados", "rechte vorbehalten"])
-        || (mentions(&["licen", "lizenz"]) && names_one())
-}
-
-fn is_directive(line: &str) -> bool {
-    let first = line.split_ascii_whitespace().next().unwrap_or_default();
-    let opens_with = |name: &str| {
-        first
-            .strip_prefix(name)
-            .is_some_and(|rest| !name.ends_with(char::is_alphabetic) || !rest.starts_with(char::is_lowercase))
-    };
-    // Most tools spell theirs like `lint:ignore` or `oxlint-disable-next-line`.
-    let is_small_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    let is_namespaced =
-        first.split_once(':').is_some_and(|(tool, rest)| is_small_word(tool) && rest.starts_with(char::is_lowercase));
-    let is_switch = first.split('-').skip(1).any(|word| matches!(word, "ignore" | "disable" | "enable"));
-    is_namespaced || is_switch || DIRECTIVES.split_ascii_whitespace().any(opens_with)
-}
-
-/// Whether a compiler, a linter or a framework could act on this line of a comment.
-pub fn steers_a_tool(line: &str) -> bool {
-    line.trim_start().starts_with(['@', '!', '<']) || line.trim_start().starts_with(">>>") || is_directive(line)
-}
-
-fn classify(text: &Text, span: Span) -> Line {
-    let span = text.trim(span);
-    // Each byte outside ASCII stands as a letter, so that offsets here are offsets in the file.
-    let line: String =
-        text.bytes()[span.clone()].iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { 'x' }).collect();
-    if line.starts_with("!/") || is_directive(&line) {
-        return Line::Other;
-    }
-    // A doctest, or a block that Click prints as it is.
-    if line.starts_with(">>>") || line == "\\b" {
+fn classify(text: &Text, comment: &Comment, span: Span, place: Place) -> Line {
+    // As in RBS's `#: (String) -> void` with its further lines, `#|`, and Flow's `/*: string */`.
+    let follows_marker = text.bytes()[..span.start].ends_with(b"#") || span.start == comment.span.start + 2;
+    let opens_type = matches!(text.bytes()[span.clone()], [b':' | b'|' | b'[', ..]);
+    if follows_marker && opens_type && !comment.dialect.colon_documents {
         return Line::Opaque;
     }
-    let Some(rest) = after_label(&line) else { return Line::Opaque };
-    let body = before_closing_marks(rest);
+    let span = text.trim(span);
+    let line = in_ascii(&text.bytes()[span.clone()]);
+    if place == Place::Declaration || line.starts_with("!/") || directives::is_directive(&line) {
+        return Line::Other;
+    }
+    // A doctest, with the output that it is held against.
+    if line.starts_with(">>>") {
+        return Line::Opaque;
+    }
+    let Some(rest) = labels::description(&line, comment.dialect, place) else { return Line::Opaque };
+    let sentence = directives::before_directive(rest);
     let start = span.end - rest.len();
-    let prose = start..start + body.len();
+    let prose = start..start + before_closing_marks(sentence).len();
     let content = text.slice(prose.clone());
     let words = prose_words(&content);
-    if rest.len() == line.len() && is_code(&content, words.len()) {
+    let (has_label, has_directive) = (rest.len() < line.len(), sentence.len() < rest.len());
+    if !has_label && is_code(&content, words.len()) {
         Line::Code
     } else if words.is_empty() {
         Line::Other
     } else {
-        Line::Prose(prose, rest.len() < line.len())
+        Line::Prose { span: prose, has_label, has_directive }
     }
 }
 
-/// A line without the tag, bullet, ruler or `TODO:` that opens it. `None` if a tag has no prose.
-fn after_label(line: &str) -> Option<&str> {
-    if let Some(tagged) = line.strip_prefix('@') {
-        let (tag, rest) = next_word(tagged);
-        // A type that is left open, such as `array{`, goes on over the next lines.
-        let is_open = rest.matches(['{', '<']).count() > rest.matches(['}', '>']).count()
-            && after_type_and_name(tag, rest).is_empty();
-        return (listed(DESCRIBING_TAGS, tag.trim_end_matches(':')) && !is_open)
-            .then(|| after_type_and_name(tag, rest));
-    }
-    // As in `:param name: text`.
-    if let Some((_, rest)) = line.strip_prefix(':').and_then(|field| field.split_once(':')) {
-        return Some(rest.trim_ascii_start());
-    }
-    if let Some((tag, rest)) = line.strip_prefix('<').and_then(|element| element.split_once('>')) {
-        let is_doc_tag = listed("summary param typeparam returns remarks exception value para", next_word(tag).0);
-        return Some(if is_doc_tag { rest.trim_ascii_start() } else { line });
-    }
-    let (word, rest) = next_word(line);
-    let is_marker =
-        ["TODO", "FIXME", "NOTE", "XXX", "HACK", "NB", "translators:"].iter().any(|marker| word.starts_with(marker));
-    let is_bullet =
-        !word.contains(char::is_alphabetic) && (word.ends_with(['.', ')']) || !word.contains(char::is_alphanumeric));
-    // As in `max_size: text` or `size (int): text`.
-    let entry = line.split_once(": ").filter(|(name, _)| {
-        name.ends_with(')') && name.len() < 40 && rest.starts_with('(')
-            || (*name).len() + 1 == word.len() && name.contains('_')
-    });
-    Some(match entry {
-        Some((_, description)) => description.trim_ascii_start(),
-        None if is_marker || (is_bullet && !word.starts_with(['}', '{', ')', ']', '"', '\''])) => {
-            rest.trim_start_matches([':', '-', ' '])
+/// A line with an ASCII character for each byte, so that offsets in it are offsets in the file.
+fn in_ascii(bytes: &[u8]) -> String {
+    let mut line = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            line.push(match c {
+                '’' => '\'',
+                _ if c.is_ascii() => c,
+                _ if c.is_uppercase() => 'X',
+                _ => 'x',
+            });
+            line.extend(std::iter::repeat_n('x', c.len_utf8() - 1));
         }
-        None => line,
-    })
-}
-
-fn after_type_and_name<'a>(tag: &str, mut rest: &'a str) -> &'a str {
-    let looks_like_type = |word: &str| {
-        word.contains(['<', '|', '\\', '[', '{', '?', '_', '.', '(']) && !word.ends_with('.')
-            || listed(
-                "int integer float string bool boolean array mixed void null self static object callable iterable $this",
-                word,
-            )
-    };
-    let has_name = listed("param arg argument property prop", tag);
-    let (first, after_first) = next_word(rest);
-    let names_class = listed("throws throw exception raise raises var", tag) || crate::syntax::case::has_hump(first);
-    let before_variable = after_first.starts_with(['$', '&']) || after_first.starts_with("...$");
-    let returns_class = tag.starts_with("return")
-        && first.starts_with(char::is_uppercase)
-        && !after_first.starts_with(char::is_lowercase);
-    if !first.starts_with('$') && (looks_like_type(first) || names_class || before_variable || returns_class)
-        || first == "$this"
-    {
-        rest = after_first;
+        line.extend(std::iter::repeat_n('x', chunk.invalid().len()));
     }
-    if has_name || rest.starts_with('$') {
-        rest = next_word(rest).1;
-    }
-    rest.trim_start_matches(['-', ':', ' '])
+    line
 }
 
-/// The first word, with anything that it holds in brackets, and what follows it.
-fn next_word(text: &str) -> (&str, &str) {
-    let mut depth = 0_u32;
-    let ends_word = |c: char| {
-        match c {
-            '<' | '{' | '[' | '(' => depth += 1,
-            '>' | '}' | ']' | ')' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0 && c.is_ascii_whitespace()
-    };
-    text.split_once(ends_word).map_or((text, ""), |(word, rest)| (word, rest.trim_ascii_start()))
-}
-
-/// A line without the closing doc tag, the ruler or the second comment that ends it.
+/// A line without the closing doc tag or the ruler that ends it.
 fn before_closing_marks(line: &str) -> &str {
-    let line = ["  # ", " # noqa", " # type:", " codeanalyze:", " // eslint", " // phpcs"]
-        .iter()
-        .fold(line, |line, mark| line.split_once(mark).map_or(line, |(before, _)| before));
     let line = line.rsplit_once("</").filter(|(before, _)| !before.contains('<')).map_or(line, |(before, _)| before);
     let bare = line.trim_end_matches(['-', '=', '*', '#', '/', '~']);
     if bare.ends_with(' ') || line.len() - bare.len() > 2 { bare.trim_ascii_end() } else { line.trim_ascii_end() }

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use crate::config::Flags;
 use crate::files;
 use crate::finding::Finding;
+use crate::model::meaning::Verdict;
 use crate::model::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::pipeline::Analysis;
 use crate::project::{Project, admit, git, root};
@@ -43,6 +44,8 @@ pub struct Scanned {
     /// The lines that are new; `None` if all count.
     changed: Option<BTreeSet<usize>>,
     pub analysis: Analysis,
+    /// What the check of meaning made of each translation so far, by its index among the suggestions.
+    verdicts: HashMap<usize, Verdict>,
 }
 
 impl Scan {
@@ -148,5 +151,12 @@ fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) ->
         // Nothing needs the text any more, and a repository's worth of it is large.
         analysis.text = Text::new([]);
     }
-    Some(Ok(Scanned { shown: shown.to_string_lossy().into_owned(), file, is_piped, changed, analysis }))
+    Some(Ok(Scanned {
+        shown: shown.to_string_lossy().into_owned(),
+        file,
+        is_piped,
+        changed,
+        analysis,
+        verdicts: HashMap::new(),
+    }))
 }

@@ -9,6 +9,22 @@ pub struct Comment {
     pub span: Span,
     /// The content of each line, without markers. Indentation after a marker is kept.
     pub lines: Vec<Span>,
+    pub dialect: Dialect,
+}
+
+/// The ways in which a language's tools read comments differently from the others'.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    /// Whether the first word after `@return` or `@param` is a type, with no brackets to show it.
+    pub bare_types: bool,
+    /// Whether `#:` opens documentation. Elsewhere a colon after the marker opens a type.
+    pub colon_documents: bool,
+    /// Whether `/*!` and `//!` open documentation. Elsewhere they open a notice that minifiers keep.
+    pub bang_documents: bool,
+}
+
+impl Dialect {
+    pub const COMMON: Self = Self { bare_types: false, colon_documents: false, bang_documents: false };
 }
 
 /// Openers with their closers, the longer of two alike first.
@@ -25,7 +41,7 @@ const MARKERS: [(&str, &str); 10] = [
     ("", ""),
 ];
 
-pub fn collect(tree: &Tree) -> Vec<Comment> {
+pub fn collect(tree: &Tree, dialect: Dialect) -> Vec<Comment> {
     let text = &tree.text;
     let mut comments: Vec<Comment> = Vec::new();
     // The marker and line of the last comment, if another may continue it.
@@ -40,7 +56,7 @@ pub fn collect(tree: &Tree) -> Vec<Comment> {
                 last.span.end = span.end;
                 last.lines.extend(lines);
             }
-            _ => comments.push(Comment { span, lines }),
+            _ => comments.push(Comment { span, lines, dialect }),
         }
         run = alone.then_some((marker, line));
     }

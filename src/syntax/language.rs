@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::case::Case;
-use super::comments::Comment;
+use super::comments::{Comment, Dialect};
+use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
 use crate::text::{Text, is_word_char, listed};
 
@@ -24,6 +25,9 @@ pub struct Language {
     pub docs: DocStyle,
     /// Whether the toolchain reads a comment as code or data, which makes it no comment here.
     pub is_code_comment: fn(&Text, &Comment) -> bool,
+    pub dialect: Dialect,
+    /// Errs toward too much: rewriting such documentation changes what the program does.
+    pub live_docs: fn(&Outline) -> LiveDocs,
     pub cases: Cases,
     /// Whether a capital first letter is what exports a name, so that a correction must keep it.
     pub capital_exports: bool,
@@ -57,6 +61,8 @@ impl Language {
         exports: |_, _| None,
         docs: DocStyle::Block,
         is_code_comment: |_, _| false,
+        dialect: Dialect::COMMON,
+        live_docs: |_| LiveDocs::default(),
         cases: Cases {
             types: &[Case::Pascal],
             functions: &[Case::Camel],
@@ -78,6 +84,15 @@ impl Language {
         let matches = |entry: &str| entry.strip_suffix('*').map_or(entry == name, |start| name.starts_with(start));
         self.dictated_names.split_ascii_whitespace().any(matches)
     }
+}
+
+/// Documentation that a program reads, as for its `--help` or its error messages.
+#[derive(Default)]
+pub struct LiveDocs {
+    /// Where each such comment ends.
+    pub comments: HashSet<usize>,
+    /// Where the name starts of each declaration whose documentation would be read, if it had some.
+    pub declarations: HashSet<usize>,
 }
 
 /// The cases that a language accepts for each kind of name, the usual one first.

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
 use super::comments::{self, Comment};
-use super::language::{Declared, DocStyle, Kind, Language, Purpose};
+use super::language::{Declared, DocStyle, Kind, Language, LiveDocs, Purpose};
 use super::tree::{Node, Role, Tree};
 use crate::text::{Span, Text, is_word_char, listed};
 
@@ -19,6 +20,8 @@ pub struct Outline {
     pub comments: Vec<Comment>,
     /// Whether the file holds tests, going by its path.
     pub is_test: bool,
+    /// Most files need it for no finding.
+    live_docs: OnceLock<LiveDocs>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,13 +54,23 @@ impl Outline {
         };
         let is_test = is_test_path(path);
         let declarations = declarations(&tree, language, path, is_test);
-        let mut comments = comments::collect(&tree);
+        let mut comments = comments::collect(&tree, language.dialect);
         comments.retain(|comment| !(language.is_code_comment)(&tree.text, comment));
-        Ok(Self { language, comments, tree, declarations, is_test })
+        Ok(Self { language, comments, tree, declarations, is_test, live_docs: OnceLock::new() })
     }
 
     pub fn text(&self) -> &Text {
         &self.tree.text
+    }
+
+    /// The first comment that ends after an offset, which is the one that holds it if any does.
+    pub fn comment_from(&self, offset: usize) -> Option<&Comment> {
+        self.comments.get(self.comments.partition_point(|comment| comment.span.end <= offset))
+    }
+
+    /// The documentation that the program itself reads, and perhaps prints.
+    pub fn live_docs(&self) -> &LiveDocs {
+        self.live_docs.get_or_init(|| (self.language.live_docs)(self))
     }
 
     /// The declarations that hold an offset, innermost first.

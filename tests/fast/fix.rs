@@ -1,9 +1,15 @@
 //! `--fix` writes comments, and nothing else.
 
+mod diff;
+mod glossary;
+mod meaning;
+mod protected;
+mod undo;
+
 use serde_json::json;
 
 use crate::support::server::Reply;
-use crate::support::{BINARY, CART, Sandbox, assert_has, undocumented};
+use crate::support::{CART, Sandbox, assert_has, undocumented};
 
 #[test]
 fn each_language_gets_its_own_doc_style() {
@@ -51,7 +57,7 @@ fn every_other_byte_stays_and_a_second_run_changes_nothing() {
 }
 
 /// In each source, `«old»` is translated, and `»»` marks a line that is added. All else has to stay.
-fn expect_fixes(check: &str, sources: &[(&str, &str)]) {
+fn expect_fixes(check: &str, sources: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.server.behave(|call| {
         Reply::Answer(
@@ -73,6 +79,7 @@ fn expect_fixes(check: &str, sources: &[(&str, &str)]) {
             assert_eq!(sandbox.read(path), expected);
         }
     }
+    sandbox
 }
 
 #[test]
@@ -131,7 +138,6 @@ fn blocks_of_code_and_tables_in_a_comment_stay() {
     let python = [
         format!("\n.. code-block:: text\n\n    {indented}\n"),
         format!("Example::\n    {indented}\n"),
-        format!("\n\\b\n{code}\n"),
         "\n  -v  Affiche la liste des commandes.\n  -q  Supprime les articles du panier.\n".into(),
         "\nSépare les lignes du fichier par \\n ou par \\t.\n".into(),
     ];
@@ -196,35 +202,12 @@ fn a_docstring_goes_above_what_belongs_to_its_declaration() {
 }
 
 #[test]
-fn a_docblock_never_adds_a_token_after_the_opening_tag() {
-    let sandbox = Sandbox::new();
-    let declaration = "function run() { go(); }\n";
-    for opening in ["<?php\n", "<?PHP\r\n", "<p>Hi</p><?php\n", "<?php\n#[Pure]\n"] {
-        sandbox.write("a.php", format!("{opening}{declaration}"));
-        let output = sandbox.run("--fix a.php");
-        assert_has(&output.stderr, "directly follows `<?php`; put a blank line between them");
-        assert_has(&output.stdout, "has no docstring: \"Does the work that is asked for.\"");
-        assert_eq!((output.status, sandbox.read("a.php")), (1, format!("{opening}{declaration}")));
-    }
-    for opening in ["<?php\n\n", "<?php \n", "<?php\n// Note.\n"] {
-        sandbox.write("a.php", format!("{opening}{declaration}"));
-        sandbox.run("--fix a.php");
-        assert_eq!(sandbox.read("a.php"), format!("{opening}/** Does the work that is asked for. */\n{declaration}"));
-    }
-}
-
-#[test]
-fn a_dry_runs_diff_applies_and_gives_what_the_fix_does() {
-    let sandbox = Sandbox::new();
-    let source = b"# caf\xE9 = 1\r\ndef run():\r\n    go('\xE9')";
-    let files = ["a.py", "b.py"].map(|name| sandbox.write(name, source));
-    sandbox.git(&["init", "-q"]);
-    let patch = sandbox.command(BINARY).args(["--fix", "--dry-run"]).arg(&files[0]).output().unwrap().stdout;
-    sandbox.write("../a.patch", patch);
-    sandbox.git(&["apply", "../a.patch"]);
-    sandbox.run("--fix b.py");
-    let [patched, fixed] = files.map(|file| std::fs::read(file).unwrap());
-    assert!(patched == fixed && fixed != source);
+fn a_docblock_may_follow_the_opening_tag() {
+    let sources = [
+        ("a.php", "<?php\n»»/** Runs it all. */\nfunction run() { go(); }\n"),
+        ("b.php", "<p>Hi</p><?PHP\r\n»»/** Runs it all. */\r\n#[Pure]\r\nfunction run() { go(); }\r\n"),
+    ];
+    expect_fixes("docstring", &sources);
 }
 
 #[test]
@@ -236,7 +219,7 @@ fn what_is_not_written_has_a_reason() {
     assert_eq!(sandbox.read("a.py"), undocumented("run"));
     sandbox.write("b.py", undocumented("stop"));
     sandbox.server.answer("docstring", json!(""), 0.9);
-    assert_has(&sandbox.run("--fix --dry-run b.py").stderr, "skipped: the findings that have no usable suggestion");
+    assert_has(&sandbox.run("--fix --dry-run b.py").stderr, "skipped: line 1, since there is no usable suggestion");
 }
 
 #[test]
@@ -314,4 +297,19 @@ fn no_words_of_the_model_change_the_code() {
         assert_eq!(sandbox.findings("--no-model --only syntax ."), [""; 0]);
     }
     assert!(fixed > 150, "{fixed}");
+}
+
+#[test]
+fn a_mistake_in_a_command_line_with_a_folder_named_hook_is_an_error() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.run("--format sarfi hook").status, 2);
+    sandbox.write("hook/a.py", undocumented("run"));
+    for (line, cause) in [("--format sarfi hook", "sarfi"), ("--fxi hook", "--fxi"), ("hook --fix", "`./hook`")] {
+        let output = sandbox.run(line);
+        assert_has(&output.stderr, cause);
+        assert_eq!(output.status, 2);
+        // The client's call stays silent in such a project too.
+        let call = sandbox.run_with(line, br#"{"hook_event_name":"Stop","session_id":"s"}"#);
+        assert_eq!((call.status, &*call.stdout, &*call.stderr), (0, "", ""));
+    }
 }

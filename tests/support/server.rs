@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 pub enum Reply {
     /// A streamed answer whose every token has this probability.
     Answer(Value, f64),
+    /// The same from a server that reports no probabilities.
+    Unrated(Value),
     /// A status and a body, as they are.
     Raw(u16, String),
     Hang,
@@ -35,6 +37,9 @@ impl Call {
         let harmless = [
             ("translation", json!("This is what the comment says")),
             ("docstring", json!("Does the work that is asked for.")),
+            // What `--fix` asks in order to check a translation.
+            ("text", json!("This is what a second translation says")),
+            ("same", json!(true)),
             ("naming", json!({"misleads": false})),
             ("review", json!({"bug": false})),
         ];
@@ -131,7 +136,8 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
         }
     };
     let (status, body) = match reply {
-        Reply::Answer(answer, probability) => (200, stream_of(&answer, probability, route.starts_with("/v1"))),
+        Reply::Answer(answer, probability) => (200, stream_of(&answer, Some(probability), route.starts_with("/v1"))),
+        Reply::Unrated(answer) => (200, stream_of(&answer, None, route.starts_with("/v1"))),
         Reply::Raw(status, body) => (status, body),
         Reply::Hang => {
             return stream
@@ -144,9 +150,9 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
     write!(stream, "HTTP/1.1 {status} Status\r\nLocation: /elsewhere\r\nConnection: close\r\n\r\n{body}").ok()
 }
 
-fn stream_of(answer: &Value, probability: f64, is_openai: bool) -> String {
+fn stream_of(answer: &Value, probability: Option<f64>, is_openai: bool) -> String {
     let line = |token: &str| {
-        let logprobs = json!([{"token": token, "logprob": probability.ln()}]);
+        let logprobs = probability.map(|it| json!([{"token": token, "logprob": it.ln()}]));
         match is_openai {
             true => format!(
                 "data: {}\n\n",

@@ -1,6 +1,7 @@
 use crate::syntax::case::Case::{self, Camel, Pascal};
 use crate::syntax::comments::Comment;
-use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
+use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language, LiveDocs};
+use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
 use crate::text::Text;
 
@@ -14,6 +15,7 @@ pub static GO: Language = Language {
     declare,
     docs: DocStyle::Named,
     is_code_comment,
+    live_docs,
     cases: Cases { types: MIXED_CAPS, functions: MIXED_CAPS, methods: MIXED_CAPS, variables: &[Camel] },
     capital_exports: true,
     dictated_names: "String GoString Error Unwrap Read Write Close Len Less Swap ServeHTTP Marshal* Unmarshal*",
@@ -60,6 +62,19 @@ fn declare(node: Node) -> Option<Declared> {
     // A function without a body is written in assembly, under a name that must match.
     let external = declared.kind.is_callable() && declared.body.is_none();
     Some(declared.public_if(public).dictated_if(external))
+}
+
+/// The comments from which a generator writes an API's schema.
+fn live_docs(outline: &Outline) -> LiveDocs {
+    let text = outline.text();
+    let mut live = LiveDocs::default();
+    for comment in &outline.comments {
+        let mut lines = comment.lines.iter().map(|line| text.bytes()[line.clone()].trim_ascii_start());
+        if lines.any(|line| line.starts_with(b"swagger:") || line.starts_with(b"+kubebuilder:")) {
+            live.comments.insert(comment.span.end);
+        }
+    }
+    live
 }
 
 /// The C code above `import "C"`, and the output that an example is tested against.

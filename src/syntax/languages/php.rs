@@ -1,6 +1,7 @@
 use crate::syntax::case::Case::{Camel, Pascal, Snake};
-use crate::syntax::comments::Comment;
-use crate::syntax::language::{Cases, Declared, Kind, Language};
+use crate::syntax::comments::{Comment, Dialect};
+use crate::syntax::language::{Cases, Declared, Kind, Language, LiveDocs};
+use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
 use crate::text::Text;
 
@@ -11,6 +12,8 @@ pub static PHP: Language = Language {
     grammar: Some(&GRAMMAR),
     declare,
     is_code_comment,
+    dialect: Dialect { bare_types: true, ..Dialect::COMMON },
+    live_docs,
     // PSR-1 rules on classes and methods, and leaves the rest open.
     cases: Cases { types: &[Pascal], functions: &[Camel, Snake], methods: &[Camel], variables: &[Camel, Snake] },
     dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset setUp tearDown \
@@ -77,4 +80,15 @@ fn declare(node: Node) -> Option<Declared> {
 fn is_code_comment(text: &Text, comment: &Comment) -> bool {
     let mut lines = comment.lines.iter().map(|line| text.bytes()[line.clone()].trim_ascii_start());
     lines.any(|line| line.starts_with(b"Plugin Name:") || line.starts_with(b"Template Name:"))
+}
+
+/// The docblocks of a file that asks for them through reflection.
+fn live_docs(outline: &Outline) -> LiveDocs {
+    let mut live = LiveDocs::default();
+    if outline.tree.nodes().any(|node| node.bytes() == b"getDocComment") {
+        let docblocks =
+            outline.comments.iter().filter(|it| outline.text().bytes()[it.span.start..].starts_with(b"/**"));
+        live.comments.extend(docblocks.map(|docblock| docblock.span.end));
+    }
+    live
 }

@@ -1,7 +1,9 @@
+mod live_docs;
+
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::syntax::comments::Comment;
+use crate::syntax::comments::{Comment, Dialect};
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 use crate::text::Text;
@@ -15,6 +17,8 @@ pub static PYTHON: Language = Language {
     exports,
     docs: DocStyle::Inside,
     is_code_comment,
+    dialect: Dialect { colon_documents: true, ..Dialect::COMMON },
+    live_docs: live_docs::find,
     cases: Cases::SNAKE,
     dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD do_POST do_PUT \
         do_PATCH do_DELETE do_OPTIONS",

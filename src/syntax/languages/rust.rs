@@ -1,3 +1,6 @@
+mod live_docs;
+
+use crate::syntax::comments::Dialect;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -7,6 +10,8 @@ pub static RUST: Language = Language {
     grammar: Some(&GRAMMAR),
     declare,
     docs: DocStyle::Slashes,
+    dialect: Dialect { bang_documents: true, ..Dialect::COMMON },
+    live_docs: live_docs::find,
     cases: Cases::SNAKE,
     dictated_names: "new",
     indented: false,

@@ -1,0 +1,225 @@
+//! Checks the meaning of a translation before it takes the place of the original.
+//!
+//! A model that does not know a term guesses, and seldom guesses the same twice. So it translates the comment once
+//! more, alone and in other words, and then says whether the two translations agree. It is a far better judge of two
+//! sentences in the target language than of a sentence and its original.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use futures_util::StreamExt;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Model;
+use super::answer::{MAX_ANSWER_BYTES, Token};
+use super::failure::Failure;
+use super::request::{Request, glossary_line};
+use super::task::max_translation_chars;
+use crate::config::Term;
+use crate::text::{plain, shorten};
+
+/// How often [`check`] reports progress for each translation.
+pub const STEPS: usize = 2;
+
+/// A guess shows as a stretch of unlikely tokens. Judging by stretches keeps a long comment from failing by its length.
+const STRETCH_TOKENS: usize = 12;
+const MIN_STRETCH_PROBABILITY: f64 = 0.03;
+
+/// One way to ask for the translation again.
+struct Opinion {
+    task: &'static str,
+    /// What stands before the comment.
+    marker: &'static str,
+    /// How sure the model must be that two wordings agree. Without probabilities, only 0 is reached.
+    min_agreement: f64,
+}
+
+const SECOND_OPINION: Opinion = Opinion {
+    task: "You are a professional translator. Translate a comment from the source code of business software into \
+        LANGUAGE, exactly, with the usual terms of its trade.",
+    marker: "",
+    min_agreement: 0.0,
+};
+
+/// In a dispute it is often the second translation that is wrong.
+const TIE_BREAK: Opinion = Opinion {
+    task: "Rewrite a programmer's comment in plain LANGUAGE, as a native programmer would put it.",
+    marker: "// ",
+    min_agreement: 0.8,
+};
+
+const COMPARING: &str = "Say whether two sentences mean the same. Synonyms, grammar and word order do not matter; \
+    another thing, action or condition does. Answer in minified JSON: {\"same\":true} or {\"same\":false}";
+
+pub struct Translation<'a> {
+    pub original: &'a str,
+    /// Those of the glossary that the original has.
+    pub terms: &'a [Term],
+    pub text: &'a str,
+}
+
+pub enum Verdict {
+    Confirmed,
+    IgnoresGlossary(Term),
+    /// The model was guessing.
+    Unsure,
+    /// With the second translation.
+    Disputed(String),
+}
+
+impl Verdict {
+    /// Why the translation must not be written.
+    pub fn doubt(&self) -> Option<String> {
+        match self {
+            Self::Confirmed => None,
+            Self::IgnoresGlossary(Term { word, meaning }) => {
+                Some(format!("its translation does not have the glossary's \"{meaning}\" for \"{word}\""))
+            }
+            Self::Unsure => Some("the model is unsure of its meaning; a [glossary] may help".to_owned()),
+            Self::Disputed(second) => {
+                Some(format!("its meaning is in doubt: a second translation says \"{}\"", shorten(second, 200)))
+            }
+        }
+    }
+}
+
+/// The one value of an answer, as it is cached.
+#[derive(Serialize, Deserialize)]
+struct Answer {
+    value: Value,
+    /// That of its least likely stretch; `None` from a server that reports no probabilities.
+    probability: Option<f64>,
+}
+
+/// A verdict for each translation.
+pub async fn check(
+    model: &Model,
+    translations: &[Translation<'_>],
+    progress: &dyn Fn(),
+) -> Vec<Result<Verdict, Failure>> {
+    let asker = Asker { model, outage: RefCell::new(None) };
+    let mut verdicts = asker.round(&SECOND_OPINION, translations.iter().collect(), progress).await;
+    let disputed: Vec<_> =
+        (0..verdicts.len()).filter(|&index| matches!(verdicts[index], Ok(Verdict::Disputed(_)))).collect();
+    let appeals = asker.round(&TIE_BREAK, disputed.iter().map(|&index| &translations[index]).collect(), &|| {}).await;
+    for (index, appeal) in disputed.into_iter().zip(appeals) {
+        if matches!(appeal, Ok(Verdict::Confirmed) | Err(_)) {
+            verdicts[index] = appeal;
+        }
+    }
+    verdicts
+}
+
+struct Asker<'a> {
+    model: &'a Model,
+    /// After an outage, the remaining calls are not tried.
+    outage: RefCell<Option<Failure>>,
+}
+
+impl Asker<'_> {
+    /// All is translated before anything is compared, so that the server keeps one prompt cached.
+    async fn round(
+        &self,
+        opinion: &Opinion,
+        translations: Vec<&Translation<'_>>,
+        progress: &dyn Fn(),
+    ) -> Vec<Result<Verdict, Failure>> {
+        let others: Vec<_> = futures_util::stream::iter(&translations)
+            .map(|translation| self.translate_again(opinion, translation))
+            .buffered(self.model.parallel())
+            .inspect(|_| progress())
+            .collect()
+            .await;
+        futures_util::stream::iter(translations.into_iter().zip(others))
+            .map(async |(translation, other)| self.compare(opinion, translation, other?).await)
+            .buffered(self.model.parallel())
+            .inspect(|_| progress())
+            .collect()
+            .await
+    }
+
+    async fn translate_again(&self, opinion: &Opinion, translation: &Translation<'_>) -> Result<Answer, Failure> {
+        let task = opinion.task.replace("LANGUAGE", &self.model.target_language.to_string());
+        let system = format!("{task} Answer in minified JSON: {{\"text\":\"...\"}}");
+        let prompt = glossary_line(translation.terms) + opinion.marker + translation.original;
+        let limit = max_translation_chars(translation.original);
+        let schema = json!({"type": "string", "maxLength": limit});
+        self.ask(&Request::single(system, &prompt, "text", schema, limit + 16), "text").await
+    }
+
+    async fn compare(
+        &self,
+        opinion: &Opinion,
+        translation: &Translation<'_>,
+        other: Answer,
+    ) -> Result<Verdict, Failure> {
+        if let Some(term) = translation.terms.iter().find(|term| !term.is_used_in(translation.text)) {
+            return Ok(Verdict::IgnoresGlossary(term.clone()));
+        }
+        let words = plain(other.value.as_str().unwrap_or_default());
+        if words.is_empty() || other.probability.is_some_and(|it| it < MIN_STRETCH_PROBABILITY) {
+            return Ok(Verdict::Unsure);
+        }
+        if bare(&words) == bare(translation.text) {
+            return Ok(Verdict::Confirmed);
+        }
+        let prompt = format!("A: {}\nB: {words}", translation.text);
+        let request = Request::single(COMPARING.to_owned(), &prompt, "same", json!({"type": "boolean"}), 32);
+        let same = self.ask(&request, "same").await?;
+        let agrees = same.value == true && same.probability.unwrap_or(0.0) >= opinion.min_agreement;
+        Ok(if agrees { Verdict::Confirmed } else { Verdict::Disputed(words) })
+    }
+
+    /// Answers are cached, so that `--fix` writes what `--dry-run` showed.
+    async fn ask(&self, request: &Request, key: &str) -> Result<Answer, Failure> {
+        let (model, name) = (self.model, self.model.cache_key(request));
+        if let Some(answer) = model.cache.as_ref().and_then(|cache| cache.read(&name)) {
+            return Ok(answer);
+        }
+        if let Some(outage) = self.outage.borrow().clone() {
+            return Err(outage);
+        }
+        let answer = stream(model, request).await.and_then(|tokens| read(&tokens, key));
+        model.health.record(answer.as_ref().map(|_| ()));
+        match (&answer, &model.cache) {
+            // An answer that cannot be kept is still an answer.
+            (Ok(answer), Some(cache)) => _ = cache.write(&name, answer),
+            (Err(failure), _) if failure.is_outage() => _ = self.outage.replace(Some(failure.clone())),
+            _ => {}
+        }
+        answer
+    }
+}
+
+/// A sentence without what two equal ones may differ in. Signs such as `<` carry meaning.
+fn bare(sentence: &str) -> String {
+    sentence.trim_end_matches(['.', '。']).to_lowercase()
+}
+
+/// The tokens of an answer, up to the end of its JSON.
+async fn stream(model: &Model, request: &Request) -> Result<Vec<Token>, Failure> {
+    let _permit = model.gate.enter().await?;
+    let (mut tokens, mut text) = (Vec::new(), String::new());
+    let take = |token: Token| {
+        text += &token.text;
+        let is_over = token.text.contains('}') && serde_json::from_str::<Value>(&text).is_ok();
+        tokens.push(token);
+        if is_over || text.len() > MAX_ANSWER_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    model.client.generate(request, take).await?;
+    Ok(tokens)
+}
+
+fn read(tokens: &[Token], key: &str) -> Result<Answer, Failure> {
+    let text: String = tokens.iter().map(|token| &*token.text).collect();
+    // A grammar may let a line break into a string.
+    let answer = serde_json::from_str::<Value>(&text.replace(char::is_control, " ")).unwrap_or_default();
+    let value = answer.get(key).cloned().ok_or_else(|| Failure::bad_answer("was not the JSON that was asked for"))?;
+    // The key and the punctuation say nothing about the meaning.
+    let in_value = tokens.iter().skip_while(|token| !token.text.contains(':'));
+    let words = in_value.filter(|token| token.text.contains(char::is_alphanumeric));
+    let probabilities: Vec<_> = words.filter_map(|token| token.probability).collect();
+    let stretches = probabilities.windows(probabilities.len().clamp(1, STRETCH_TOKENS));
+    Ok(Answer { value, probability: stretches.map(|stretch| stretch.iter().product::<f64>()).reduce(f64::min) })
+}

@@ -1,0 +1,145 @@
+//! What a comment says to a compiler, a linter, a minifier or a lawyer.
+
+use std::sync::LazyLock;
+
+use crate::syntax::comments::Comment;
+use crate::text::{Text, is_word_char, listed};
+
+/// A list that is split once, since every word of every comment is held against it.
+type Names = LazyLock<Vec<&'static str>>;
+
+fn names(list: &str) -> Vec<&str> {
+    list.split_ascii_whitespace().collect()
+}
+
+/// How a directive starts, wherever on a line it stands.
+static DIRECTIVES: Names = LazyLock::new(|| {
+    names(
+        "prettier- tslint: biome-ignore svelte-ignore phpcs: phpstan- psalm- pylint: pyright: mypy: \
+    ruff: flake8: noqa fmt: isort: pragma: nolint nosec rubocop: codeanalyze: cspell: NOSONAR NOPMD noinspection \
+    nosemgrep $Flow $NON-NLS NOLINT CHECKSTYLE: skipcq lgtm[ codeql[ LCOV_EXCL GCOVR_EXCL :nodoc: :nocov: @ts- \
+    @phpstan- @psalm- @codeCoverage @codingStandards @__ @noinspection",
+    )
+});
+
+/// These are directives where they open a line, and inside a sentence ordinary words.
+static OPENING_DIRECTIVES: Names = LazyLock::new(|| {
+    names(
+        "eslint jshint jslint istanbul c8 v8 type: pragma go: +build +kubebuilder \
+    frozen_string_literal: coding: encoding: -*- vim: sourceMappingURL webpack global cspell typed: #region \
+    #endregion ReSharper lgtm codeql",
+    )
+});
+
+/// Directives that read like English, in lower case.
+const PHRASES: [&str; 13] = [
+    "falls through",
+    "fall through",
+    "fall-through",
+    "fallthrough",
+    "fallsthrough",
+    "fallthru",
+    "no break",
+    "no default",
+    "type: ignore",
+    "istanbul ignore",
+    "c8 ignore",
+    "v8 ignore",
+    "resharper disable",
+];
+
+const SWITCHES: &str = "ignore disable enable allow";
+
+/// Whether a compiler, a linter or a framework could act on this line of a comment.
+pub fn steers_a_tool(line: &str) -> bool {
+    let line = line.trim_start();
+    line.starts_with(['@', '!', '<']) || line.starts_with(">>>") || is_directive(line)
+}
+
+pub(super) fn is_directive(line: &str) -> bool {
+    let first = line.split_ascii_whitespace().next().unwrap_or_default();
+    // Most tools spell theirs like `lint:file-ignore`.
+    let is_namespaced = first.split_once(':').is_some_and(|(tool, rest)| {
+        !tool.is_empty() && tool.bytes().all(|byte| byte.is_ascii_lowercase()) && rest.starts_with(char::is_lowercase)
+    });
+    is_namespaced || opens_with_one_of(first, &OPENING_DIRECTIVES) || starts_directive(line)
+}
+
+/// Whether a tool could act on something that follows the first word.
+pub fn ends_in_directive(line: &str) -> bool {
+    before_directive(line).len() < line.len()
+}
+
+/// A line up to its first directive, annotation or second comment, which is where most directives stand.
+pub(super) fn before_directive(line: &str) -> &str {
+    let annotation = annotation_start(line);
+    for (offset, _) in line.match_indices([' ', '\t', '(']) {
+        let rest = &line[offset + 1..];
+        if opens_comment(rest) || starts_directive(rest) || annotation == Some(offset + 1) {
+            return line[..offset].trim_end_matches([' ', '\t', ',', ';', '-']);
+        }
+    }
+    line
+}
+
+/// Where something like `@Route(` or `@OA\Get(` starts.
+pub(super) fn annotation_start(line: &str) -> Option<usize> {
+    line.match_indices('@').map(|(offset, _)| offset).find(|&offset| {
+        let name = &line[offset + 1..];
+        let after_name = name.trim_start_matches(|c| is_word_char(c) || c == '\\' || c == '.');
+        let opens =
+            after_name.starts_with('(') || (name.starts_with(char::is_uppercase) && after_name.starts_with(" ("));
+        opens && after_name.len() < name.len() && !line[..offset].ends_with(is_word_char)
+    })
+}
+
+fn opens_comment(text: &str) -> bool {
+    // `#12` is a ticket, and `#fff` a colour.
+    let after_hash = text.strip_prefix('#').is_some_and(|rest| rest.starts_with([' ', ':']) || is_directive(rest));
+    after_hash || text.starts_with("//") || text.starts_with("/* ")
+}
+
+fn starts_directive(text: &str) -> bool {
+    /// No directive's name is longer, and a line can be.
+    const MAX_NAME_BYTES: usize = 60;
+    let text = &text[..text.floor_char_boundary(MAX_NAME_BYTES)];
+    let first = text.split([' ', '\t']).next().unwrap_or_default();
+    // As in `oxlint-disable-next-line` or `gitleaks:allow`.
+    let is_switch =
+        !first.starts_with(['`', '"', '\'', '-']) && first.split(['-', ':']).skip(1).any(|word| listed(SWITCHES, word));
+    let is_phrase = |phrase: &&str| text.get(..phrase.len()).is_some_and(|start| start.eq_ignore_ascii_case(phrase));
+    is_switch || PHRASES.iter().any(is_phrase) || opens_with_one_of(first, &DIRECTIVES)
+}
+
+fn opens_with_one_of(word: &str, names: &[&str]) -> bool {
+    names.iter().any(|name| {
+        let Some(rest) = word.strip_prefix(name) else { return false };
+        // `globalement` is not `global`.
+        !name.ends_with(char::is_alphabetic) || !rest.starts_with(char::is_lowercase)
+    })
+}
+
+/// Whether a comment is a licence, or is marked to be shipped with the minified code.
+pub(super) fn is_notice(text: &Text, comment: &Comment) -> bool {
+    const MARKS: [&str; 10] = [
+        "copyright",
+        "©",
+        "(c) 19",
+        "(c) 20",
+        "spdx-",
+        "rights reserved",
+        "droits r",
+        "derechos reservados",
+        "rechte vorbehalten",
+        "@preserve",
+    ];
+    let lower = text.slice(comment.span.clone()).to_lowercase();
+    let is_kept_by_minifiers = lower.starts_with("/*!") || lower.starts_with("/**!") || lower.starts_with("//!");
+    let names_a_licence = || {
+        lower.split(|c| !is_word_char(c)).any(|word| listed("gpl lgpl agpl gnu mit apache bsd cecill eupl mpl", word))
+    };
+    (is_kept_by_minifiers && !comment.dialect.bang_documents)
+        || MARKS.iter().any(|mark| lower.contains(mark))
+        || lower.contains("@license")
+        || ((lower.contains("licen") || lower.contains("lizenz")) && names_a_licence())
+}
