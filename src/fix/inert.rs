@@ -24,7 +24,7 @@ const HAZARDS: [(&str, &str); 10] = [
 
 /// What a translation must keep as it is: markup, inline code, placeholders, reference links, options and signs.
 static MARKS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"</?[[:alpha:]][^<>]*>|(?::[[:alpha:]:]+:)?`[^`]+`|\{[^{}]*\}|%\([[:word:]]+\)|\[[^\[\]]+\]|(?:^| )--?[[:alnum:]]+";
+    let pattern = r"</?[[:alpha:]][^<>]*>|(?::[[:alpha:]:]+:)?`[^`]+`|\{[^{}]*\}|%\([[:word:]]+\)|%(?:[0-9]+\$)?[sd]|\[[^\[\]]+\]|(?:^| )--?[[:alnum:]]+";
     Regex::new(pattern).expect("a valid pattern")
 });
 
@@ -116,9 +116,14 @@ mod tests {
         ];
         kept.iter().for_each(|(words, original)| assert_eq!(for_comment(words, original).unwrap(), *words));
         assert_eq!(for_comment("<b>A</b></script>", "<b>Un</b>").unwrap(), "<b>A</b>< /script>");
-        for (words, original) in
-            [("{name}", "{nom}"), ("%(name)s", "%(nom)s"), ("[list]", "[liste]"), ("`a`", "`un`"), ("1", "-1")]
-        {
+        for (words, original) in [
+            ("{name}", "{nom}"),
+            ("%(name)s", "%(nom)s"),
+            ("%s", "%1$s"),
+            ("[list]", "[liste]"),
+            ("`a`", "`un`"),
+            ("1", "-1"),
+        ] {
             assert!(for_comment(&format!("See {words}"), &format!("Voir {original}")).is_err(), "{original}");
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::labels;
 use crate::syntax::comments::Comment;
 use crate::text::{Text, is_word_char, listed};
 
@@ -32,7 +33,7 @@ static OPENING_DIRECTIVES: Names = LazyLock::new(|| {
 });
 
 /// Directives that read like English, in lower case.
-const PHRASES: [&str; 13] = [
+const PHRASES: [&str; 14] = [
     "falls through",
     "fall through",
     "fall-through",
@@ -41,6 +42,7 @@ const PHRASES: [&str; 13] = [
     "fallthru",
     "no break",
     "no default",
+    "pragma no",
     "type: ignore",
     "istanbul ignore",
     "c8 ignore",
@@ -75,11 +77,25 @@ pub(super) fn before_directive(line: &str) -> &str {
     let annotation = annotation_start(line);
     for (offset, _) in line.match_indices([' ', '\t', '(']) {
         let rest = &line[offset + 1..];
-        if opens_comment(rest) || starts_directive(rest) || annotation == Some(offset + 1) {
-            return line[..offset].trim_end_matches([' ', '\t', ',', ';', '-']);
+        if opens_comment(rest) || starts_directive(rest) || opens_typed_tag(rest) || annotation == Some(offset + 1) {
+            let before = &line[..offset];
+            let open_bracket = before.rfind('(').filter(|&bracket| !before[bracket..].contains(')'));
+            return before[..open_bracket.unwrap_or(offset)].trim_end_matches([' ', '\t', ',', ';', '-']);
         }
     }
     line
+}
+
+fn opens_typed_tag(text: &str) -> bool {
+    let tag = text.strip_prefix('@').and_then(|rest| rest.split(' ').next());
+    tag.is_some_and(|tag| tag == "type" || labels::takes_a_type(tag))
+}
+
+/// Whether a whole block comment is a linter's settings, which may go on over many lines.
+pub(super) fn is_settings(text: &Text, comment: &Comment) -> bool {
+    let Some(content) = text.bytes()[comment.span.clone()].strip_prefix(b"/*") else { return false };
+    let first = content.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default();
+    first.starts_with(b"eslint") || listed("global globals exported jshint jslint", &String::from_utf8_lossy(first))
 }
 
 /// Where something like `@Route(` or `@OA\Get(` starts.

@@ -23,8 +23,8 @@ const PRIMITIVES: &str =
 /// In lower case. A word before one of these is complete in itself, as a type is.
 const ARTICLES: &str = "the a an le la les un une el los las una der die das ein eine il lo gli o os as um uma het een";
 /// Other words that open a description, and never name a type.
-const OPENERS: &str =
-    "si se if wenn quand lorsque en vrai faux renvoie retourne indique devuelve retorna restituisce gibt";
+const OPENERS: &str = "si se if wenn quand lorsque en vrai faux renvoie renvoyer retourne retourner indique calcule donne \
+    contient devuelve retorna calcula restituisce gibt";
 
 /// After this many words, a colon belongs to the sentence.
 const MAX_ENTRY_WORDS: usize = 4;
@@ -36,7 +36,8 @@ pub(super) fn description(line: &str, dialect: Dialect, place: Place) -> Option<
         return after_tag(tag.trim_end_matches(':'), rest, dialect);
     }
     if let Some((name, rest)) = field(line) {
-        return listed(DESCRIBING_FIELDS, name).then(|| after_leading_type(name, rest));
+        let description = if listed(RESULT_TAGS, name) { after_stray_type(rest) } else { rest };
+        return listed(DESCRIBING_FIELDS, name).then_some(description);
     }
     if let Some((tag, rest)) = line.strip_prefix('<').and_then(|element| element.split_once('>')) {
         let is_doc_tag = listed("summary param typeparam returns remarks exception value para", next_word(tag).0);
@@ -46,6 +47,9 @@ pub(super) fn description(line: &str, dialect: Dialect, place: Place) -> Option<
         return Some(rest);
     }
     let (word, rest) = next_word(line);
+    if word.strip_suffix(':').is_some_and(|heading| listed(RESULT_TAGS, &heading.to_lowercase())) {
+        return Some(after_stray_type(rest));
+    }
     let is_marker =
         ["TODO", "FIXME", "NOTE", "XXX", "HACK", "NB", "translators:"].iter().any(|marker| word.starts_with(marker));
     let is_bullet = !word.contains(char::is_alphabetic)
@@ -65,12 +69,12 @@ pub(super) fn field(line: &str) -> Option<(&str, &str)> {
     Some((next_word(head).0, rest.trim_ascii_start()))
 }
 
-/// What follows the type in `:returns: Cart -- text`.
-fn after_leading_type<'a>(field: &str, text: &'a str) -> &'a str {
-    let rest = after_type(text);
-    let is_set_off =
-        rest.starts_with("- ") || rest.starts_with("-- ") || (rest.is_empty() && listed(RESULT_TAGS, field));
-    if is_set_off { rest.trim_start_matches(['-', ' ']) } else { text }
+/// What follows a type that stands where a description may too, as in `Cart -- the cart` or `Cart the cart`.
+fn after_stray_type(text: &str) -> &str {
+    let (first, rest) = (next_word(text).0, after_type(text));
+    let is_set_off = first.ends_with(':') || rest.starts_with("- ") || rest.starts_with("-- ");
+    let is_class = first.starts_with(char::is_uppercase) && (rest.is_empty() || is_article(next_word(rest).0));
+    if (is_set_off || is_class) && !is_opener(first) { rest.trim_start_matches(['-', ' ']) } else { text }
 }
 
 /// What follows the name or the type in `max_size: text`, `size (int): text` or, under a heading, `Cart: text`.
@@ -92,20 +96,24 @@ fn after_tag<'a>(tag: &str, mut rest: &'a str, dialect: Dialect) -> Option<&'a s
         return Some(rest.trim_start_matches(['-', ':', ' ']));
     }
     // Without JSDoc's braces, all that follows `@type` is the type.
-    let is_known = [NAMING_TAGS, CLASS_TAGS, RESULT_TAGS].iter().any(|tags| listed(tags, tag));
     let is_braced_type = tag == "type" && rest.starts_with('{');
-    if !is_known && !is_braced_type {
+    let type_is_below = rest.is_empty() && dialect.bare_types;
+    if !(takes_a_type(tag) || is_braced_type) || type_is_below {
         return None;
     }
-    if opens_with_type(tag, rest, dialect) {
+    let has_type = opens_with_type(tag, rest, dialect);
+    if has_type {
         // A type that is left open, such as `array<`, goes on over the next lines.
         if after_type(rest).is_empty() && rest.matches(['{', '<']).count() > rest.matches(['}', '>']).count() {
             return None;
         }
         rest = after_type(rest);
     }
-    if is_variable(rest) || (listed(NAMING_TAGS, tag) && !dialect.bare_types) {
-        rest = next_word(rest).1;
+    let (name, after_name) = next_word(rest);
+    // In PHP a name has its `$`, unless that was forgotten.
+    let may_be_a_name = !dialect.bare_types || (!is_opener(name) && is_article(next_word(after_name).0));
+    if is_variable(name) || (listed(NAMING_TAGS, tag) && may_be_a_name) {
+        rest = if dialect.bare_types && !has_type { after_stray_type(after_name) } else { after_name };
     }
     // YARD and JSDoc also take the type after the name.
     if is_bracketed_type(rest) {
@@ -114,13 +122,17 @@ fn after_tag<'a>(tag: &str, mut rest: &'a str, dialect: Dialect) -> Option<&'a s
     Some(rest.trim_start_matches(['-', ':', ' ']))
 }
 
+pub(super) fn takes_a_type(tag: &str) -> bool {
+    [NAMING_TAGS, CLASS_TAGS, RESULT_TAGS].iter().any(|tags| listed(tags, tag))
+}
+
 fn opens_with_type(tag: &str, text: &str, dialect: Dialect) -> bool {
     let (first, rest) = next_word(text);
     let second = next_word(rest).0;
     if is_bracketed_type(first) || first.starts_with("$this") || is_variable(rest) {
         return true;
     }
-    if is_variable(first) || first.starts_with("{@") || is_article(first) || listed(OPENERS, &first.to_lowercase()) {
+    if is_variable(first) || first.starts_with("{@") || is_opener(first) {
         return false;
     }
     if dialect.bare_types || listed(CLASS_TAGS, tag) {
@@ -154,6 +166,10 @@ fn is_bracketed_type(text: &str) -> bool {
 
 fn is_variable(text: &str) -> bool {
     text.trim_start_matches(['&', '.']).starts_with('$')
+}
+
+fn is_opener(word: &str) -> bool {
+    is_article(word) || listed(OPENERS, &word.to_lowercase())
 }
 
 fn is_article(word: &str) -> bool {

@@ -39,7 +39,7 @@ enum Line {
 }
 
 pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
-    if directives::is_notice(text, comment) {
+    if directives::is_notice(text, comment) || directives::is_settings(text, comment) {
         return Vec::new();
     }
     let (is_verbatim, places) = (verbatim::lines(text, comment), sections::places(text, comment));
@@ -128,7 +128,13 @@ fn in_ascii(bytes: &[u8]) -> String {
 
 /// A line without the closing doc tag or the ruler that ends it.
 fn before_closing_marks(line: &str) -> &str {
-    let line = line.rsplit_once("</").filter(|(before, _)| !before.contains('<')).map_or(line, |(before, _)| before);
+    let opens_on_this_line = |before: &str, name: &str| before.contains(&format!("<{}", name.trim_end_matches('>')));
+    let line = match line.rsplit_once("</") {
+        Some((before, name)) if !before.contains('<') || (name.ends_with('>') && !opens_on_this_line(before, name)) => {
+            before
+        }
+        _ => line,
+    };
     let bare = line.trim_end_matches(['-', '=', '*', '#', '/', '~']);
     if bare.ends_with(' ') || line.len() - bare.len() > 2 { bare.trim_ascii_end() } else { line.trim_ascii_end() }
 }

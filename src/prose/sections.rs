@@ -41,18 +41,20 @@ pub(super) fn places(text: &Text, comment: &Comment) -> Vec<Place> {
             section = is_heading(&line).then_some(Section::NumPy { heading: column });
             continue;
         }
+        let opens = line.strip_suffix(':').is_some_and(is_heading);
+        // Entries may stand in their heading's own column, up to a blank line.
+        let goes_on = !opens && index.checked_sub(1).and_then(content).is_some_and(|above| !above.is_empty());
         match &mut section {
             Some(Section::NumPy { heading }) if column <= *heading => *place = Place::Declaration,
             Some(Section::NumPy { .. }) => {}
-            Some(Section::Google { heading, entries }) if column > *heading => {
+            Some(Section::Google { heading, entries })
+                if column > *heading || (goes_on && entries.is_none_or(|it| it == column)) =>
+            {
                 if column <= *entries.get_or_insert(column) {
                     *place = Place::Entry;
                 }
             }
-            _ => {
-                let opens = line.strip_suffix(':').is_some_and(is_heading);
-                section = opens.then_some(Section::Google { heading: column, entries: None });
-            }
+            _ => section = opens.then_some(Section::Google { heading: column, entries: None }),
         }
     }
     places

@@ -93,7 +93,7 @@ pub(super) fn lines(text: &Text, comment: &Comment) -> Vec<bool> {
 
 fn opened_by(line: &str) -> Option<End> {
     const PAIRS: [(&str, &str); 4] = [("<pre", "</pre>"), ("<code", "</code>"), ("{@code", "}"), ("{@snippet", "}")];
-    const BLOCK_TAGS: [&str; 6] = ["example", "swagger", "openapi", "code", "verbatim", "startuml"];
+    const BLOCK_TAGS: [&str; 7] = ["rbs!", "example", "swagger", "openapi", "code", "verbatim", "startuml"];
     if let Some(mark) = ["```", "~~~"].iter().find(|mark| line.starts_with(**mark)) {
         let rest = line.trim_start_matches(&mark[..1]);
         // A row of tildes is a ruler, and a fence that closes on its own line is inline code.

@@ -52,3 +52,24 @@ fn llama_server_answers_through_the_same_code() {
     assert_eq!(report["reviewed"], true, "{report}");
     assert_has(&report.to_string(), "\"suggestion\":\"The discount is applied");
 }
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
+fn fix_writes_a_right_translation_leaves_the_guessed_ones_and_follows_a_glossary() {
+    let sandbox = with_ollama("smol-3b");
+    let comments = [
+        "Émet un avoir pour une facture déjà réglée",
+        "Vrai si le devis n'a pas encore été relancé",
+        "Le brouillon est enregistré toutes les deux minutes",
+    ];
+    sandbox.write("a.js", comments.map(|comment| format!("// {comment}\n\n")).concat());
+    let output = sandbox.run("--fix a.js");
+    for part in [comments[0], comments[1], "every two minutes"] {
+        assert_has(&sandbox.read("a.js"), part);
+    }
+    assert_eq!(output.status, 1, "{output:?}");
+    sandbox.write("b.js", format!("// {}\n", comments[0]));
+    sandbox.config("[glossary]\navoir = 'credit note'\n'réglée' = 'paid'\n");
+    let output = sandbox.run("--fix b.js");
+    assert!(sandbox.read("b.js").contains("credit note"), "{output:?}");
+}

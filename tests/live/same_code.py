@@ -1,6 +1,7 @@
 """Compare the files here with those in a folder, as PHP and Python themselves read them."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,9 @@ from pathlib import Path
 
 def code(path):
     if path.suffix == ".php":
-        return subprocess.run(["php", "-w", path], capture_output=True, check=True).stdout
+        stripped = subprocess.run(["php", "-w", path], capture_output=True, check=True).stdout
+        # A comment right after the opening tag leaves a blank.
+        return re.sub(rb"(?i)(<\?php\r?\n) ", rb"\1", stripped)
     tree = ast.parse(path.read_bytes())
     for node in ast.walk(tree):
         can_have_one = isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef))

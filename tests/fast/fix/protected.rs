@@ -31,6 +31,12 @@ fn the_type_in_a_doc_tag_stays() {
  * @param Facture «la facture du client»
  * @var Commande «en cours de livraison»
  * @throws Erreur «si le panier est vide»
+ * @var $f Facture «la facture du client»
+ * @param int nombre «le nombre de lignes»
+ * @return
+ *     Facture la facture du client
+ *
+ * «Calcule le total de la commande.» @return Facture la facture du client
  * @property-read Facture $facture la facture du client
  */
 ";
@@ -62,6 +68,7 @@ fn the_types_in_a_python_docstring_stay() {
 :type facture: Facture ou liste de Facture,
     avec la valeur par défaut
 :returns: Montant -- «le total de la commande»
+:return: Facture «la facture du client»
 :rtype: liste de Montant
 
 @type facture: liste des factures du client
@@ -75,6 +82,11 @@ Returns:
     Facture ou Avoir: «Le document du client.»
 Raises:
     Erreur: «Si le panier est vide.»
+
+Yields:
+Facture: «La facture du client.»
+
+Returns: Facture: «La facture du client.»
 """
 "#;
     let numpy = r#""""
@@ -105,6 +117,10 @@ def a; end
 #|  Remise remise du client) -> Montant
 def b; end
 # @rbs facture: Facture -- la facture du client
+# @rbs!
+#   type facture = Facture | Avoir
+#
+#   def le_total: (Commande la commande) -> Montant
 total = 0 #: Montant de la commande
 ";
     let flow = "function a(b /*: Liste des factures */) {}\n/*:: type Facture = le montant de la commande */\n";
@@ -122,6 +138,7 @@ fn a_directive_after_the_prose_stays() {
         " - FALLTHROUGH",
         " eslint-disable-line",
         " NOSONAR",
+        " (intentional fall through)",
         " @ts-ignore",
         " gitleaks:allow",
         " //$NON-NLS-1$",
@@ -131,7 +148,8 @@ fn a_directive_after_the_prose_stays() {
     let python = python.map(|tail| format!("go()  # «on ne passe jamais par ici»{tail}\n")).concat();
     let script = script.map(|tail| format!("// «on passe au cas suivant»{tail}\ngo();\n")).concat();
     let wrapped = "# «on ne passe jamais» # pragma: no cover\n# «par cette branche du code»\n";
-    expect_only_prose_is_sent(&[("a.py", &python), ("a.js", &script), ("b.py", wrapped)]);
+    let settings = "/* global\n   panier, commande, la liste des clients */\n";
+    expect_only_prose_is_sent(&[("a.py", &python), ("a.js", &script), ("b.py", wrapped), ("b.js", settings)]);
 }
 
 #[test]
