@@ -155,10 +155,17 @@ fn apply(text: &Text, splices: &[Splice]) -> Result<Text> {
     Ok(Text::new(bytes))
 }
 
+/// Fails for a file that will not be written, so that a dry run does not show it either.
+pub fn ensure_replaceable(file: &Path) -> Result<()> {
+    let metadata = file.metadata()?;
+    ensure!(!metadata.permissions().readonly(), "the file is read-only");
+    // Writing in place would not be atomic, and would change the other names too, perhaps in a package store.
+    ensure!(!platform::has_other_names(&metadata), "it has other hard links, which would keep the old text");
+    Ok(())
+}
+
 /// Replaces a file that still holds the text that was read from it.
 pub fn write(file: &Path, read: &Text, rewritten: &Text) -> Result<()> {
     ensure!(files::read(file)? == read.bytes(), "the file changed while the model was answering");
-    // Writing in place would not be atomic, and would change the other names too, perhaps in a package store.
-    ensure!(!platform::has_other_names(&file.metadata()?), "it has other hard links, which would keep the old text");
     Ok(files::replace(file, rewritten.bytes())?)
 }

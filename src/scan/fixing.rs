@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use anyhow::{Result, anyhow};
+
 use super::{Group, Scan, Scanned};
 use crate::files;
 use crate::finding::Check;
@@ -10,6 +12,7 @@ use crate::fix::undo::{Change, Run};
 use crate::fix::{self, Rewrite};
 use crate::model::meaning::{self, Translation};
 use crate::model::task::Task;
+use crate::project::Project;
 use crate::report::{Gap, Skipped};
 use crate::state::State;
 
@@ -75,7 +78,7 @@ impl Scan {
                 Ok(_) => fix::write(&file.file, &file.analysis.text, &rewrite.text),
                 Err(error) => {
                     let place = state.root().display();
-                    Err(anyhow::anyhow!("the originals cannot be saved in {place} ({})", files::cause(error)))
+                    Err(anyhow!("the originals cannot be saved in {place} ({})", files::cause(error)))
                 }
             };
             if let Err(error) = written {
@@ -112,18 +115,24 @@ fn rewrites<'a>(groups: &'a mut [Group], skipped: &mut Vec<Skipped>) -> Vec<Pend
     let mut pending = Vec::new();
     for Group { project, files, .. } in groups {
         for file in files.iter_mut().filter(|file| !file.analysis.is_broken()) {
-            match fix::rewrite(&file.analysis, &file.verdicts, project.config.target_language) {
-                Ok(mut rewrite) => {
-                    let translates = project.config.policy(project.relative(&file.file)).runs(Check::Translate);
-                    let is_new = |line| file.changed.as_ref().is_none_or(|changed| changed.contains(&line));
-                    rewrite.untouched.retain(|offset| translates && is_new(file.analysis.text.line_of(*offset)));
-                    pending.push(Pending { file, rewrite });
-                }
+            match rewrite(file, project) {
+                Ok(rewrite) => pending.push(Pending { file, rewrite }),
                 Err(error) => skipped.push(not_fixed(file, &error)),
             }
         }
     }
     pending
+}
+
+fn rewrite(file: &Scanned, project: &Project) -> Result<Rewrite> {
+    let mut rewrite = fix::rewrite(&file.analysis, &file.verdicts, project.config.target_language)?;
+    if !rewrite.is_empty() && !file.is_piped {
+        fix::ensure_replaceable(&file.file)?;
+    }
+    let translates = project.config.policy(project.relative(&file.file)).runs(Check::Translate);
+    let is_new = |line| file.changed.as_ref().is_none_or(|changed| changed.contains(&line));
+    rewrite.untouched.retain(|offset| translates && is_new(file.analysis.text.line_of(*offset)));
+    Ok(rewrite)
 }
 
 fn not_fixed(file: &Scanned, error: &anyhow::Error) -> Skipped {

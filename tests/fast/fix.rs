@@ -215,6 +215,7 @@ fn what_is_not_written_has_a_reason() {
     let sandbox = Sandbox::new();
     let file = sandbox.write("a.py", undocumented("run"));
     std::fs::hard_link(&file, sandbox.project.join("a.txt")).unwrap();
+    assert_eq!(sandbox.run("--fix --dry-run a.py").stdout, "");
     assert_has(&sandbox.run("--fix a.py").stderr, "not fixed: it has other hard links");
     assert_eq!(sandbox.read("a.py"), undocumented("run"));
     sandbox.write("b.py", undocumented("stop"));
