@@ -60,11 +60,11 @@ fn fix_writes_a_right_translation_leaves_the_guessed_ones_and_follows_a_glossary
     let comments = [
         "Émet un avoir pour une facture déjà réglée",
         "Vrai si le devis n'a pas encore été relancé",
-        "Le brouillon est enregistré toutes les deux minutes",
+        "La facture est émise le premier jour du mois",
     ];
     sandbox.write("a.js", comments.map(|comment| format!("// {comment}\n\n")).concat());
     let output = sandbox.run("--fix a.js");
-    for part in [comments[0], comments[1], "every two minutes"] {
+    for part in [comments[0], comments[1], "first day of the month"] {
         assert_has(&sandbox.read("a.js"), part);
     }
     assert_eq!(output.status, 1, "{output:?}");
