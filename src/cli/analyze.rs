@@ -141,7 +141,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Format::Text => report.files.iter().try_for_each(|file| printer.show(&file.path, &file.findings))?,
         Format::Json => console::print_json(&report::json::document(&report))?,
         Format::Sarif => console::print_json(&report::sarif::document(&report))?,
-        Format::Github => console::print(&report::github::lines(&report).collect::<Vec<_>>().join("\n"))?,
+        Format::Github => console::print_lines(report::github::lines(&report))?,
     }
     conclude(&report, arguments.format);
     if report.model.is_some() {

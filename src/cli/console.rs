@@ -2,7 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use crate::text::visible;
+use crate::secrets::mask_message;
+use crate::text::{inert_json, inert_line, plain, visible};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -10,18 +11,20 @@ pub enum Format {
     Json,
 }
 
-/// Prints lines. Nothing in them can steer the terminal.
+/// Prints lines. Nothing in them can steer the terminal or a CI runner.
 pub fn print(text: &str) -> io::Result<()> {
+    print_lines(text.lines().map(inert_line))
+}
+
+/// Prints lines that are safe already, or that are meant as commands.
+pub fn print_lines(mut lines: impl Iterator<Item = String>) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    text.lines().try_for_each(|line| writeln!(out, "{}", visible(line)))?;
+    lines.try_for_each(|line| writeln!(out, "{line}"))?;
     out.flush()
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    serde_json::to_writer_pretty(&mut out, value)?;
-    writeln!(out)?;
-    out.flush()
+    writeln!(io::stdout(), "{}", inert_json(&serde_json::to_string_pretty(value)?))
 }
 
 /// Prints a diff: into a pipe byte for byte, so that it applies, unless that could steer whatever shows it.
@@ -37,7 +40,7 @@ pub fn print_diff(diff: &[u8]) -> io::Result<()> {
 }
 
 pub fn note(message: &str) {
-    let _ = writeln!(io::stderr(), "codeanalyze: {}", crate::text::plain(message));
+    let _ = writeln!(io::stderr(), "codeanalyze: {}", visible(&mask_message(&plain(message))));
 }
 
 /// Asks a question, unless there is no terminal, which is a no.

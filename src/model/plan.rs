@@ -9,13 +9,13 @@ use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens}
 use crate::checks::{self, Suppressions};
 use crate::config::Glossary;
 use crate::finding::{Check, Finding};
-use crate::prose::HumanLanguage;
+use crate::prose::{HumanLanguage, Passage};
 use crate::secrets;
 use crate::syntax::case::Case;
 use crate::syntax::changes::Changes;
 use crate::syntax::language::{Kind, Purpose};
 use crate::syntax::outline::{Declaration, Outline};
-use crate::text::plain;
+use crate::text::{Text, plain};
 
 /// A change, with what the parser made of it.
 pub struct Subject<'a> {
@@ -96,8 +96,7 @@ pub(super) fn plan(
         if found.check == Check::Translate {
             selection.drop_remarks(found.line.saturating_sub(1)..found.line + 1);
             let passages = checks::foreign_passages(now, found, target).into_iter();
-            let is_sendable = |text: &str| text.chars().count() <= MAX_PASSAGE_CHARS && secrets::mask(text) == text;
-            for passage in passages.filter(|passage| is_sendable(&passage.text)) {
+            for passage in passages.filter(|passage| is_sendable(passage, text)) {
                 let item = items.entry(text.line_of(passage.spans[0].start)).or_default();
                 item.tasks.push(Task::Translate { finding, terms: glossary.terms_in(&passage.text), passage });
             }
@@ -124,6 +123,13 @@ pub(super) fn plan(
     let room =
         limits.tokens - estimate_tokens(&file_name).min(100) - Item { line: None, tasks: vec![Task::Review] }.cost();
     pack(items, &selection, &file_name, room, limits.tasks - 1)
+}
+
+/// A passage with a secret is not translated: its stars would end up in the file.
+fn is_sendable(passage: &Passage, text: &Text) -> bool {
+    passage.text.chars().count() <= MAX_PASSAGE_CHARS
+        && secrets::mask(&passage.text) == passage.text
+        && !passage.spans.iter().any(|span| secrets::touches_secret(text, span.clone()))
 }
 
 /// The types and functions that are new, and whose names the parser has nothing against.

@@ -46,3 +46,17 @@ fn a_line_or_json_is_changed_only_where_it_would_steer() {
     assert_inert(&inert);
     assert_eq!(serde_json::from_str::<serde_json::Value>(&inert).unwrap(), json);
 }
+
+#[test]
+fn prompts_json_and_errors_open_no_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write("##[error]a.rb", "::Shop::go('##[error]')\n::Shop::stop\ndef run(a)\n  ::Shop::go(a)\nend\n");
+    sandbox.commit("Start");
+    sandbox.write("##[error]a.rb", sandbox.read("##[error]a.rb").replace("stop", "halt"));
+    for arguments in ["prompts show --diff", "--no-model --format json .", "--no-model ##[error]absent.py"] {
+        let run = sandbox.run(arguments);
+        let output = run.stdout + &run.stderr;
+        assert_has(&output, "error]a");
+        assert_inert(&output);
+    }
+}
