@@ -83,8 +83,6 @@ pub struct Finding {
     pub probability: Option<f64>,
     /// Identifies the finding within its file, wherever its line moves.
     pub key: String,
-    /// How many findings with the same key the file had before the edit.
-    pub copies_before: usize,
 }
 
 impl Finding {
@@ -107,7 +105,6 @@ impl Finding {
             span,
             suggestion: None,
             probability: None,
-            copies_before: 0,
             key: digest(format!("{check} {subject}")),
         }
     }

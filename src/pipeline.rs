@@ -1,12 +1,12 @@
 //! The one path from a change to its findings, which the command line and the hook share.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use futures_util::StreamExt;
 
-use crate::checks::{self, HouseStyle, Neighbours, Suppressions};
+use crate::checks::{HouseStyle, Neighbours};
 use crate::config::Policy;
 use crate::finding::{Check, Finding};
 use crate::model::failure::Failure;
@@ -15,6 +15,7 @@ use crate::model::plan::{Plan, Subject};
 use crate::model::task::{Claim, Part, Task};
 use crate::model::verify::Verified;
 use crate::model::{Model, Usage};
+use crate::parsed::{Parsed, without_panic};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Language;
 use crate::syntax::outline::Outline;
@@ -77,9 +78,7 @@ impl Analysis {
 
 /// The parser's half. A panic on one file becomes that file's error.
 pub fn analyze(change: Change, policy: &Policy, neighbours: Neighbours, model: Option<&Model>) -> Result<Analysis> {
-    let attempt = std::panic::AssertUnwindSafe(|| parse_and_check(change, policy, neighbours, model));
-    std::panic::catch_unwind(attempt)
-        .unwrap_or_else(|_| Err(anyhow!("codeanalyze failed on this file; please report it")))
+    without_panic(|| parse_and_check(change, policy, neighbours, model))
 }
 
 fn parse_and_check(change: Change, policy: &Policy, neighbours: Neighbours, model: Option<&Model>) -> Result<Analysis> {
@@ -87,18 +86,15 @@ fn parse_and_check(change: Change, policy: &Policy, neighbours: Neighbours, mode
     let before = before.filter(|text| !text.bytes().trim_ascii().is_empty());
     let before = before.map(|text| Outline::new(&path, text, language)).transpose()?;
     let now = Outline::new(&path, now, language)?;
-    let changes = std::cell::LazyCell::new(|| Changes::between(before.as_ref(), &now));
     let style = HouseStyle::new(policy.naming, before.as_ref().unwrap_or(&now), neighbours);
+    let before = before.map(|outline| Parsed::new(outline, policy, &style));
+    let now = Parsed::new(now, policy, &style);
+    let changes = std::cell::LazyCell::new(|| Changes::between(before.as_ref().map(|it| &it.outline), &now.outline));
 
-    let mut findings = checks::run(&now, policy, &style);
-    if let Some(before) = &before {
-        if !findings.is_empty() {
-            findings = introduced(findings, &checks::run(before, policy, &style), &changes, now.text());
-        }
-        findings.extend(checks::placeholders(&now, Some(before)).into_iter().filter(|_| policy.runs(Check::Review)));
-    }
-    let suppressions = Suppressions::read(&now);
-    findings.retain(|finding| !suppressions.covers(finding.check, finding.line));
+    let mut findings = match &before {
+        Some(before) => now.introduced(before, &changes, policy),
+        None => now.findings().cloned().collect(),
+    };
     let is_broken = findings.iter().any(|finding| finding.check == Check::Syntax);
     findings.retain(|finding| !is_broken || finding.check == Check::Syntax);
     findings.sort_by_key(Finding::position);
@@ -106,41 +102,24 @@ fn parse_and_check(change: Change, policy: &Policy, neighbours: Neighbours, mode
     let plan = model.filter(|_| !is_broken).map(|model| {
         let subject = Subject {
             path: &path,
-            before: before.as_ref(),
-            now: &now,
+            before: before.as_ref().map(|before| &before.outline),
+            now: &now.outline,
             changes: &changes,
             findings: &findings,
-            suppressions: &suppressions,
+            suppressions: &now.suppressions,
         };
         model.plan(&subject, policy)
     });
     let Plan { parts, left_out } = plan.unwrap_or_default();
     drop(changes);
-    Ok(Analysis { language, text: now.tree.text, findings, parts, suggestions: Vec::new(), unreviewed: left_out })
-}
-
-/// The findings that the earlier text did not have. Of several alike, those nearest the edit are the new ones.
-fn introduced(mut findings: Vec<Finding>, earlier: &[Finding], changes: &Changes, text: &Text) -> Vec<Finding> {
-    let mut known: HashMap<&str, usize> = HashMap::new();
-    for finding in earlier {
-        *known.entry(&finding.key).or_default() += 1;
-    }
-    for finding in &mut findings {
-        finding.copies_before = known.get(&*finding.key).copied().unwrap_or(0);
-    }
-    let was_broken = earlier.iter().any(|finding| finding.check == Check::Syntax);
-    findings.sort_by_key(|finding| std::cmp::Reverse(changes.distance(finding.line)));
-    findings.retain(|finding| match known.get_mut(&*finding.key) {
-        Some(left @ 1..) => {
-            *left -= 1;
-            false
-        }
-        // An edit can move an old error, or tip the balance on an old comment.
-        _ if finding.check == Check::Syntax && was_broken => changes.distance(finding.line) <= 1,
-        _ if finding.check == Check::Translate => changes.touched.range(text.lines_of(&finding.span)).next().is_some(),
-        _ => true,
-    });
-    findings
+    Ok(Analysis {
+        language,
+        text: now.outline.tree.text,
+        findings,
+        parts,
+        suggestions: Vec::new(),
+        unreviewed: left_out,
+    })
 }
 
 /// How one call went.

@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::config::environment;
+use crate::secrets::mask_message;
 use crate::text::plain;
 use crate::{files, platform};
 
@@ -17,7 +18,6 @@ const MAX_LOG_BYTES: u64 = 512 << 10;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub const CACHE: &str = "cache";
-/// The number changes with the queue's format, so that two versions never read each other's work.
 pub const SESSIONS: &str = "sessions-1";
 pub const BASELINES: &str = "lint";
 pub const GUARDS: &str = "guards";
@@ -117,7 +117,7 @@ impl State {
     /// Adds a line to the log, which keeps its newest megabyte. A log that cannot be written is no reason to fail.
     pub fn log(&self, message: &str) {
         let Ok(mut file) = self.open(LOG) else { return };
-        let line = format!("{} {}\n", jiff::Timestamp::now().strftime("%FT%TZ"), plain(message));
+        let line = format!("{} {}\n", jiff::Timestamp::now().strftime("%FT%TZ"), mask_message(&plain(message)));
         let _ = file.write_all(line.as_bytes());
         if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_LOG_BYTES) {
             let _ = fs::rename(self.path(LOG), self.path("log.old"));

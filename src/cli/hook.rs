@@ -1,4 +1,4 @@
-//! `codeanalyze hook`. Whatever happens, it exits 0 and prints one JSON object or nothing.
+//! `codeanalyze hook`. Whatever happens, it exits 0 and prints one reply or nothing.
 
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::Path;
@@ -56,7 +56,7 @@ fn answer(wait: bool) -> Option<()> {
         }
         Err(error) => state_fault(&event, &error.to_string()),
     };
-    writeln!(io::stdout(), "{}", reply.to_json(&event.hook_event_name)?).ok()
+    writeln!(io::stdout(), "{}", reply.render(&event.hook_event_name)?).ok()
 }
 
 /// Tells the user once per session. The note that it was told has to live outside the state folder.

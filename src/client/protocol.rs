@@ -136,7 +136,7 @@ impl Reply {
     }
 
     /// `None` if there is nothing to say: silence costs no tokens.
-    pub fn to_json(&self, event_name: &str) -> Option<String> {
+    pub fn render(&self, event_name: &str) -> Option<String> {
         let for_user = (!self.for_user.is_empty()).then(|| format!("codeanalyze: {}", self.for_user.join("\n")));
         // The client reads no reply at that point. The installed command passes plain text on.
         if event_name == "SessionEnd" {

@@ -36,7 +36,7 @@ fn verdict(project: &Project, linter: &Linter, state: &State) -> Verdict {
     if samples.is_empty() {
         return Note(format!("{name} has no file to check here"));
     }
-    match lint::run(project, linter, &samples, state) {
+    match lint::run(lint::Checker { project, linter, state }, &samples) {
         Err(error) => Fault(format!("{name} does not run: {error:#}")),
         Ok(run) => match run.stops.first() {
             Some(stop) => Fault(format!("{name} does not check the project: {}", stop.reason)),

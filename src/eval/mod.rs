@@ -33,8 +33,8 @@ pub async fn run<'a>(case: &'a Case, config: &Config, model: Option<&Model>) -> 
     policy.checks = [case.check].into_iter().chain((case.check == Check::Review).then_some(Check::Naming)).collect();
     let mut outcome = Outcome { case, on_good: Vec::new(), on_bad: Vec::new(), usage: Vec::new(), failures: 0 };
     for (source, findings) in [(&case.good, &mut outcome.on_good), (&case.bad, &mut outcome.on_bad)] {
-        let language = admit::language(&case.file, source.as_bytes(), true)
-            .map_err(|refusal| anyhow!("case {}: {}", case.id, refusal.reason))?;
+        let language = admit::by_content(&case.file, source.as_bytes(), true)
+            .map_err(|refusal| anyhow!("case {}: {}", case.id, refusal))?;
         let change = Change { path: case.file.clone(), language, before: None, now: Text::new(&**source) };
         let mut analysis = pipeline::analyze(change, &policy, &|_| None, model)?;
         let mut outage = None;

@@ -152,7 +152,7 @@ impl Run {
 
 /// Later edits can make a written line part of the code, as when a docstring is all that is left of a body.
 fn has_same_code(file: &Path, now: &Text, reverted: Text) -> bool {
-    let Ok(language) = admit::language(file, now.bytes(), true) else { return false };
+    let Ok(language) = admit::by_content(file, now.bytes(), true) else { return false };
     Outline::new(file, now.clone(), language).and_then(|now| proof::same_code(&now, reverted)).is_ok()
 }
 

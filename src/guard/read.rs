@@ -228,9 +228,7 @@ fn describe(request: Request, deadline: Deadline) -> String {
         return format!("{name} is {} KB. {advice}", size >> 10);
     }
     let mut rows = vec![format!("{name} has {} ({} KB). {advice}", count(text.line_count(), "line"), size >> 10)];
-    if admit::secret(&file).is_none()
-        && let Ok(language) = admit::language(&file, text.bytes(), false)
-    {
+    if let Ok(language) = admit::by_content(&file, text.bytes(), false) {
         rows.extend(deadline.run(move || outline::rows(text, language)).unwrap_or_default());
     }
     rows.join("\n")

@@ -9,7 +9,8 @@ use super::patch::{self, Hunk};
 use crate::client::protocol::Event;
 use crate::client::shell;
 use crate::files;
-use crate::project::{Project, admit, root};
+use crate::project::admit::{self, Refusal};
+use crate::project::{Project, root};
 use crate::text::listed;
 
 /// A command that rewrites more files than this is a formatter or a checkout, not an edit.
@@ -30,13 +31,22 @@ pub struct Written {
 pub struct Skip {
     pub file: PathBuf,
     pub reason: String,
+    /// Whether it is only no source code, and so still part of the session's work.
+    pub is_document: bool,
     /// For the user, who would expect it to be analysed.
     pub notice: Option<String>,
 }
 
 impl Skip {
     fn quietly(file: &Path, reason: &str) -> Self {
-        Self { file: file.to_owned(), reason: reason.to_owned(), notice: None }
+        Self { file: file.to_owned(), reason: reason.to_owned(), is_document: false, notice: None }
+    }
+
+    fn refused(file: &Path, refusal: Refusal) -> Self {
+        match refusal.is_fault() {
+            true => Self::loudly(file, &refusal.to_string()),
+            false => Self { is_document: refusal == Refusal::NotCode, ..Self::quietly(file, &refusal.to_string()) },
+        }
     }
 
     fn loudly(file: &Path, reason: &str) -> Self {
@@ -153,18 +163,18 @@ fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Ve
     let relative = file.strip_prefix(&project).or(file.strip_prefix(&root)).unwrap_or(&file);
     // The settings are read once at most, and only for a file that is no source code.
     let is_linted = LazyCell::new(|| Project::open(&root).is_ok_and(|project| project.is_named_by_a_linter(&file)));
-    let not_code = (!admit::may_be_code(&file) && !*is_linted).then_some(admit::NOT_CODE);
-    if let Some(reason) = admit::secret(&named).or(admit::secret(&file)).or(admit::by_path(relative)).or(not_code) {
-        return Err(Skip::quietly(&named, reason));
-    }
-    let skip = |reason: &str, is_surprising: bool| {
-        if is_surprising { Skip::loudly(&named, reason) } else { Skip::quietly(&named, reason) }
+    let judge = |verdict: Result<(), Refusal>| match verdict {
+        Err(Refusal::NotCode) if *is_linted => Ok(()),
+        verdict => verdict.map_err(|refusal| Skip::refused(&named, refusal)),
     };
-    let after = files::read(&file).map_err(|error| skip(&error.to_string(), file.extension().is_some()))?;
-    let refusal = admit::language(&file, &after, false).err();
-    if let Some(refusal) = refusal.filter(|refusal| refusal.reason != admit::NOT_CODE || !*is_linted) {
-        return Err(skip(refusal.reason, !refusal.by_rule));
-    }
+    // A link may have a secret's name, or lead to one.
+    judge(admit::by_path(&named, relative))?;
+    judge(admit::by_path(&file, relative))?;
+    let after = files::read(&file).map_err(|error| match file.extension() {
+        Some(_) => Skip::loudly(&named, &error.to_string()),
+        None => Skip::quietly(&named, &error.to_string()),
+    })?;
+    judge(admit::by_content(&file, &after, false).map(drop))?;
     let before = before(&after).filter(|before| before.len() <= files::MAX_FILE_BYTES);
     Ok(Written { file, root, before, after })
 }

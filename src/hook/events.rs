@@ -80,7 +80,7 @@ fn after_tool(event: &Event, store: &Store, queue: &Queue, wait: bool) -> io::Re
 
 fn record_skip(session: &mut Session, state: &State, skip: &Skip) {
     state.log(&format!("{}: skipped: {}", skip.file.display(), skip.reason));
-    if skip.reason == crate::project::admit::NOT_CODE {
+    if skip.is_document {
         session.touch(&skip.file);
     }
     if let Some(notice) = &skip.notice {

@@ -11,7 +11,7 @@ use super::setup::Setup;
 use super::store::Store;
 use super::tracking::{Author, Tracker};
 use super::trail::{Step, Undone};
-use super::version::{self, Version};
+use super::version::Version;
 use crate::files;
 use crate::finding::{Finding, Source};
 use crate::pipeline::Analysis;
@@ -58,17 +58,17 @@ pub fn examine_settled(store: &Store) -> io::Result<()> {
 /// Analyses the agent's own changes in the file as it is now.
 pub fn analyze(store: &Store, burst: &Burst, setup: &Setup) -> Outcome {
     let (project, file, time) = (&setup.project, &burst.trail.file, state::now());
-    if let Some(reason) = version::refusal(project, file) {
-        return Outcome::Dropped(Dropped::quietly(reason));
+    if let Err(refusal) = project.admit_path(file) {
+        return Outcome::Dropped(Dropped::quietly(refusal));
     }
     let now = match files::read(file) {
         Ok(bytes) => Text::new(bytes),
         Err(_) if !file.exists() => return Outcome::NotNow("it is gone"),
         Err(error) => return Outcome::Dropped(Dropped::loudly(file, error)),
     };
-    let language = match project.language(file, now.bytes(), false) {
+    let language = match project.admit_content(file, now.bytes(), false) {
         Ok(language) => language,
-        Err(refusal) => return Outcome::Dropped(Dropped::quietly(refusal.reason)),
+        Err(refusal) => return Outcome::Dropped(Dropped::quietly(refusal)),
     };
     let Some(Undone { before, absent }) = burst.trail.undo(store, &now) else {
         return Outcome::Dropped(Dropped::damaged());

@@ -9,9 +9,10 @@ use super::moved::Search;
 use super::session::Session;
 use super::store::Store;
 use super::tracking::{Author, Tracker};
-use super::version::{self, Version};
+use super::version::Version;
 use super::watch::Look;
 use crate::project::Project;
+use crate::project::admit::Refusal;
 use crate::text::{Text, digest};
 use crate::{files, platform, state};
 
@@ -64,7 +65,7 @@ impl Survey {
         let Some(first) = entries.first() else { return };
         self.places.extend(entries.iter().map(|entry| (entry.id, None)));
         let project = projects.get(&first.root);
-        if let Some(text) = text.filter(|_| version::refusal(project, file).is_none()) {
+        if let Some(text) = text.filter(|_| matches!(project.admit_path(file), Ok(()) | Err(Refusal::NotCode))) {
             self.find_in(store, file, Version::new(project, file, text, time), &entries, &[]);
         }
     }

@@ -14,7 +14,7 @@ use crate::config::linter::Linter;
 use crate::finding::Finding;
 use crate::lint::baseline::{self, Baseline};
 use crate::lint::blame::{self, Change};
-use crate::lint::{self, ByFile, Run};
+use crate::lint::{self, ByFile, Checker, Run};
 use crate::project::Project;
 use crate::stats::Stats;
 use crate::text::{Text, count, digest};
@@ -79,7 +79,7 @@ impl<'a> Turn<'a> {
 
     /// Returns the changed files that the linter stopped short of.
     fn run(&self, linter: &Linter, seen: &Session) -> io::Result<Vec<PathBuf>> {
-        let is_covered = |file: &&Path| self.project.linters_of(file).any(|own| std::ptr::eq(own, linter));
+        let is_covered = |file: &&Path| self.project.is_checked_by(linter, file);
         let changed: Vec<_> = self.change.earlier_texts().map(|(file, _)| file).filter(is_covered).collect();
         let is_recheck = self.jobs.iter().any(|job| job.is_recheck);
         if changed.is_empty() && !is_recheck {
@@ -91,7 +91,7 @@ impl<'a> Turn<'a> {
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        match lint::run(self.project, linter, &paths, &self.store.state) {
+        match lint::run(Checker { project: self.project, linter, state: &self.store.state }, &paths) {
             Ok(run) => {
                 self.judge(linter, &paths, &run)?;
                 let is_unchecked =
@@ -125,7 +125,8 @@ impl<'a> Turn<'a> {
             // The parser has said it, and sooner.
             findings.retain(|finding| news.contains(finding) && !seen.ledger.has_open_syntax_error(file));
         }
-        let mut blame = blame::judge((project, linter, state), paths, (&run.found, suspects.clone()), &self.change);
+        let mut blame =
+            blame::judge(Checker { project, linter, state }, paths, &run.found, suspects.clone(), &self.change);
         if let Some(doubt) = &blame.doubt {
             // What is left to go by is the last run.
             let (comparable, others): (ByFile, ByFile) =

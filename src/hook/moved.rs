@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::version;
-use crate::project::{Project, admit};
+use crate::project::Project;
+use crate::project::admit::{self, Refusal};
 use crate::text::Text;
 use crate::{files, platform};
 
@@ -47,12 +47,12 @@ impl Search {
 
         let mut heirs = Vec::new();
         for Listed { file: other, .. } in candidates.into_iter().take(MAX_READ) {
-            if admit::secret(other).is_some() {
+            if admit::by_path(other, project.relative(other)).is_err_and(|refusal| refusal != Refusal::NotCode) {
                 continue;
             }
             let Ok(text) = files::read(other).map(Text::new) else { continue };
             let share = share_in(&text);
-            if share >= MIN_SIMILARITY && Some(share) > own_share && version::refusal(project, other).is_none() {
+            if share >= MIN_SIMILARITY && Some(share) > own_share && project.admit_path(other).is_ok() {
                 heirs.push((share, other.clone(), text));
             }
         }

@@ -11,7 +11,7 @@ use super::setup::Setup;
 use super::store::{DAMAGE_NOTICE, Store};
 use super::tracking::{Author, Tracker};
 use super::trail::{Edit, Step, Trail};
-use super::version::{self, Version};
+use super::version::Version;
 use crate::finding::{Check, Finding};
 use crate::project::{Project, git};
 use crate::stats::Stats;
@@ -25,8 +25,8 @@ pub struct Dropped {
 }
 
 impl Dropped {
-    pub fn quietly(reason: &str) -> Self {
-        Self { reason: reason.to_owned(), notice: None }
+    pub fn quietly(reason: impl ToString) -> Self {
+        Self { reason: reason.to_string(), notice: None }
     }
 
     pub fn loudly(file: &std::path::Path, reason: impl ToString) -> Self {
@@ -123,9 +123,7 @@ fn parse(store: &Store, seen: &Session, edit: &Edit) -> io::Result<bool> {
 }
 
 fn judge(store: &Store, session: &Session, edit: &Edit, project: &Project) -> Result<Judged, Dropped> {
-    if let Some(reason) = version::refusal(project, &edit.file) {
-        return Err(Dropped::quietly(reason));
-    }
+    project.admit_path(&edit.file).map_err(Dropped::quietly)?;
     let before = match &edit.before {
         Some(name) => store.text(name),
         None => Some(Text::new(git::file_at(&edit.file, "HEAD").unwrap_or_default())),

@@ -11,7 +11,7 @@ use crate::checks::HouseStyle;
 use crate::config::Policy;
 use crate::finding::{Check, Finding, Source};
 use crate::parsed::Parsed;
-use crate::project::{Project, admit};
+use crate::project::Project;
 use crate::syntax::language::Language;
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;
@@ -37,7 +37,7 @@ pub struct Version {
 impl Version {
     pub fn new(project: &Project, file: &Path, text: Text, time: f64) -> Self {
         let path = project.relative(file).to_owned();
-        let language = project.language(file, text.bytes(), true).unwrap_or(&languages::DATA);
+        let language = project.admit_content(file, text.bytes(), true).unwrap_or(&languages::DATA);
         let mut policy = project.config.policy(&path);
         if std::ptr::eq(language, &languages::DATA) {
             policy.checks.retain(|check| *check == Check::Lint);
@@ -116,11 +116,6 @@ impl Version {
             time: self.time,
         }
     }
-}
-
-/// Why the hook leaves a file alone, going by its path.
-pub fn refusal(project: &Project, file: &Path) -> Option<&'static str> {
-    admit::secret(file).or(admit::by_path(project.relative(file))).or_else(|| project.exclusion(file))
 }
 
 fn grouped(pairs: impl Iterator<Item = (String, usize)>) -> HashMap<String, Vec<usize>> {

@@ -18,8 +18,8 @@ pub fn path(project: &Path) -> PathBuf {
 pub fn compose(project: &Project) -> Option<String> {
     let large = |entry: ignore::DirEntry| {
         let (path, size) = (project.relative(entry.path()), entry.metadata().ok()?.len());
-        let is_own_code = crate::syntax::languages::by_extension(path).is_some()
-            && admit::by_path(path).or(admit::secret(path)).is_none();
+        let is_own_code =
+            crate::syntax::languages::by_extension(path).is_some() && admit::by_path(entry.path(), path).is_ok();
         (is_own_code && size > project.config.guard.large_bytes(path)).then(|| (size, plain(&path.to_string_lossy())))
     };
     let mut found: Vec<_> = ignore::Walk::new(&project.root).flatten().filter_map(large).collect();

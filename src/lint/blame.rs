@@ -7,12 +7,11 @@ use anyhow::{Result, bail};
 
 use super::baseline;
 use super::shadow::Tree;
-use super::{ByFile, Run};
+use super::{ByFile, Checker, Run};
 use crate::config::linter::Linter;
 use crate::files;
 use crate::finding::Finding;
 use crate::project::Project;
-use crate::state::State;
 use crate::syntax::changes::new_lines;
 use crate::text::{Text, listed};
 
@@ -64,14 +63,9 @@ impl Change {
     }
 }
 
-/// Judges `suspects`, which are among what the linter has just said of `paths`. It is run a second time
+/// Judges `suspects`, which are among `all` that the linter has just said of `paths`. It is run a second time
 /// only if some of them are on lines that the change did not write.
-pub fn judge(
-    (project, linter, state): (&Project, &Linter, &State),
-    paths: &[&Path],
-    (all, suspects): (&ByFile, ByFile),
-    change: &Change,
-) -> Blame {
+pub fn judge(checker: Checker, paths: &[&Path], all: &ByFile, suspects: ByFile, change: &Change) -> Blame {
     let (mut blame, mut elsewhere) = (Blame::default(), ByFile::new());
     for (file, findings) in suspects {
         let lines = change.changed_lines(&file);
@@ -84,7 +78,7 @@ pub fn judge(
     if elsewhere.is_empty() || change.is_empty() {
         return blame;
     }
-    match run_before(project, linter, paths, change, state) {
+    match run_before(checker, paths, change) {
         Ok(before) => {
             for (file, suspects) in elsewhere {
                 let earlier = before.found.get(change.old_name(&file)).map_or(&[][..], Vec::as_slice);
@@ -98,14 +92,15 @@ pub fn judge(
     blame
 }
 
-fn run_before(project: &Project, linter: &Linter, paths: &[&Path], change: &Change, state: &State) -> Result<Run> {
+fn run_before(checker: Checker, paths: &[&Path], change: &Change) -> Result<Run> {
+    let Checker { project, linter, state } = checker;
     if runs_elsewhere(project, linter) {
         bail!("it runs in a container or on another machine");
     }
     let tree = Tree::before(change, project, linter.is_project_wide(), state)?;
     let mut paths: Vec<_> = paths.iter().map(|path| change.old_name(path)).collect();
     paths.retain(|path| linter.is_project_wide() || tree.place_of(path).exists());
-    let run = super::run_in(&tree, project, linter, &paths, state)?;
+    let run = super::run_in(&tree, checker, &paths)?;
     match run.stops.first() {
         Some(stop) => bail!("without the change, {}", stop.reason),
         None => Ok(run),

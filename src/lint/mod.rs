@@ -20,7 +20,8 @@ use crate::checks::Suppressions;
 use crate::config::linter::Linter;
 use crate::files;
 use crate::finding::{Check, Finding, Source};
-use crate::project::{Project, admit};
+use crate::project::Project;
+use crate::project::admit::{self, Refusal};
 use crate::state::State;
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;
@@ -33,6 +34,14 @@ use shadow::Tree;
 const MAX_MESSAGE_CHARS: usize = 400;
 
 pub type ByFile = BTreeMap<PathBuf, Vec<Finding>>;
+
+/// One linter of one project.
+#[derive(Clone, Copy)]
+pub struct Checker<'a> {
+    pub project: &'a Project,
+    pub linter: &'a Linter,
+    pub state: &'a State,
+}
 
 /// What a linter said.
 #[derive(Default)]
@@ -62,11 +71,12 @@ impl Coverage {
 }
 
 /// All that a linter says when it is run for some files. A project-wide one may name others too.
-pub fn run(project: &Project, linter: &Linter, paths: &[&Path], state: &State) -> Result<Run> {
-    run_in(&Tree::real(), project, linter, paths, state)
+pub fn run(checker: Checker, paths: &[&Path]) -> Result<Run> {
+    run_in(&Tree::real(), checker, paths)
 }
 
-fn run_in(tree: &Tree, project: &Project, linter: &Linter, paths: &[&Path], state: &State) -> Result<Run> {
+fn run_in(tree: &Tree, checker: Checker, paths: &[&Path]) -> Result<Run> {
+    let Checker { project, linter, state } = checker;
     let is_trusted = trust::is_trusted(project, state);
     if !is_trusted && !linter.is_users_own {
         bail!(trust::Untrusted);
@@ -108,8 +118,12 @@ fn run_in(tree: &Tree, project: &Project, linter: &Linter, paths: &[&Path], stat
 
 fn is_reported_on(project: &Project, file: &Path, was_asked_for: bool) -> bool {
     let relative = project.relative(file);
-    let is_own = || relative.is_relative() && admit::by_path(relative).is_none() && project.exclusion(file).is_none();
-    admit::secret(file).is_none() && project.config.policy(relative).runs(Check::Lint) && (was_asked_for || is_own())
+    let is_own = match project.admit_path(file) {
+        Err(Refusal::Secret) => false,
+        Ok(()) | Err(Refusal::NotCode) => was_asked_for || relative.is_relative(),
+        Err(_) => was_asked_for,
+    };
+    is_own && project.config.policy(relative).runs(Check::Lint)
 }
 
 /// Whether a finding is from the linter of this name.
@@ -140,6 +154,6 @@ fn findings(file: &Path, linter: &str, diagnostics: &[Diagnostic]) -> Vec<Findin
 
 fn suppressions(file: &Path, text: &Text) -> Option<Suppressions> {
     memchr::memmem::find(text.bytes(), b"codeanalyze:")?;
-    let language = admit::language(file, text.bytes(), true).unwrap_or(&languages::DATA);
+    let language = admit::by_content(file, text.bytes(), true).unwrap_or(&languages::DATA);
     Some(Suppressions::read(&Outline::new(file, text.clone(), language).ok()?))
 }

@@ -6,9 +6,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::blame::Change;
-use crate::platform;
-use crate::project::{Project, admit, root};
+use crate::project::{Project, root};
 use crate::state::{self, State};
+use crate::{platform, secrets};
 
 /// A larger file is no source, and is linked.
 const MAX_COPIED_BYTES: u64 = 1 << 20;
@@ -115,7 +115,7 @@ impl Copy {
                 self.link_packages(&path)?;
             } else if !metadata.is_file()
                 || metadata.len() > MAX_COPIED_BYTES
-                || admit::secret(&path).is_some()
+                || secrets::is_secret_file(&path)
                 || fs::copy(&path, &place).is_err()
             {
                 platform::symlink(&path, &place)?;

@@ -164,6 +164,9 @@ impl Asker<'_> {
         if bare(&words) == bare(translation.text) {
             return Ok(Verdict::Confirmed);
         }
+        if loses_a_shared_word(translation, &words) {
+            return Ok(Verdict::Disputed(words));
+        }
         let prompt = format!("A: {}\nB: {words}", translation.text);
         let request = Request::single(COMPARING.to_owned(), &prompt, "same", json!({"type": "boolean"}), 32);
         let same = self.ask(&request, "same").await?;
@@ -190,6 +193,19 @@ impl Asker<'_> {
         }
         answer
     }
+}
+
+/// Whether the other translation has a word of the original as it stands, such as "pagination", and this one has
+/// nothing like it. The model overlooks one changed noun in two sentences that are otherwise alike.
+fn loses_a_shared_word(translation: &Translation, other: &str) -> bool {
+    const MIN_LETTERS: usize = 6;
+    const STEM_LETTERS: usize = 5;
+    let [original, own, other] = [translation.original, translation.text, other].map(str::to_lowercase);
+    let is_break = |c: char| !c.is_alphabetic();
+    let mut shared = original.split(is_break).filter(|word| other.split(is_break).any(|kept| kept == *word));
+    shared.any(|word| {
+        word.chars().count() >= MIN_LETTERS && !own.contains(&word.chars().take(STEM_LETTERS).collect::<String>())
+    })
 }
 
 /// A sentence without what two equal ones may differ in. Signs such as `<` carry meaning.

@@ -69,12 +69,16 @@ impl Project {
         walk.build().flatten()
     }
 
-    /// Why the project's own rules leave out a file that nobody asked for by name.
-    pub fn exclusion(&self, file: &Path) -> Option<&'static str> {
-        if self.config.exclude.matches(self.relative(file)) {
-            return Some(admit::EXCLUDED);
+    /// As [`admit::by_path`], with the project's own rules and the files that only a linter wants.
+    pub fn admit_path(&self, file: &Path) -> Result<(), Refusal> {
+        let verdict = admit::by_path(file, self.relative(file));
+        match verdict {
+            Err(refusal) if refusal != Refusal::NotCode => Err(refusal),
+            _ if self.config.exclude.matches(self.relative(file)) => Err(Refusal::Excluded),
+            _ if ignored::is_ignored(file, &self.root) => Err(Refusal::Ignored),
+            Err(_) if self.is_named_by_a_linter(file) => Ok(()),
+            verdict => verdict,
         }
-        ignored::is_ignored(file, &self.root).then_some("ignored by .gitignore or .ignore")
     }
 
     /// The linters that check a file.
@@ -83,17 +87,19 @@ impl Project {
         covering.filter(|_| self.config.policy(self.relative(file)).runs(Check::Lint))
     }
 
+    pub fn is_checked_by(&self, linter: &Linter, file: &Path) -> bool {
+        self.linters_of(file).any(|own| std::ptr::eq(own, linter))
+    }
+
     /// Whether a linter asks for a file by name, as for `*.css`, so that it counts though it is no source code.
     pub fn is_named_by_a_linter(&self, file: &Path) -> bool {
         self.linters_of(file).any(|linter| linter.names(self.relative(file)))
     }
 
-    /// As [`admit::language`], with the files that only a linter wants.
-    pub fn language(&self, file: &Path, bytes: &[u8], named: bool) -> Result<&'static Language, Refusal> {
-        match admit::language(file, bytes, named) {
-            Err(refusal) if refusal.reason == admit::NOT_CODE && self.is_named_by_a_linter(file) => {
-                Ok(&languages::DATA)
-            }
+    /// As [`admit::by_content`], with the files that only a linter wants.
+    pub fn admit_content(&self, file: &Path, bytes: &[u8], named: bool) -> Result<&'static Language, Refusal> {
+        match admit::by_content(file, bytes, named) {
+            Err(Refusal::NotCode) if self.is_named_by_a_linter(file) => Ok(&languages::DATA),
             other => other,
         }
     }

@@ -36,7 +36,7 @@ impl Samples {
     pub fn tally(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Tally> {
         self.files.get(file, language, || {
             let relative = file.strip_prefix(root).unwrap_or(file);
-            let bytes = files::read(file).ok().filter(|bytes| admit::language(file, bytes, false).is_ok());
+            let bytes = files::read(file).ok().filter(|bytes| admit::by_content(file, bytes, false).is_ok());
             let outline = bytes.and_then(|bytes| Outline::new(relative, head(&bytes, language), language).ok());
             outline.map_or_else(Tally::default, |outline| Tally::of(&outline))
         })
@@ -95,7 +95,7 @@ fn sample(folder: &Path, root: &Path, language: &Language) -> Vec<PathBuf> {
             let Some(size) = size.filter(|size| bytes + size <= SAMPLE_BYTES && sample.len() < SAMPLE_FILES) else {
                 continue;
             };
-            if admit::secret(path).is_none() && !sample.iter().any(|(_, taken)| taken == path) {
+            if !crate::secrets::is_secret_file(path) && !sample.iter().any(|(_, taken)| taken == path) {
                 bytes += size;
                 sample.push((size, entry.into_path()));
             }

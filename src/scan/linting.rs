@@ -1,48 +1,110 @@
 //! The linters' part in a scan.
 
-use super::{Group, Scan, Scanned};
-use crate::finding::Finding;
-use crate::lint;
-use crate::report::{Gap, Skipped};
+use std::path::{Path, PathBuf};
+
+use super::revision::Revised;
+use super::{Group, Scan};
+use crate::config::linter::Linter;
+use crate::lint::blame::{self, Change};
+use crate::lint::{self, ByFile, Checker, Run};
+use crate::project::git;
+use crate::report::{FileReport, Gap, Skipped};
 use crate::state::State;
+use crate::text::Text;
 
 impl Scan {
-    /// Adds what each project's own linters say about the scanned lines.
+    /// Adds what each project's own linters say about the scanned files; with `--diff`, what the change caused.
     pub fn lint(&mut self, state: &State) {
-        for Group { project, files, .. } in &mut self.groups {
-            for Scanned { shown, .. } in
-                files.iter().filter(|it| it.is_piped && project.linters_of(&it.file).next().is_some())
-            {
-                self.skipped.push(Skipped::new(
-                    Gap::Rule,
-                    shown,
-                    "its linters, which read files and not standard input",
-                ));
+        let here = std::env::current_dir().unwrap_or_default();
+        for group in &mut self.groups {
+            let project = &group.project;
+            for piped in group.files.iter().filter(|it| it.is_piped && project.linters_of(&it.file).next().is_some()) {
+                let reason = "its linters, which read files and not standard input";
+                self.skipped.push(Skipped::new(Gap::Rule, &piped.shown, reason));
             }
+            let change = std::cell::LazyCell::new(|| change_of(&self.revised));
+            let mut found = ByFile::new();
             for linter in &project.config.linters {
-                let wanted =
-                    |it: &&Scanned| !it.is_piped && project.linters_of(&it.file).any(|own| std::ptr::eq(own, linter));
-                let paths: Vec<_> = files.iter().filter(wanted).map(|scanned| &*scanned.file).collect();
+                let paths = paths_for(linter, group, &self.revised);
                 if paths.is_empty() {
                     continue;
                 }
-                let mut by_file = match lint::run(project, linter, &paths, state) {
-                    Ok(run) => run.found,
-                    Err(error) => {
-                        self.skipped.push(Skipped::new(
-                            Gap::Error,
-                            format!("linter {}", linter.name),
-                            format!("{error:#}"),
-                        ));
-                        continue;
-                    }
-                };
-                for Scanned { file, changed, analysis, .. } in files.iter_mut().filter(|it| !it.is_piped) {
-                    let found = by_file.remove(file).unwrap_or_default();
-                    let is_new = |finding: &Finding| changed.as_ref().is_none_or(|lines| lines.contains(&finding.line));
-                    analysis.findings.extend(found.into_iter().filter(is_new));
+                let checker = Checker { project, linter, state };
+                let change = (!self.revised.is_empty()).then(|| &*change);
+                for (file, findings) in check(checker, &paths, change, &here, &mut self.skipped) {
+                    found.entry(file).or_default().extend(findings);
                 }
+            }
+            for scanned in group.files.iter_mut().filter(|it| !it.is_piped) {
+                scanned.analysis.findings.extend(found.remove(&scanned.file).unwrap_or_default());
+            }
+            for (file, findings) in found.into_iter().filter(|(_, findings)| !findings.is_empty()) {
+                self.affected.push(FileReport { path: shown(&file, &here).to_string_lossy().into_owned(), findings });
             }
         }
     }
+}
+
+/// The scanned files that a linter covers and, if it checks the whole project, the deleted ones.
+fn paths_for<'a>(linter: &Linter, group: &'a Group, revised: &'a [Revised]) -> Vec<&'a Path> {
+    let scanned = group.files.iter().filter(|it| !it.is_piped).map(|it| &*it.file);
+    let deleted = revised.iter().map(|it| &*it.file).filter(|file| linter.is_project_wide() && !file.exists());
+    scanned.chain(deleted).filter(|file| group.project.is_checked_by(linter, file)).collect()
+}
+
+/// The findings to report. What was not checked goes to `skipped`.
+fn check(
+    checker: Checker,
+    paths: &[&Path],
+    change: Option<&Change>,
+    here: &Path,
+    skipped: &mut Vec<Skipped>,
+) -> ByFile {
+    let subject = format!("linter {}", checker.linter.name);
+    let Run { mut found, stops, left_out, .. } = match lint::run(checker, paths) {
+        Ok(run) => run,
+        Err(error) => {
+            skipped.push(Skipped::new(Gap::Error, subject, format!("{error:#}")));
+            return ByFile::new();
+        }
+    };
+    if let Some(change) = change {
+        let blame = blame::judge(checker, paths, &found, found.clone(), change);
+        if let Some(doubt) = blame.doubt {
+            skipped.push(Skipped::new(Gap::Rule, &subject, format!("its messages on unchanged lines, since {doubt}")));
+        }
+        found = blame.caused;
+    } else {
+        let asked: std::collections::HashSet<_> = paths.iter().collect();
+        found.retain(|file, _| asked.contains(&&**file));
+    }
+    for stop in stops {
+        // A finding is no clean result either, and says what to do.
+        let is_reported = stop.file.is_some_and(|file| found.get(&file).is_some_and(|all| !all.is_empty()));
+        skipped.push(match is_reported {
+            true => Skipped::new(Gap::Rule, &subject, format!("the rest of its checks: {}", stop.reason)),
+            false => Skipped::new(Gap::Error, &subject, format!("not checked: {}", stop.reason)),
+        });
+    }
+    for file in left_out {
+        let reason = format!("{}, whose config leaves it out", checker.linter.name);
+        skipped.push(Skipped::new(Gap::Rule, shown(&file, here), reason));
+    }
+    found
+}
+
+fn change_of(revised: &[Revised]) -> Change {
+    let mut change = Change::default();
+    for Revised { file, earlier } in revised {
+        let earlier = earlier.as_ref().and_then(|(revision, old)| Some((old, Text::new(git::file_at(old, revision)?))));
+        match earlier {
+            Some((old_name, text)) if old_name != file => change.add_renamed(file, old_name, text),
+            earlier => change.add(file, earlier.map(|(_, text)| text)),
+        }
+    }
+    change
+}
+
+fn shown(file: &Path, here: &Path) -> PathBuf {
+    file.strip_prefix(here).unwrap_or(file).to_owned()
 }

@@ -17,7 +17,8 @@ use crate::finding::Finding;
 use crate::model::meaning::Verdict;
 use crate::model::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::pipeline::Analysis;
-use crate::project::{Project, admit, git, root};
+use crate::project::admit::{self, Refusal};
+use crate::project::{Project, git, root};
 use crate::report::{FileReport, Gap, Report, Skipped};
 use crate::state::State;
 use crate::syntax::changes::new_lines;
@@ -27,6 +28,9 @@ use targets::{Target, Targets};
 pub struct Scan {
     pub groups: Vec<Group>,
     pub skipped: Vec<Skipped>,
+    revised: Vec<revision::Revised>,
+    /// The files that were not scanned, and in which the change has caused a linter's finding.
+    affected: Vec<FileReport>,
     fixed: usize,
 }
 
@@ -51,12 +55,22 @@ pub struct Scanned {
 impl Scan {
     /// Runs the parser on every target. `parsed` is called after each.
     pub fn plan(targets: Targets, flags: &Flags, state: &State, parsed: impl Fn() + Sync) -> Result<Self> {
-        let mut scan = Self { groups: Vec::new(), skipped: targets.skipped, fixed: 0 };
-        for (root, mut targets) in by_project(targets.files.into_iter().chain(targets.data))? {
+        let mut projects = by_project(targets.files.into_iter().chain(targets.data))?;
+        // A deletion can break a project in which nothing else has changed.
+        for deleted in targets.revised.iter().filter(|revised| !revised.file.exists()) {
+            projects.entry(root::find(&deleted.file, &deleted.file)).or_default();
+        }
+        let (skipped, revised) = (targets.skipped, targets.revised);
+        let mut scan = Self { groups: Vec::new(), skipped, revised, affected: Vec::new(), fixed: 0 };
+        for (root, mut targets) in projects {
             let project = Project::with_config(&root, crate::config::load(&root)?.with_flags(flags));
             targets.retain(|it| it.is_named || admit::may_be_code(&it.file) || project.is_named_by_a_linter(&it.file));
             let mut model = (!flags.no_model).then(|| project.model(state)).transpose()?;
-            model.iter_mut().filter(|_| flags.is_fixing).for_each(|model| model.max_tasks = MAX_CALL_TASKS_TO_FIX);
+            if flags.is_fixing
+                && let Some(model) = &mut model
+            {
+                model.max_tasks = MAX_CALL_TASKS_TO_FIX;
+            }
             let is_alone = targets.len() == 1;
             let one = |target| {
                 let outcome = read_and_analyze(target, &project, model.as_ref());
@@ -102,6 +116,7 @@ impl Scan {
                 report.files.push(FileReport { path: shown, findings });
             }
         }
+        report.files.extend(self.affected);
         report
     }
 }
@@ -124,7 +139,7 @@ fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) ->
     let Target { shown, file, is_named, earlier, piped, .. } = target;
     let skip = |kind, reason: &str| Some(Err(Skipped::new(kind, &shown, reason)));
     if !is_named && project.config.exclude.matches(project.relative(&file)) {
-        return skip(Gap::Rule, admit::EXCLUDED);
+        return skip(Gap::Rule, &Refusal::Excluded.to_string());
     }
     let is_piped = piped.is_some();
     let bytes = match piped.map_or_else(|| files::read(&file), Ok) {
@@ -134,10 +149,10 @@ fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) ->
             return skip(if files::is_past_limits(&error) { Gap::Rule } else { Gap::Error }, &files::cause(&error));
         }
     };
-    let language = match project.language(&file, &bytes, is_named) {
+    let language = match project.admit_content(&file, &bytes, is_named) {
         Ok(language) => language,
-        Err(refusal) if refusal.reason == admit::NOT_CODE && !is_named => return None,
-        Err(refusal) => return skip(if refusal.by_rule { Gap::Rule } else { Gap::Error }, refusal.reason),
+        Err(Refusal::NotCode) if !is_named => return None,
+        Err(refusal) => return skip(if refusal.is_fault() { Gap::Error } else { Gap::Rule }, &refusal.to_string()),
     };
     let now = Text::new(bytes);
     let before =

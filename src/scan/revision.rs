@@ -12,6 +12,12 @@ use crate::platform::path_of;
 use crate::project::{git, root};
 use crate::report::{Gap, Skipped};
 
+pub struct Revised {
+    pub file: PathBuf,
+    /// The revision that has its earlier text, and its whole path there.
+    pub earlier: Option<(String, PathBuf)>,
+}
+
 /// Adds what changed since `revision` below each path, or in the whole checkout if there is none.
 pub fn add_changes(targets: &mut Targets, revision: &str, paths: &[PathBuf]) -> Result<()> {
     let here = std::env::current_dir()?.canonicalize()?;
@@ -82,9 +88,13 @@ impl Search<'_> {
             if !file.ancestors().any(|folder| self.places.contains(folder)) {
                 continue;
             }
-            let Ok(metadata) = file.symlink_metadata() else { continue };
+            let (metadata, earlier) = (file.symlink_metadata().ok(), base.map(str::to_owned).zip(old_path));
+            if base.is_some() && metadata.as_ref().is_none_or(|metadata| metadata.is_file()) {
+                let earlier = earlier.clone().map(|(revision, path)| (revision, checkout.top.join(path)));
+                self.targets.revised.push(Revised { file: file.clone(), earlier });
+            }
+            let Some(metadata) = metadata else { continue };
             let shown = file.strip_prefix(self.here).unwrap_or(&file).to_owned();
-            let earlier = base.map(str::to_owned).zip(old_path);
             if metadata.is_file() {
                 let below = file.strip_prefix(self.top).unwrap_or(&path).to_owned();
                 self.targets.add_found(Target { earlier, ..Target::found(shown, file, &checkout.top) }, &below);
@@ -158,7 +168,6 @@ impl Checkout {
         let mut fields = self.paths(&diff)?.into_iter();
         while let Some((status, path)) = fields.next().zip(fields.next()) {
             changes.extend(match OsStr::as_encoded_bytes(status.as_os_str()) {
-                [b'D', ..] => None,
                 [b'A', ..] => Some(Change { path, old_path: None }),
                 [b'R' | b'C', ..] => fields.next().map(|renamed| Change { path: renamed, old_path: Some(path) }),
                 _ => Some(Change { path: path.clone(), old_path: Some(path) }),

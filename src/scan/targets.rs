@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
+use super::revision::Revised;
 use crate::files;
-use crate::project::admit;
+use crate::project::admit::{self, Refusal};
 use crate::report::{Gap, Skipped};
+use crate::secrets::is_secret_file;
 
 pub struct Target {
     /// As the user would write it.
@@ -39,6 +41,8 @@ pub struct Targets {
     pub files: Vec<Target>,
     /// What was found and is no source code, though a linter may want it.
     pub data: Vec<Target>,
+    /// With `--diff`, every file that differs: deleted ones, and those that are not analysed, too.
+    pub revised: Vec<Revised>,
     pub skipped: Vec<Skipped>,
     seen: HashSet<PathBuf>,
 }
@@ -65,8 +69,9 @@ impl Targets {
     }
 
     pub fn add(&mut self, target: Target) {
-        if let Some(reason) = admit::secret(&target.shown).or(admit::secret(&target.file)) {
-            self.skipped.push(Skipped::new(Gap::Rule, &target.shown, reason));
+        // A link may have a secret's name, or lead to one.
+        if is_secret_file(&target.shown) || is_secret_file(&target.file) {
+            self.skipped.push(Skipped::new(Gap::Rule, &target.shown, Refusal::Secret));
         } else if self.seen.insert(target.file.clone()) {
             self.files.push(target);
         }
@@ -74,13 +79,13 @@ impl Targets {
 
     /// Adds a file that nobody named, unless its path below the start of the search rules it out.
     pub fn add_found(&mut self, target: Target, below: &Path) {
-        match admit::by_path(below) {
-            None if !admit::may_be_code(below) && admit::secret(&target.file).is_none() => {
-                self.data.extend(self.seen.insert(target.file.clone()).then_some(target))
+        match admit::by_path(&target.file, below) {
+            Ok(()) => self.add(target),
+            Err(Refusal::NotCode) if self.seen.insert(target.file.clone()) => self.data.push(target),
+            Err(refusal) if admit::may_be_code(below) => {
+                self.skipped.push(Skipped::new(Gap::Rule, &target.shown, refusal))
             }
-            _ if !admit::may_be_code(below) => {}
-            Some(reason) => self.skipped.push(Skipped::new(Gap::Rule, &target.shown, reason)),
-            None => self.add(target),
+            Err(_) => {}
         }
     }
 
@@ -114,6 +119,6 @@ impl Targets {
             }
         }
         self.skipped
-            .extend(vendored.try_iter().map(|folder| Skipped::new(Gap::Rule, shown(&folder), admit::VENDORED_REASON)));
+            .extend(vendored.try_iter().map(|folder| Skipped::new(Gap::Rule, shown(&folder), Refusal::Vendored)));
     }
 }

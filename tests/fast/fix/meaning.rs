@@ -121,3 +121,15 @@ fn without_fix_nothing_is_checked() {
     sandbox.run("a.js");
     assert!(!sandbox.server.calls().iter().any(is_check));
 }
+
+#[test]
+fn a_translation_that_loses_a_word_of_both_languages_is_not_written() {
+    for (first, status) in [("The translation starts at one", 1), ("Paginating starts at one", 0)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.js", "// La pagination commence à un et non à zéro\n");
+        let answers =
+            [("translation", json!(first)), ("text", json!("Pagination starts at one")), ("same", json!(true))];
+        sandbox.server.behave(move |call| Reply::Answer(call.answer(&answers), 0.99));
+        assert_eq!(sandbox.run("--fix a.js").status, status, "{first}");
+    }
+}
