@@ -201,6 +201,12 @@ impl Ledger {
         (entry.heard == Heard::Text).then_some(entry.finding.check)
     }
 
+    pub fn withdraw(&mut self, id: u64, now: f64) {
+        if let Some(entry) = self.get(id) {
+            entry.set_status(Status::Withdrawn, now);
+        }
+    }
+
     pub fn has_open_syntax_error(&self, file: &Path) -> bool {
         self.in_file(file).any(|entry| entry.is_open() && entry.finding.check == Check::Syntax)
     }

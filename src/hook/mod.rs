@@ -16,6 +16,7 @@ mod examine;
 mod following;
 mod ledger;
 mod lint_job;
+mod lint_results;
 mod linting;
 mod moved;
 mod notices;

@@ -101,7 +101,7 @@ fn run_before(checker: Checker, paths: &[&Path], change: &Change) -> Result<Run>
     let mut paths: Vec<_> = paths.iter().map(|path| change.old_name(path)).collect();
     paths.retain(|path| linter.is_project_wide() || tree.place_of(path).exists());
     let run = super::run_in(&tree, checker, &paths)?;
-    match run.stops.first() {
+    match run.halt() {
         Some(stop) => bail!("without the change, {}", stop.reason),
         None => Ok(run),
     }

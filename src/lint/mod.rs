@@ -59,6 +59,15 @@ pub struct Stop {
     pub reason: String,
     /// The file whose error stopped it, if it names one.
     pub file: Option<PathBuf>,
+    /// Whether it went on to check everything, though not as its config says.
+    pub has_gone_on: bool,
+}
+
+impl Run {
+    /// The first place where it really stopped.
+    pub fn halt(&self) -> Option<&Stop> {
+        self.stops.iter().find(|stop| !stop.has_gone_on)
+    }
 }
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -91,15 +100,12 @@ fn run_in(tree: &Tree, checker: Checker, paths: &[&Path]) -> Result<Run> {
     let mut has_file_lists = false;
     for invocation in plan::invocations(project, linter, paths) {
         let said = runner.invoke(&invocation)?;
-        match (said.stop, said.listed) {
-            (Some(stop), _) => run.stops.push(stop),
-            (None, Some(listed)) => {
-                has_file_lists = true;
-                run.checked.0.extend(listed);
-            }
-            (None, None) if linter.is_project_wide() => _ = run.checked.0.insert(invocation.folder),
-            (None, None) => run.checked.0.extend(invocation.files),
+        has_file_lists |= said.listed.is_some();
+        if said.stop.as_ref().is_none_or(|stop| stop.has_gone_on) {
+            let own = if linter.is_project_wide() { vec![invocation.folder] } else { invocation.files };
+            run.checked.0.extend(said.listed.unwrap_or(own));
         }
+        run.stops.extend(said.stop);
         for diagnostic in said.diagnostics {
             diagnostics.entry(diagnostic.path.clone()).or_default().push(diagnostic);
         }

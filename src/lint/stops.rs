@@ -39,32 +39,41 @@ const TS_SYNTAX: [RangeInclusive<u32>; 26] = [
     17006..=17008,
     17014..=17015,
 ];
+/// An option that is unknown or of the wrong type, and a missing base. `tsc` goes on without them.
+const TS_IGNORED_SETTINGS: [&str; 4] = ["TS5023", "TS5024", "TS5025", "TS5083"];
 /// An import from a referenced project that is not built, whose types are then unknown.
 const TS_NOT_BUILT: &str = "TS6305";
 
 pub fn find(output: &str, diagnostics: &[Diagnostic], project: &Project) -> Option<Stop> {
-    let at = |diagnostic: &Diagnostic| Stop {
-        reason: format!(
-            "it stopped at {}:{}: {}",
-            project.relative(&diagnostic.path).display(),
-            diagnostic.line,
-            quoted(&diagnostic.message)
-        ),
-        file: Some(diagnostic.path.clone()),
+    let at = |diagnostic: &Diagnostic| {
+        let place = format!("{}:{}", project.relative(&diagnostic.path).display(), diagnostic.line);
+        let has_gone_on = is_ignored_setting(&diagnostic.message);
+        let verb = if has_gone_on { "it ignored" } else { "it stopped at" };
+        let reason = format!("{verb} {place}: {}", quoted(&diagnostic.message));
+        Stop { reason, file: Some(diagnostic.path.clone()), has_gone_on }
     };
+    let nowhere = |line: &str| Stop { reason: quoted(line), file: None, has_gone_on: is_ignored_setting(line) };
+
+    let mut stops = Vec::new();
     // A fault of the set-up belongs to no file.
-    let is_fatal = |line: &&str| line.starts_with("error TS") || line.contains(" FAILURE \"");
-    if let Some(line) = output.lines().find(is_fatal) {
-        return Some(Stop { reason: quoted(line), file: None });
-    }
+    stops.extend(
+        output.lines().filter(|line| line.starts_with("error TS") || line.contains(" FAILURE \"")).map(nowhere),
+    );
     if let Some(line) = output.lines().find(|line| line.contains("errors prevented further checking")) {
         let first = output.lines().find(|line| line.contains(": error: ")).unwrap_or(line);
-        return Some(diagnostics.first().map_or(Stop { reason: quoted(first), file: None }, at));
+        stops.push(diagnostics.first().map_or_else(|| nowhere(first), at));
     }
-    if let Some(unbuilt) = diagnostics.iter().find(|diagnostic| diagnostic.message.starts_with(TS_NOT_BUILT)) {
-        return Some(Stop { file: None, ..at(unbuilt) });
+    let unbuilt = diagnostics.iter().find(|diagnostic| diagnostic.message.starts_with(TS_NOT_BUILT));
+    stops.extend(unbuilt.map(|unbuilt| Stop { file: None, ..at(unbuilt) }));
+    if diagnostics.iter().all(precedes_type_checking) {
+        stops.extend(diagnostics.iter().map(at));
     }
-    diagnostics.first().filter(|_| diagnostics.iter().all(precedes_type_checking)).map(at)
+    stops.extend(diagnostics.iter().filter(|diagnostic| is_ignored_setting(&diagnostic.message)).map(at));
+    stops.into_iter().min_by_key(|stop| stop.has_gone_on)
+}
+
+fn is_ignored_setting(message: &str) -> bool {
+    TS_IGNORED_SETTINGS.iter().any(|code| message.trim_start_matches("error ").starts_with(code))
 }
 
 fn precedes_type_checking(diagnostic: &Diagnostic) -> bool {
