@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use super::burst::MAX_CALLS;
 use super::delivery::{self, Recipient};
 use super::edits::{self, Skip, Written};
 use super::queue::{Queue, Worker};
@@ -70,7 +71,8 @@ fn after_tool(event: &Event, store: &Store, queue: &Queue, wait: bool) -> io::Re
         Ok(())
     })?;
     examine::examine_settled(store)?;
-    while let Some(next) = store.read().and_then(|session| asking::waiting(store, &session).pop()) {
+    for _ in 0..changed.len() * MAX_CALLS {
+        let Some(next) = store.read().and_then(|session| asking::waiting(store, &session).pop()) else { break };
         asking::take_turn(&next.root, &store.state, || vec![store.clone()])?;
     }
     linting::take_turn(store)?;

@@ -6,6 +6,8 @@ use super::trail::Trail;
 
 /// How long linters wait for the agent's other edits to settle.
 const DELAY_SECONDS: f64 = 60.0;
+/// A linter that rewrites its files disturbs every run of its own.
+const MAX_REPEATS: usize = 1;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LintJob {
@@ -14,11 +16,12 @@ pub struct LintJob {
     pub is_recheck: bool,
     /// Since when it waits. `None` while it is parked, which it is until a file changes.
     since: Option<f64>,
+    repeats: usize,
 }
 
 impl LintJob {
     pub fn new(trail: Trail) -> Self {
-        Self { trail, is_recheck: false, since: None }
+        Self { trail, is_recheck: false, since: None, repeats: 0 }
     }
 
     pub fn is_pending(&self) -> bool {
@@ -37,7 +40,13 @@ impl LintJob {
         self.since = Some(now);
     }
 
+    /// Whether to run once more, because a file changed during the run though no agent edited it.
+    pub fn may_repeat(&mut self) -> bool {
+        self.repeats += 1;
+        self.repeats <= MAX_REPEATS
+    }
+
     pub fn park(&mut self) {
-        (self.since, self.is_recheck) = (None, false);
+        (self.since, self.is_recheck, self.repeats) = (None, false, 0);
     }
 }

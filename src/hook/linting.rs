@@ -120,13 +120,14 @@ impl<'a> Turn<'a> {
     fn end(&self, session: &mut Session, unchecked: &BTreeSet<PathBuf>) {
         let (owner, now) = (self.present_owner(session), state::now());
         let is_undisturbed = self.is_undisturbed(session);
+        let has_new_edits = session.last_edit_id != self.last_edit_id;
         session.revision += 1;
         session.has_run_command = false;
         session.lint_jobs.retain_mut(|job| {
             let is_ours = job.trail.owner == owner && job.trail.root == self.project.root;
             let seen = self.jobs.iter().find(|seen| is_ours && seen.trail.file == job.trail.file);
             let Some(seen) = seen else { return true };
-            if !is_undisturbed || job.is_recheck != seen.is_recheck {
+            if has_new_edits || job.is_recheck != seen.is_recheck || (!is_undisturbed && job.may_repeat()) {
                 job.wait_anew(now);
                 return true;
             }

@@ -79,7 +79,7 @@ impl Trail {
     }
 
     pub fn leads_to(&self, edit: &Edit) -> bool {
-        self.owner.agent == edit.owner.agent && self.file == edit.file
+        self.owner == edit.owner && self.file == edit.file
     }
 
     pub fn push(&mut self, step: Step, time: f64) {

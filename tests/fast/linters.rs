@@ -204,3 +204,14 @@ fn a_linter_that_runs_in_a_container_is_compared_with_its_last_run() {
     assert_eq!(agent.settle().agent, "codeanalyze b.js\n2 lint: check: BAD_caused;");
     assert_eq!(sandbox.read("../runs"), format!("{}\n", sandbox.project.display()).repeat(2));
 }
+
+#[test]
+fn a_linter_that_rewrites_its_files_is_not_run_for_ever() {
+    let sandbox = with_linter("'{files}'");
+    sandbox.script("check.sh", "echo >>../runs\necho '// Checked.' >>\"$1\"\n! grep -Hn BAD \"$@\"");
+    sandbox.run("trust");
+    let agent = sandbox.agent("s");
+    agent.edit("a.js", "BAD;\n");
+    let said = agent.settle().and(agent.settle()).and(agent.stop());
+    assert_eq!(said.agent, "codeanalyze a.js\n1 lint: check: BAD;");
+}
