@@ -137,7 +137,17 @@ mod tests {
 
     fn edit(time: f64, round: u64) -> Edit {
         let (root, file) = ("/".into(), "/a".into());
-        Edit { id: 1, owner: Owner::new(""), root, file, before: None, after: String::new(), time, round }
+        Edit {
+            id: 1,
+            owner: Owner::new(""),
+            root,
+            file,
+            before: None,
+            after: String::new(),
+            is_removal: false,
+            time,
+            round,
+        }
     }
 
     fn extend(burst: &mut Burst, time: f64, round: u64) {

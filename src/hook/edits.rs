@@ -5,19 +5,20 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::moved::{self, MIN_SIMILARITY};
 use super::patch::{self, Hunk};
 use crate::client::protocol::Event;
 use crate::client::shell;
 use crate::files;
 use crate::project::admit::{self, Refusal};
 use crate::project::{Project, root};
-use crate::text::listed;
+use crate::text::{Text, listed};
 
 /// A command that rewrites more files than this is a formatter or a checkout, not an edit.
 const MAX_FILES_PER_COMMAND: usize = 50;
 /// What has git, or a tool on top of it, put text into the work tree that was written at another time.
 const RESTORING_VERBS: &str =
-    "checkout switch restore stash pull merge rebase reset revert cherry-pick bisect worktree submodule clone mv";
+    "checkout switch restore stash pull merge rebase reset revert cherry-pick bisect worktree submodule clone";
 
 pub struct Written {
     pub file: PathBuf,
@@ -25,6 +26,8 @@ pub struct Written {
     /// `None` if the client did not say.
     pub before: Option<Vec<u8>>,
     pub after: Vec<u8>,
+    /// Whether the file is gone, which is only a linter's concern.
+    pub is_removal: bool,
 }
 
 /// A changed file that is left alone.
@@ -127,14 +130,30 @@ fn by_command(event: &Event) -> Vec<Result<Written, Skip>> {
     if restores_files(&event.input::<Input>().unwrap_or_default().command) {
         return vec![Err(Skip::quietly(&event.folder(), "git changed these files"))];
     }
-    let read_one = |path: &PathBuf| {
-        let hunks = files.iter().find(|diff| diff.file_path == *path).map_or(&[][..], |diff| &diff.hunks);
-        if files.iter().any(|other| other.file_path != *path && patch::is_move(&other.hunks, hunks)) {
-            return Err(Skip::quietly(path, "it was only moved"));
-        }
-        snapshot(event, path, |after| patch::undo(hunks, after))
-    };
-    changed_files.iter().map(read_one).collect()
+    let hunks = |path: &Path| files.iter().find(|diff| diff.file_path == path).map_or(&[][..], |diff| &diff.hunks);
+    let (present, gone): (Vec<_>, Vec<_>) = changed_files.iter().partition(|path| event.folder().join(path).exists());
+    let removed: Vec<_> = gone.iter().filter_map(|path| Some((path, patch::whole_text(hunks(path), '-')?))).collect();
+    let mut changes = Vec::new();
+    for path in present {
+        // What a new file has taken over from a removed one was only moved.
+        let made = patch::whole_text(hunks(path), '+');
+        let is_source = |old: &&Text| made.as_ref().is_some_and(|new| moved::likeness_to(old)(new) >= MIN_SIMILARITY);
+        let source = removed.iter().map(|(_, text)| text).find(is_source);
+        let before =
+            |after: &[u8]| source.map(|text| text.bytes().to_vec()).or_else(|| patch::undo(hunks(path), after));
+        changes.push(snapshot(event, path, before));
+    }
+    changes.extend(removed.iter().filter_map(|(path, text)| removal(event, path, text)).map(Ok));
+    changes
+}
+
+fn removal(event: &Event, given: &Path, text: &Text) -> Option<Written> {
+    let (named, project) = (event.folder().join(given), event.project_folder());
+    let folder = named.ancestors().find(|above| above.exists())?;
+    let file = folder.canonicalize().ok()?.join(named.strip_prefix(folder).ok()?);
+    admit::by_path(&file, file.strip_prefix(&project).ok()?).ok()?;
+    let root = root::find(&file, &project);
+    Some(Written { file, root, before: Some(text.bytes().to_vec()), after: Vec::new(), is_removal: true })
 }
 
 fn restores_files(command_line: &str) -> bool {
@@ -176,7 +195,7 @@ fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Ve
     })?;
     judge(admit::by_content(&file, &after, false).map(drop))?;
     let before = before(&after).filter(|before| before.len() <= files::MAX_FILE_BYTES);
-    Ok(Written { file, root, before, after })
+    Ok(Written { file, root, before, after, is_removal: false })
 }
 
 /// Code in another folder, as one of `--add-dir`, may not be the user's to send. They hear of that once.

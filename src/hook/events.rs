@@ -55,6 +55,7 @@ fn after_tool(event: &Event, store: &Store, queue: &Queue, wait: bool) -> io::Re
     let changed = edits::read(event);
     let record = |session: &mut Session| {
         session.observe_tool(agent, now);
+        session.home.get_or_insert_with(|| event.project_folder());
         session.has_run_command |= event.tool_name.as_deref() == Some("Bash");
         for skip in changed.iter().filter_map(|change| change.as_ref().err()) {
             record_skip(session, &store.state, skip);
@@ -115,6 +116,7 @@ fn record_edits(session: &mut Session, store: &Store, agent: &str, all: &[&Writt
             file: file.clone(),
             before: before.clone(),
             after: after.clone(),
+            is_removal: written.is_removal,
             time: now,
             round: session.round(agent),
         });

@@ -93,8 +93,12 @@ impl Survey {
                 let (alike, others): (Vec<_>, _) = lost.into_iter().partition(|it| it.place.text == first.place.text);
                 lost = others;
                 let Some(earlier) = store.text(&first.place.text) else { continue };
-                let (project, time) = (projects.get(&first.root), state::now());
-                for (heir, text) in search.heirs(project, file, &earlier, first.place.time) {
+                let merged = merged_into(session, first);
+                let root = session.home.as_ref().filter(|_| merged.is_some()).unwrap_or(&first.root);
+                let (project, time) = (projects.get(root), state::now());
+                let heirs =
+                    merged.map_or_else(|| search.heirs(project, file, &earlier, first.place.time), |it| vec![it]);
+                for (heir, text) in heirs {
                     let wanted: Vec<_> = alike.iter().copied().filter(|entry| self.is_lost(entry)).collect();
                     let residents = self.residents(session, &heir);
                     let residents: Vec<_> = residents.iter().collect();
@@ -137,6 +141,9 @@ impl Survey {
             match self.places.remove(&entry.id) {
                 Some(Some((file, place))) => {
                     session.watch.rely_on(&file, &place.text);
+                    if let Some(home) = session.home.as_ref().filter(|_| !file.starts_with(&entry.root)) {
+                        entry.root.clone_from(home);
+                    }
                     entry.file = file;
                     entry.open_at(place);
                 }
@@ -163,6 +170,13 @@ impl Survey {
         session.is_slow_to_parse &= session.needs_parser();
         self.texts.iter().try_for_each(|(name, text)| store.save_text(session, name, text.bytes()))
     }
+}
+
+/// For an entry of a worktree that has been removed, the same file in the session's own checkout.
+fn merged_into(session: &Session, entry: &Entry) -> Option<(PathBuf, Text)> {
+    let home = session.home.as_ref().filter(|_| !entry.root.exists())?;
+    let file = home.join(entry.file.strip_prefix(&entry.root).ok()?);
+    Some((file.clone(), Text::new(files::read(&file).ok()?)))
 }
 
 /// Each project is opened once.

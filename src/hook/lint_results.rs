@@ -8,6 +8,7 @@ use super::ledger::{Entry, Place, Status};
 use super::linting::Turn;
 use super::session::Session;
 use super::version::Version;
+use super::watch::Look;
 use crate::config::linter::Linter;
 use crate::finding::{Check, Finding};
 use crate::lint::baseline::{self, Baseline};
@@ -15,7 +16,7 @@ use crate::lint::{self, ByFile, Checker, Run, blame};
 use crate::project::Project;
 use crate::stats::Stats;
 use crate::text::{Text, count, digest};
-use crate::{files, state};
+use crate::{files, platform, state};
 
 /// A finding of the run, and the id of its entry if it has one.
 struct Sighting {
@@ -120,12 +121,17 @@ fn record(turn: &Turn, linter: &Linter, run: &Run, sightings: Vec<Sighting>) -> 
             let entry = Entry::new(turn.last_edit_id, &owner, &project.root, &file, &finding, place);
             match id.and_then(|id| session.ledger.get(id)) {
                 Some(known) => {
-                    session.watch.rely_on(&file, &entry.place.text);
                     known.finding = entry.finding;
                     known.open_at(entry.place);
                 }
                 None => new.push(entry),
             }
+        }
+        // A linter that rewrites a file must not take that for a reason to run again.
+        for (file, version) in &versions {
+            let look =
+                Look { stamp: Some(platform::stamp(file)), digest: Some(version.digest.clone()), is_stale: true };
+            session.watch.record(file, look);
         }
         session.enter(new);
         session.lint_causes.extend(turn.change.earlier_texts().map(|(file, _)| file.to_owned()));
@@ -149,7 +155,7 @@ fn close_the_unseen(
 ) -> Vec<Check> {
     let is_gone = |entry: &&Entry| {
         entry.status != Status::Withdrawn
-            && run.checked.has(&entry.file)
+            && run.has_checked(&entry.file)
             && !placed.iter().any(|(sighting, _)| sighting.id == Some(entry.id))
     };
     let gone: Vec<_> = entries(session, turn.project, linter).filter(is_gone).map(|entry| entry.id).collect();

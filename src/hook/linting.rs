@@ -54,15 +54,13 @@ impl<'a> Turn<'a> {
         let stamps = jobs.iter().map(|job| platform::stamp(&job.trail.file)).collect();
         let (mut change, mut absent) = (Change::default(), BTreeMap::new());
         for trail in jobs.iter().map(|job| &job.trail) {
-            let Ok(now) = files::read(&trail.file).map(Text::new) else {
-                absent.insert(&*trail.file, trail.steps.clone());
-                continue;
-            };
+            // A file that is gone reads as empty, which is what a removal leaves.
+            let now = Text::new(files::read(&trail.file).unwrap_or_default());
             let Some(undone) = trail.undo(store, &now) else { continue };
             if let Some(before) = undone.before {
-                change.add(&trail.file, Some(before).filter(|before| !before.bytes().is_empty()));
+                change.add(&trail.file, Some(before));
             }
-            absent.insert(&trail.file, undone.absent);
+            absent.insert(&*trail.file, undone.absent);
         }
         Self { store, project, owner, jobs, change, absent, stamps, last_edit_id: session.last_edit_id }
     }
@@ -78,9 +76,10 @@ impl<'a> Turn<'a> {
         self.jobs.iter().any(|job| job.is_recheck)
     }
 
-    /// Returns the changed files that the linter stopped short of.
+    /// Returns the changed files that the linter has not checked.
     fn run(&self, linter: &Linter, seen: &Session) -> io::Result<Vec<PathBuf>> {
-        let is_covered = |file: &&Path| self.project.is_checked_by(linter, file);
+        let is_covered =
+            |file: &&Path| self.project.is_checked_by(linter, file) && (linter.is_project_wide() || file.exists());
         let changed: Vec<_> = self.change.earlier_texts().map(|(file, _)| file).filter(is_covered).collect();
         if changed.is_empty() && !self.is_recheck() {
             return Ok(Vec::new());
@@ -95,14 +94,14 @@ impl<'a> Turn<'a> {
         match lint::run(Checker { project: self.project, linter, state: &self.store.state }, &paths) {
             Ok(run) => {
                 lint_results::enter(self, linter, &paths, &run)?;
-                let is_unchecked =
-                    |file: &&Path| run.halt().is_some() && (linter.is_project_wide() || !run.checked.has(file));
+                let has_stopped = run.halt().is_some() && linter.is_project_wide();
+                let is_unchecked = |file: &&Path| has_stopped || (!run.stops.is_empty() && !run.has_checked(file));
                 Ok(changed.into_iter().filter(is_unchecked).map(Path::to_owned).collect())
             }
             Err(error) => {
                 let topic = if error.is::<lint::trust::Untrusted>() { "trust" } else { &linter.name };
                 self.notify(topic, &format!("The linter {} did not run: {error:#}.", linter.name))?;
-                Ok(Vec::new())
+                Ok(changed.into_iter().map(Path::to_owned).collect())
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::text::Text;
 use crate::{files, platform};
 
 /// As in git.
-const MIN_SIMILARITY: f64 = 0.5;
+pub const MIN_SIMILARITY: f64 = 0.5;
 /// The file system's clock lags by up to this.
 const CLOCK_SECONDS: f64 = 0.02;
 /// After a large checkout, only the files with the likeliest names are read.
@@ -30,9 +30,7 @@ struct Listed {
 impl Search {
     /// The files that are more like `earlier` than `file`, which held it at `since`, is now. The likest come first.
     pub fn heirs(&mut self, project: &Project, file: &Path, earlier: &Text, since: f64) -> Vec<(PathBuf, Text)> {
-        let lines = telling_lines(earlier);
-        let share_in =
-            |text: &Text| telling_lines(text).intersection(&lines).count() as f64 / lines.len().max(1) as f64;
+        let share_in = likeness_to(earlier);
         let own_share = files::read(file).ok().map(|bytes| share_in(&Text::new(bytes)));
 
         let since = since - CLOCK_SECONDS;
@@ -59,6 +57,12 @@ impl Search {
         heirs.sort_by(|(a, ..), (b, ..)| b.total_cmp(a));
         heirs.into_iter().take(MAX_HEIRS).map(|(_, heir, text)| (heir, text)).collect()
     }
+}
+
+/// Gives the share of a text's lines that another one has.
+pub fn likeness_to(earlier: &Text) -> impl Fn(&Text) -> f64 {
+    let lines = telling_lines(earlier);
+    move |later| telling_lines(later).intersection(&lines).count() as f64 / lines.len().max(1) as f64
 }
 
 fn telling_lines(text: &Text) -> HashSet<&[u8]> {

@@ -137,7 +137,8 @@ fn judge(store: &Store, session: &Session, edit: &Edit, project: &Project) -> Re
 
     let (mut in_before, mut in_after) = (Tracker::new(store, &before), Tracker::new(store, &after));
     let (mut fates, mut absent) = (Vec::new(), Vec::new());
-    for entry in following::tracked(session, &edit.file) {
+    // What was in a removed file may have moved with it, and is followed there.
+    for entry in following::tracked(session, &edit.file).into_iter().filter(|_| !edit.is_removal) {
         let Some(place) = in_before.find(&entry.finding, &entry.place, Author::Unknown) else {
             absent.push(entry);
             continue;
@@ -201,7 +202,9 @@ fn record(
     if project.linters_of(&edit.file).next().is_some() {
         session.lint_job(Trail::start(edit), edit.time).trail.push(step.clone(), edit.time);
     }
-    session.extend_burst(edit, step, project.config.hook).was_broken |= after.is_broken();
+    if !edit.is_removal {
+        session.extend_burst(edit, step, project.config.hook).was_broken |= after.is_broken();
+    }
     store.save_text(session, &before.digest, before.text.bytes())?;
     Ok(fixed)
 }

@@ -36,14 +36,9 @@ pub fn undo(hunks: &[Hunk], after: &[u8]) -> Option<Vec<u8>> {
     Some(before.join(&b'\n'))
 }
 
-/// Whether one file lost just the lines that another is made of.
-pub fn is_move(from: &[Hunk], to: &[Hunk]) -> bool {
-    let added = only(to, '+');
-    added.as_ref().is_some_and(|lines| !lines.is_empty()) && added == only(from, '-')
-}
-
-/// A patch's lines, if all have this sign.
-fn only(hunks: &[Hunk], sign: char) -> Option<Vec<&str>> {
+/// The text of a file that a patch has removed, or made, as a whole. `sign` says which.
+pub fn whole_text(hunks: &[Hunk], sign: char) -> Option<Text> {
     let lines = hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| !line.starts_with('\\'));
-    lines.map(|line| line.strip_prefix(sign)).collect()
+    let lines: Vec<_> = lines.map(|line| line.strip_prefix(sign)).collect::<Option<_>>()?;
+    (!lines.is_empty()).then(|| Text::new(lines.join("\n") + "\n"))
 }

@@ -27,6 +27,8 @@ const BUDGET_CHARS: usize = 6_000;
 pub struct Session {
     /// Names the worker that serves this session.
     pub lane: String,
+    /// The folder that the client was started in.
+    pub home: Option<PathBuf>,
     /// Counts the changes that work done outside the lock must not have missed.
     pub revision: u64,
     /// The oldest first.

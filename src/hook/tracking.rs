@@ -77,6 +77,12 @@ impl<'a> Tracker<'a> {
         // The parser may overlook a bug beside a syntax error.
         if !from.is_provable || (target.is_broken() && finding.check != Check::Syntax) {
             candidates.extend(target.lines_like(&earlier.line(from.line)));
+            if candidates.is_empty() && finding.check.is_serious() {
+                let code = earlier.line(from.line);
+                let is_remarked =
+                    |&line: &usize| map.is_new(line) && only_adds_a_comment(&code, &target.text.line(line));
+                candidates.extend((1..=target.text.line_count()).filter(is_remarked));
+            }
             // New brackets may be the agent's fix, and new quotes a linter's. Else they are a formatter's.
             if author == Author::Unknown && finding.source != Source::Linter && !image.is_empty() {
                 candidates.push(image.start);
@@ -97,4 +103,9 @@ impl<'a> Tracker<'a> {
         });
         in_scope.or(elsewhere).copied()
     }
+}
+
+fn only_adds_a_comment(code: &str, line: &str) -> bool {
+    let added = line.trim_start().strip_prefix(code.trim_start()).map(str::trim_start);
+    added.is_some_and(|added| ["#", "//", "/*", "--"].iter().any(|marker| added.starts_with(marker)))
 }

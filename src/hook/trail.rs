@@ -43,6 +43,7 @@ pub struct Edit {
     /// `None` if the client did not say; the last commit then stands in.
     pub before: Option<String>,
     pub after: String,
+    pub is_removal: bool,
     pub time: f64,
     /// The agent's tool round.
     pub round: u64,

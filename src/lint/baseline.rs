@@ -64,8 +64,8 @@ impl Baseline {
 
     /// Takes over what a run has checked. What it stopped short of stays as it was.
     pub fn save(mut self, state: &State, name: &str, run: &Run) -> io::Result<()> {
-        self.files.retain(|file, _| !run.checked.has(file));
-        for (file, findings) in run.found.iter().filter(|(file, _)| run.checked.has(file)) {
+        self.files.retain(|file, _| !run.has_checked(file));
+        for (file, findings) in run.found.iter().filter(|(file, _)| run.has_checked(file)) {
             self.files.insert(file.clone(), findings.iter().map(Mark::of).collect());
         }
         self.checked.0.extend(run.checked.0.iter().cloned());

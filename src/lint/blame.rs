@@ -6,17 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::baseline;
-use super::shadow::Tree;
+use super::conduct::{self, Conduct};
+use super::shadow::{Extent, Tree};
 use super::{ByFile, Checker, Run};
-use crate::config::linter::Linter;
 use crate::files;
 use crate::finding::Finding;
-use crate::project::Project;
-use crate::syntax::changes::new_lines;
-use crate::text::{Text, listed};
-
-/// Programs that run a command somewhere else, where there is no copy. In one, they might set up a second stack.
-const ELSEWHERE: &str = "docker docker-compose podman podman-compose kubectl ssh vagrant ddev lando sail";
+use crate::syntax::line_map::LineMap;
+use crate::text::Text;
 
 #[derive(Default)]
 pub struct Change {
@@ -59,7 +55,9 @@ impl Change {
     fn changed_lines(&self, file: &Path) -> BTreeSet<usize> {
         let Some(earlier) = self.earlier.get(self.old_name(file)) else { return BTreeSet::new() };
         let now = Text::new(files::read(file).unwrap_or_default());
-        earlier.as_ref().map_or_else(|| (1..=now.line_count()).collect(), |earlier| new_lines(earlier, &now))
+        // A line that was only laid out anew has its old faults, and the second run finds its new ones.
+        let map = earlier.as_ref().map(|earlier| LineMap::between(earlier, &now));
+        (1..=now.line_count()).filter(|&line| map.as_ref().is_none_or(|map| map.is_new(line))).collect()
     }
 }
 
@@ -80,6 +78,8 @@ pub fn judge(checker: Checker, paths: &[&Path], all: &ByFile, suspects: ByFile, 
     }
     match run_before(checker, paths, change) {
         Ok(before) => {
+            // Of a file that did not parse, the linter said nothing else.
+            elsewhere.retain(|file, _| !before.unparsed.contains(change.old_name(file)));
             for (file, suspects) in elsewhere {
                 let earlier = before.found.get(change.old_name(&file)).map_or(&[][..], Vec::as_slice);
                 let news = baseline::news(earlier.iter().map(baseline::Mark::of).collect(), &all[&file]);
@@ -94,10 +94,13 @@ pub fn judge(checker: Checker, paths: &[&Path], all: &ByFile, suspects: ByFile, 
 
 fn run_before(checker: Checker, paths: &[&Path], change: &Change) -> Result<Run> {
     let Checker { project, linter, state } = checker;
-    if runs_elsewhere(project, linter) {
-        bail!("it runs in a container or on another machine");
-    }
-    let tree = Tree::before(change, project, linter.is_project_wide(), state)?;
+    let extent = match conduct::of(project, linter) {
+        Conduct::LeavesItsFolder(reason) => bail!(reason),
+        Conduct::MayWrite => Extent::Whole,
+        Conduct::OnlyReads if linter.is_project_wide() => Extent::Sources,
+        Conduct::OnlyReads => Extent::ChangedFolders,
+    };
+    let tree = Tree::before(change, project, extent, state)?;
     let mut paths: Vec<_> = paths.iter().map(|path| change.old_name(path)).collect();
     paths.retain(|path| linter.is_project_wide() || tree.place_of(path).exists());
     let run = super::run_in(&tree, checker, &paths)?;
@@ -105,11 +108,4 @@ fn run_before(checker: Checker, paths: &[&Path], change: &Change) -> Result<Run>
         Some(stop) => bail!("without the change, {}", stop.reason),
         None => Ok(run),
     }
-}
-
-fn runs_elsewhere(project: &Project, linter: &Linter) -> bool {
-    let scripts = linter.command.iter().take(2).filter_map(|word| files::read(&project.root.join(word)).ok());
-    let scripts = scripts.filter(|bytes| !bytes.contains(&0)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let mut texts = linter.command.iter().cloned().chain(scripts);
-    texts.any(|text| text.split_whitespace().any(|word| listed(ELSEWHERE, word.rsplit('/').next().unwrap_or(word))))
 }

@@ -2,6 +2,7 @@
 
 pub mod baseline;
 pub mod blame;
+mod conduct;
 mod output;
 mod plan;
 mod process;
@@ -48,7 +49,9 @@ pub struct Checker<'a> {
 pub struct Run {
     pub found: ByFile,
     /// The files and folders of which `found` is all that there is to say.
-    pub checked: Coverage,
+    checked: Coverage,
+    /// The files among those that it could not parse, and so has not checked.
+    unparsed: BTreeSet<PathBuf>,
     /// Why it stopped early, in any of the places where it did.
     pub stops: Vec<Stop>,
     /// The files that it was run for, and that its own config leaves out.
@@ -59,11 +62,15 @@ pub struct Stop {
     pub reason: String,
     /// The file whose error stopped it, if it names one.
     pub file: Option<PathBuf>,
-    /// Whether it went on to check everything, though not as its config says.
+    /// Whether it went on all the same: without a setting, or with the next file.
     pub has_gone_on: bool,
 }
 
 impl Run {
+    pub fn has_checked(&self, file: &Path) -> bool {
+        self.checked.has(file) && !self.unparsed.contains(file)
+    }
+
     /// The first place where it really stopped.
     pub fn halt(&self) -> Option<&Stop> {
         self.stops.iter().find(|stop| !stop.has_gone_on)
@@ -71,10 +78,10 @@ impl Run {
 }
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub struct Coverage(BTreeSet<PathBuf>);
+struct Coverage(BTreeSet<PathBuf>);
 
 impl Coverage {
-    pub fn has(&self, file: &Path) -> bool {
+    fn has(&self, file: &Path) -> bool {
         file.ancestors().any(|place| self.0.contains(place))
     }
 }
@@ -115,7 +122,12 @@ fn run_in(tree: &Tree, checker: Checker, paths: &[&Path]) -> Result<Run> {
         run.left_out = left_out.map(|path| path.to_path_buf()).collect();
     }
     for (file, diagnostics) in diagnostics {
-        if is_reported_on(project, &file, paths.contains(&&*file)) {
+        let was_asked_for = paths.contains(&&*file);
+        if let Some(stop) = stops::in_file(&diagnostics, project) {
+            run.unparsed.insert(file.clone());
+            run.stops.extend(was_asked_for.then_some(stop));
+        }
+        if is_reported_on(project, &file, was_asked_for) {
             run.found.insert(file.clone(), findings(&tree.place_of(&file), &linter.name, &diagnostics));
         }
     }

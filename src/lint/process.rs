@@ -86,6 +86,7 @@ impl Runner<'_> {
         }
         command.args(self.preset_arguments(invocation)?);
         command.current_dir(self.tree.place_of(&invocation.folder));
+        command.envs(self.tree.variables());
         command.env("NO_COLOR", "1").env_remove("CODEANALYZE_API_KEY");
         Ok(command)
     }

@@ -41,17 +41,13 @@ const TS_SYNTAX: [RangeInclusive<u32>; 26] = [
 ];
 /// An option that is unknown or of the wrong type, and a missing base. `tsc` goes on without them.
 const TS_IGNORED_SETTINGS: [&str; 4] = ["TS5023", "TS5024", "TS5025", "TS5083"];
+/// How ruff, flake8, pylint, ESLint and PHPStan say that they cannot parse a file.
+const PARSE_ERRORS: [&str; 6] = ["invalid-syntax", "SyntaxError", "E999", "E0001", "Parsing error", "Syntax error"];
 /// An import from a referenced project that is not built, whose types are then unknown.
 const TS_NOT_BUILT: &str = "TS6305";
 
 pub fn find(output: &str, diagnostics: &[Diagnostic], project: &Project) -> Option<Stop> {
-    let at = |diagnostic: &Diagnostic| {
-        let place = format!("{}:{}", project.relative(&diagnostic.path).display(), diagnostic.line);
-        let has_gone_on = is_ignored_setting(&diagnostic.message);
-        let verb = if has_gone_on { "it ignored" } else { "it stopped at" };
-        let reason = format!("{verb} {place}: {}", quoted(&diagnostic.message));
-        Stop { reason, file: Some(diagnostic.path.clone()), has_gone_on }
-    };
+    let at = |diagnostic: &Diagnostic| stop_at(diagnostic, project);
     let nowhere = |line: &str| Stop { reason: quoted(line), file: None, has_gone_on: is_ignored_setting(line) };
 
     let mut stops = Vec::new();
@@ -70,6 +66,20 @@ pub fn find(output: &str, diagnostics: &[Diagnostic], project: &Project) -> Opti
     }
     stops.extend(diagnostics.iter().filter(|diagnostic| is_ignored_setting(&diagnostic.message)).map(at));
     stops.into_iter().min_by_key(|stop| stop.has_gone_on)
+}
+
+/// Whether it could not parse the file that these are about.
+pub fn in_file(diagnostics: &[Diagnostic], project: &Project) -> Option<Stop> {
+    let is_parse_error = |it: &&Diagnostic| PARSE_ERRORS.iter().any(|start| it.message.starts_with(start));
+    diagnostics.iter().find(is_parse_error).map(|error| Stop { has_gone_on: true, ..stop_at(error, project) })
+}
+
+fn stop_at(diagnostic: &Diagnostic, project: &Project) -> Stop {
+    let place = format!("{}:{}", project.relative(&diagnostic.path).display(), diagnostic.line);
+    let has_gone_on = is_ignored_setting(&diagnostic.message);
+    let verb = if has_gone_on { "it ignored" } else { "it stopped at" };
+    let reason = format!("{verb} {place}: {}", quoted(&diagnostic.message));
+    Stop { reason, file: Some(diagnostic.path.clone()), has_gone_on }
 }
 
 fn is_ignored_setting(message: &str) -> bool {

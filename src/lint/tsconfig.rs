@@ -9,6 +9,7 @@ use crate::project::Project;
 
 pub const NAME: &str = "tsconfig.json";
 const MANIFEST: &str = "package.json";
+const DEPENDENCY_LISTS: [&str; 3] = ["dependencies", "devDependencies", "peerDependencies"];
 /// How far below the root the packages of a workspace are looked for.
 const MAX_PACKAGE_DEPTH: usize = 4;
 
@@ -55,16 +56,24 @@ fn only_refers(config: &Path) -> bool {
         && lists.into_iter().flatten().all(Vec::is_empty)
 }
 
-/// The workspace's TypeScript packages that depend on one.
+/// The workspace's packages that depend on one, also through others, and that have a config.
 fn dependents(project: &Project, package: &Path) -> Vec<PathBuf> {
-    let manifest = read(&package.join(MANIFEST)).unwrap_or_default();
-    let Some(name) = manifest["name"].as_str().filter(|_| package != project.root) else { return Vec::new() };
-    let needs_it = |other: &Value| {
-        ["dependencies", "devDependencies", "peerDependencies"].iter().any(|list| !other[list][name].is_null())
-    };
-    let entries = project.walk().filter(|entry| entry.depth() <= MAX_PACKAGE_DEPTH && entry.file_name() == NAME);
-    let folders = entries.filter_map(|entry| Some(entry.path().parent()?.to_owned()));
-    folders.filter(|folder| read(&folder.join(MANIFEST)).is_some_and(|other| needs_it(&other))).collect()
+    if package == project.root {
+        return Vec::new();
+    }
+    let manifests = project.walk().filter(|entry| entry.depth() <= MAX_PACKAGE_DEPTH && entry.file_name() == MANIFEST);
+    let mut others: Vec<_> =
+        manifests.filter_map(|entry| Some((entry.path().parent()?.to_owned(), read(entry.path())?))).collect();
+    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(read(&package.join(MANIFEST))));
+    while let Some(manifest) = pending.pop() {
+        let Some(name) = manifest["name"].as_str() else { continue };
+        let needs_it = |other: &Value| DEPENDENCY_LISTS.iter().any(|list| !other[list][name].is_null());
+        for (folder, other) in others.extract_if(.., |(_, other)| needs_it(other)) {
+            found.extend(folder.join(NAME).is_file().then_some(folder));
+            pending.push(other);
+        }
+    }
+    found
 }
 
 /// `None` for what cannot be read. Saying why is left to `tsc`.

@@ -362,3 +362,41 @@ fn what_a_subagent_was_told_and_left_goes_to_the_user_alone() {
     let said = main.settle().and(main.stop());
     assert!(said.agent.is_empty() && said.user.contains(&format!("a.js:1 {SAYS_BUG}")), "{said:?}");
 }
+
+#[test]
+fn a_finding_is_followed_out_of_a_worktree_that_is_merged_and_removed() {
+    let sandbox = with_commit("a.js", "go();\n");
+    sandbox.git(&["worktree", "add", "-q", "../tree"]);
+    let main = sandbox.agent("s");
+    let subagent = main.subagent("one");
+    subagent.edit("../tree/a.js", &format!("go();\n{BUG}"));
+    assert_has(&subagent.settle().agent, SAYS_BUG);
+    subagent.send("SubagentStop", Value::Null);
+    for command in ["-C ../tree commit -q -a -m Work", "worktree remove ../tree", "merge -q tree"] {
+        assert_eq!(main.git(command), Said::default());
+    }
+    assert_has(&main.stop().user, &format!("\na.js:2 {SAYS_BUG}"));
+}
+
+#[test]
+fn a_file_that_one_command_moves_and_edits_is_answerable_only_for_the_edit() {
+    let sandbox = with_commit("a.js", &format!("{BUG}go();\n"));
+    let agent = sandbox.agent("s");
+    sandbox.git(&["mv", "a.js", "b.js"]);
+    sandbox.write("b.js", format!("{BUG}go();\nif (b = 2) {{}}\n"));
+    let (removed, added) = (format!("-{BUG}-go();"), format!("+{BUG}+go();\n+if (b = 2) {{}}"));
+    agent.changed_by("git mv a.js b.js && sed -i '$a…' b.js", &[("a.js", &removed), ("b.js", &added)]);
+    assert_eq!(agent.settle().agent, "codeanalyze b.js\n3 review: `b = 2` assigns where a comparison is meant");
+}
+
+#[test]
+fn a_comment_after_a_faulty_line_is_no_fix() {
+    let sandbox = Sandbox::new();
+    let (stem, answer) = model_bug();
+    sandbox.server.answer(stem, answer, 0.9);
+    let agent = sandbox.agent("s");
+    agent.edit("a.js", &function("sum", "return total(a) - 1;\n"));
+    assert_has(&agent.settle().agent, "2 review");
+    agent.edit("a.js", &function("sum", "return total(a) - 1; // Net.\n"));
+    assert_has(&agent.stop().user, "a.js:2 review");
+}

@@ -214,4 +214,83 @@ fn a_linter_that_rewrites_its_files_is_not_run_for_ever() {
     agent.edit("a.js", "BAD;\n");
     let said = agent.settle().and(agent.settle()).and(agent.stop());
     assert_eq!(said.agent, "codeanalyze a.js\n1 lint: check: BAD;");
+    assert!(sandbox.read("../runs").len() <= 4, "{:?}", sandbox.read("../runs"));
+}
+
+#[test]
+fn the_second_run_of_a_command_that_writes_reaches_no_file_of_the_user() {
+    let sandbox = with_linter("'a.js'");
+    sandbox.script(
+        "check.sh",
+        "cp a.js dist/a.js; cp a.js node_modules/built/a.js; cp a.js large.bin\n! grep -Hn BAD \"$@\"",
+    );
+    sandbox.run("trust");
+    sandbox.write(".gitignore", "dist\nnode_modules\nlarge.bin\n");
+    let outputs = ["dist/a.js", "node_modules/built/a.js", "large.bin"];
+    outputs.iter().for_each(|path| _ = sandbox.write(path, ""));
+    sandbox.write("a.js", format!("BAD_old;\n{}", "go();\n".repeat(200_000)));
+    sandbox.commit("Start");
+    sandbox.write("a.js", sandbox.read("a.js") + "stop();\n");
+    assert_eq!(sandbox.findings("--no-model --only lint --diff"), [""; 0]);
+    assert!(outputs.iter().all(|path| sandbox.read(path).ends_with("stop();\n")));
+}
+
+#[test]
+fn a_command_that_leads_back_into_the_work_tree_does_not_pass_for_clean() {
+    for by_variable in [true, false] {
+        let mut sandbox = with_resolver();
+        let project = sandbox.project.display().to_string();
+        let folder = if by_variable { "$SOURCES".to_owned() } else { format!("{project}/web") };
+        sandbox.environment.push(("SOURCES", format!("{project}/web")));
+        sandbox.script("check.sh", &format!("cd \"{folder}\" && node_modules/.bin/tsc"));
+        sandbox.config("[[linter]]\ncommand = ['./check.sh']\nfiles = ['*.ts']\n");
+        sandbox.run("trust");
+        sandbox.commit("Check");
+        sandbox.write("web/a.ts", "define(\"sum\");\n");
+        let output = sandbox.run("--no-model --diff");
+        let said = (output.stdout.contains("web/b.ts:1"), output.stderr.contains("names the project's absolute path"));
+        assert_eq!(said, (by_variable, !by_variable), "{output:?}");
+    }
+}
+
+#[test]
+fn mending_a_file_that_the_linter_could_not_parse_makes_no_old_message_new() {
+    for is_agents in [true, false] {
+        let sandbox = with_linter("'{files}'");
+        sandbox.script(
+            "check.sh",
+            "grep -Hn OPEN \"$@\" | sed 's/OPEN/ Parsing error: /' | grep . || ! grep -Hn BAD \"$@\"",
+        );
+        sandbox.run("trust");
+        sandbox.write("a.js", if is_agents { "BAD_old;\n" } else { "BAD_old;\nOPEN;\n" });
+        let agent = sandbox.agent("s");
+        if is_agents {
+            agent.edit("a.js", "BAD_old;\nOPEN;\n");
+            assert_has(&agent.settle().agent, "Parsing error");
+        }
+        agent.edit("a.js", "BAD_old;\nBAD_new;\n");
+        assert_eq!(agent.settle().agent, "codeanalyze a.js\n2 lint: check: BAD_new;");
+    }
+}
+
+#[test]
+fn an_edit_is_judged_at_the_next_run_if_this_one_fails() {
+    let sandbox = with_resolver();
+    let program = sandbox.read("web/node_modules/.bin/tsc");
+    sandbox.script("web/node_modules/.bin/tsc", "exit 137");
+    let agent = sandbox.agent("s");
+    agent.edit("web/a.ts", "define(\"sum\");\n");
+    assert_has(&agent.settle().user, "did not run");
+    sandbox.script("web/node_modules/.bin/tsc", &program);
+    agent.edit("web/c.ts", "go();\n");
+    assert_eq!(agent.settle().agent, NO_TOTAL);
+}
+
+#[test]
+fn what_a_command_breaks_by_removing_a_file_is_reported() {
+    let sandbox = with_resolver();
+    let agent = sandbox.agent("s");
+    sandbox.git(&["rm", "-q", "web/a.ts"]);
+    agent.changed_by("git rm web/a.ts", &[("web/a.ts", "-define(\"total\");")]);
+    assert_eq!(agent.settle().agent, NO_TOTAL);
 }

@@ -203,14 +203,19 @@ fn an_edit_in_one_package_is_checked_in_those_that_depend_on_it() {
         ("lib/package.json", r#"{"name": "@shop/lib", "exports": "./index.ts"}"#),
         ("lib/tsconfig.json", config),
         ("lib/index.ts", PRICE),
-        ("app/package.json", r#"{"dependencies": {"@shop/lib": "*"}}"#),
+        ("ui/package.json", r#"{"name": "@shop/ui", "exports": "./index.ts", "dependencies": {"@shop/lib": "*"}}"#),
+        ("ui/index.ts", "export * from '@shop/lib';\n"),
+        ("app/package.json", r#"{"dependencies": {"@shop/ui": "*"}}"#),
         ("app/tsconfig.json", config),
-        ("app/main.ts", "import { total } from '@shop/lib';\nexport const old: number = 'a';\n"),
+        ("app/main.ts", "import { total } from '@shop/ui';\nexport const old: number = 'a';\n"),
     ] {
         sandbox.write(&format!("packages/{path}"), text);
     }
     std::fs::create_dir(sandbox.project.join("node_modules/@shop")).unwrap();
-    std::os::unix::fs::symlink("../../packages/lib", sandbox.project.join("node_modules/@shop/lib")).unwrap();
+    for name in ["lib", "ui"] {
+        let link = sandbox.project.join("node_modules/@shop").join(name);
+        std::os::unix::fs::symlink(format!("../../packages/{name}"), link).unwrap();
+    }
     sandbox.run("trust");
     sandbox.commit("Start");
     sandbox.write("packages/lib/index.ts", PRICE.replace("total", "sum"));

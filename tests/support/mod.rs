@@ -234,6 +234,16 @@ impl Agent<'_> {
         self.send("PostToolUse", json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {}}))
     }
 
+    /// Reports a shell command with each file that it changed, and the lines of that file's one hunk.
+    pub fn changed_by(&self, command: &str, files: &[(&str, &str)]) -> Said {
+        let diff = |(path, lines): &(&str, &str)| json!({"filePath": self.sandbox.project.join(path), "hunks": [{"newStart": 1, "lines": Vec::from_iter(lines.lines())}]});
+        let response = json!({"bashEditDiff": {"files": Vec::from_iter(files.iter().map(diff))}});
+        self.send(
+            "PostToolUse",
+            json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": response}),
+        )
+    }
+
     /// Runs git in a round of its own.
     pub fn git(&self, arguments: &str) -> Said {
         self.sandbox.git(&arguments.split(' ').collect::<Vec<_>>());
