@@ -1,5 +1,8 @@
 //! `[glossary]`: what a project's own words mean, for the translations.
 
+mod certainty;
+mod english;
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -39,6 +42,8 @@ pub struct Glossary {
 pub struct Term {
     pub word: String,
     pub meaning: String,
+    /// False where the text may have another word, as `porte` is for `port`.
+    pub is_sure: bool,
 }
 
 impl TryFrom<BTreeMap<String, String>> for Glossary {
@@ -53,7 +58,7 @@ impl TryFrom<BTreeMap<String, String>> for Glossary {
                     "glossary entry `{word}`: a term and its meaning each need a word, and at most {MAX_ENTRY_CHARS} characters"
                 ));
             }
-            entries.push((folded_words(&word), Term { word: plain(&word), meaning: plain(&meaning) }));
+            entries.push((folded_words(&word), Term { word: plain(&word), meaning: plain(&meaning), is_sure: true }));
         }
         entries.sort_by_key(|(words, _)| std::cmp::Reverse(words.len()));
         Ok(Self { entries })
@@ -63,7 +68,8 @@ impl TryFrom<BTreeMap<String, String>> for Glossary {
 impl Glossary {
     /// The terms that a text has, in any case or number. One that stands only inside a longer term does not count.
     pub fn terms_in(&self, text: &str) -> Vec<Term> {
-        let mut words = folded_words(text);
+        let spelled = lower_words(text);
+        let mut words: Vec<_> = spelled.iter().map(|word| folded(word)).collect();
         let mut found = Vec::new();
         for (wanted, term) in &self.entries {
             let is_term = |run: &[String]| run.iter().zip(wanted).all(|(word, base)| is_form_of(word, base));
@@ -76,7 +82,11 @@ impl Glossary {
             if starts.is_empty() {
                 continue;
             }
-            found.push(term.clone());
+            let is_sure = match &lower_words(&term.word)[..] {
+                [only] => starts.iter().any(|&start| certainty::is_sure(only, &spelled, start)),
+                _ => true,
+            };
+            found.push(Term { is_sure, ..term.clone() });
             if wanted.len() > 1 {
                 for start in starts {
                     words[start..start + wanted.len()].fill(String::new());
@@ -90,13 +100,12 @@ impl Glossary {
 impl Term {
     /// Whether a translation has a word of this term's meaning, in some form.
     pub fn is_used_in(&self, translation: &str) -> bool {
-        const STEM_CHARS: usize = 4;
         let translation = folded_words(translation).join(" ");
         let words = folded_words(&self.meaning);
         // Small words, as in "to follow up", are in any sentence.
-        let shortest = words.iter().map(|word| word.chars().count()).max().unwrap_or(0).min(STEM_CHARS);
+        let shortest = words.iter().map(|word| word.chars().count()).max().unwrap_or(0).min(english::STEM_CHARS);
         let mut telling = words.iter().filter(|word| word.chars().count() >= shortest);
-        telling.any(|word| translation.contains(&word.chars().take(STEM_CHARS).collect::<String>()))
+        telling.any(|word| english::has_form_of(&translation, word))
     }
 }
 
@@ -126,15 +135,23 @@ fn is_inflected(word: &str, base: &str) -> bool {
     })
 }
 
-/// The words in lower case and without accents, which comments often leave out.
+fn lower_words(text: &str) -> Vec<String> {
+    let is_break = |c: char| !is_word_char(c) && !('\u{300}'..='\u{36F}').contains(&c);
+    text.split(is_break).filter(|word| word.contains(is_word_char)).map(str::to_lowercase).collect()
+}
+
 fn folded_words(text: &str) -> Vec<String> {
+    lower_words(text).iter().map(|word| folded(word)).collect()
+}
+
+/// A word without its accents, which comments often leave out.
+fn folded(word: &str) -> String {
     let mut folded = String::new();
-    for c in text.to_lowercase().chars() {
+    for c in word.chars() {
         match c {
             'à'..='å' => folded.push('a'),
             'ç' => folded.push('c'),
-            // A byte of an old encoding is most often an accented e.
-            'è'..='ë' | char::REPLACEMENT_CHARACTER => folded.push('e'),
+            'è'..='ë' => folded.push('e'),
             'ì'..='ï' => folded.push('i'),
             'ñ' => folded.push('n'),
             'ò'..='ö' => folded.push('o'),
@@ -145,7 +162,7 @@ fn folded_words(text: &str) -> Vec<String> {
             _ => folded.push(c),
         }
     }
-    folded.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    folded
 }
 
 #[cfg(test)]
@@ -164,7 +181,6 @@ mod tests {
             ("avoir", "Liste d’avoirs."),
             ("échéance", "les ECHEANCES"),
             ("échéance", "l'e\u{301}che\u{301}ance"),
-            ("échéance", "l'\u{FFFD}ch\u{FFFD}ance"),
             ("relancer", "pas encore relancée"),
             ("bon de commande", "les bons de commande"),
             ("main d'oeuvre", "la main-d'œuvre"),
@@ -177,6 +193,43 @@ mod tests {
         ];
         for (term, text) in forms {
             assert_eq!(found(&[term], text), [term], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_word_that_may_be_another_is_not_sure() {
+        let cases = [
+            ("régler", "La règle est appliquée", false),
+            ("régler", "Règles de calcul", false),
+            ("régler", "Le client a déjà réglé", true),
+            ("régler", "Il faut régler la facture", true),
+            ("relancer", "Relance le client", true),
+            ("port", "On ferme la porte", false),
+            ("port", "Ajoute les frais de port", true),
+            ("avoir", "Il faut avoir un compte", false),
+            ("avoir", "après avoir payé", false),
+            ("avoir", "Il faut avoir émis un avoir", true),
+            ("compte", "Compte les lignes", false),
+            ("compte", "Ferme les comptes", true),
+            ("marché", "la marche à suivre", false),
+            ("tâche", "la tache du jour", true),
+            ("Gutschrift", "alle Gutschriften", true),
+        ];
+        for (term, text, is_sure) in cases {
+            let glossary = Glossary::try_from(BTreeMap::from([(term.to_owned(), "meaning".to_owned())])).unwrap();
+            assert_eq!(glossary.terms_in(text)[0].is_sure, is_sure, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_meaning_counts_in_any_of_its_forms() {
+        let is_used = |meaning: &str, text| {
+            Term { word: String::new(), meaning: meaning.to_owned(), is_sure: true }.is_used_in(text)
+        };
+        let forms = [("pay", "unpaid"), ("repay", "repaid"), ("sold", "sell"), ("copy", "copies"), ("taxes", "tax")];
+        for (meaning, form) in forms {
+            assert!(is_used(meaning, form), "{form}");
+            assert!(!is_used(meaning, "It has already adjusted the rule"), "{meaning}");
         }
     }
 

@@ -73,7 +73,7 @@ impl Verdict {
     pub fn doubt(&self) -> Option<String> {
         match self {
             Self::Confirmed => None,
-            Self::IgnoresGlossary(Term { word, meaning }) => {
+            Self::IgnoresGlossary(Term { word, meaning, .. }) => {
                 Some(format!("its translation does not have the glossary's \"{meaning}\" for \"{word}\""))
             }
             Self::Unsure => Some("the model is unsure of its meaning; a [glossary] may help".to_owned()),
@@ -142,7 +142,9 @@ impl Asker<'_> {
     async fn translate_again(&self, opinion: &Opinion, translation: &Translation<'_>) -> Result<Answer, Failure> {
         let task = opinion.task.replace("LANGUAGE", &self.model.target_language.to_string());
         let system = format!("{task} Answer in minified JSON: {{\"text\":\"...\"}}");
-        let prompt = glossary_line(translation.terms) + opinion.marker + translation.original;
+        // A doubtful hint that misled the first translation must not mislead this one too.
+        let sure: Vec<_> = translation.terms.iter().filter(|term| term.is_sure).cloned().collect();
+        let prompt = glossary_line(&sure) + opinion.marker + translation.original;
         let limit = max_translation_chars(translation.original);
         let schema = json!({"type": "string", "maxLength": limit});
         self.ask(&Request::single(system, &prompt, "text", schema, limit + 16), "text").await
@@ -154,7 +156,7 @@ impl Asker<'_> {
         translation: &Translation<'_>,
         other: Answer,
     ) -> Result<Verdict, Failure> {
-        if let Some(term) = translation.terms.iter().find(|term| !term.is_used_in(translation.text)) {
+        if let Some(term) = translation.terms.iter().find(|term| term.is_sure && !term.is_used_in(translation.text)) {
             return Ok(Verdict::IgnoresGlossary(term.clone()));
         }
         let words = plain(other.value.as_str().unwrap_or_default());

@@ -72,7 +72,11 @@ pub(super) fn glossary_line(terms: &[Term]) -> String {
     if terms.is_empty() {
         return String::new();
     }
-    let entries: Vec<_> = terms.iter().map(|term| format!("\"{}\" means \"{}\"", term.word, term.meaning)).collect();
+    let mut entries = Vec::new();
+    for Term { word, meaning, is_sure } in terms {
+        let means = if *is_sure { "means" } else { "may mean" };
+        entries.push(format!("\"{word}\" {means} \"{meaning}\""));
+    }
     format!("Glossary: {}.\n", entries.join(", "))
 }
 

@@ -17,7 +17,7 @@ fn names(list: &str) -> Vec<&str> {
 static DIRECTIVES: Names = LazyLock::new(|| {
     names(
         "prettier- tslint: biome-ignore svelte-ignore phpcs: phpstan- psalm- pylint: pyright: mypy: \
-    ruff: flake8: noqa fmt: isort: pragma: nolint nosec rubocop: codeanalyze: cspell: NOSONAR NOPMD noinspection \
+    ruff: flake8: noqa fmt: isort: pragma: nolint nosec rubocop: codeanalyze: cspell: NOSONAR nosonar NOPMD noinspection \
     nosemgrep $Flow $NON-NLS NOLINT CHECKSTYLE: skipcq lgtm[ codeql[ LCOV_EXCL GCOVR_EXCL :nodoc: :nocov: @ts- \
     @phpstan- @psalm- @codeCoverage @codingStandards @__ @noinspection",
     )
@@ -28,7 +28,8 @@ static OPENING_DIRECTIVES: Names = LazyLock::new(|| {
     names(
         "eslint jshint jslint istanbul c8 v8 type: pragma go: +build +kubebuilder \
     frozen_string_literal: coding: encoding: -*- vim: sourceMappingURL webpack global cspell typed: #region \
-    #endregion ReSharper lgtm codeql",
+    #endregion ReSharper lgtm codeql #nosec ANCHOR: ANCHOR_END: \
+    spell-checker: cSpell: region endregion",
     )
 });
 

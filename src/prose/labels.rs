@@ -172,7 +172,7 @@ fn is_opener(word: &str) -> bool {
     is_article(word) || listed(OPENERS, &word.to_lowercase())
 }
 
-fn is_article(word: &str) -> bool {
+pub(super) fn is_article(word: &str) -> bool {
     let word = word.to_lowercase();
     listed(ARTICLES, &word) || word.starts_with("l'")
 }

@@ -2,7 +2,9 @@
 
 mod detect;
 mod directives;
+mod headers;
 mod labels;
+mod openings;
 mod passages;
 mod pieces;
 mod sections;

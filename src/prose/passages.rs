@@ -1,8 +1,8 @@
 //! Finds the prose in a comment, leaving out tags, directives, licences and commented-out code.
 
 use super::sections::{self, Place};
-use super::words::prose_words;
-use super::{directives, labels, verbatim};
+use super::words::{decoded, prose_words};
+use super::{directives, headers, labels, verbatim};
 use crate::syntax::comments::Comment;
 use crate::text::{Span, Text, is_word_char, listed, plain};
 
@@ -16,7 +16,7 @@ pub struct Passage {
 
 impl Passage {
     pub(super) fn new(text: &Text, spans: Vec<Span>) -> Self {
-        let lines: Vec<_> = spans.iter().map(|span| text.slice(span.clone())).collect();
+        let lines: Vec<_> = spans.iter().map(|span| decoded(&text.bytes()[span.clone()])).collect();
         Self { text: plain(&lines.join(" ")), spans }
     }
 }
@@ -43,8 +43,9 @@ pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
         return Vec::new();
     }
     let (is_verbatim, places) = (verbatim::lines(text, comment), sections::places(text, comment));
+    let is_in_header = headers::lines(text, comment, &places);
     let read = |index: usize| match places[index] {
-        _ if is_verbatim[index] => Line::Other,
+        _ if is_verbatim[index] || is_in_header[index] => Line::Other,
         place => classify(text, comment, comment.lines[index].clone(), place),
     };
     let lines: Vec<_> = (0..comment.lines.len()).map(read).collect();

@@ -1,7 +1,7 @@
 //! Cuts a foreign passage into the pieces that can each be translated, and wrapped anew, as one text.
-//! Labels, tables and lines in the target language are in none, so they keep their place.
+//! Directives, labels, tables and lines in the target language are in none, so they keep their place.
 
-use super::{HumanLanguage, PROBABLY_FOREIGN, Passage, foreignness};
+use super::{HumanLanguage, PROBABLY_FOREIGN, Passage, foreignness, openings};
 use crate::syntax::case::has_hump;
 use crate::text::{Span, Text};
 
@@ -17,7 +17,9 @@ pub fn pieces(text: &Text, passage: &Passage, target: HumanLanguage) -> Vec<Pass
     for line in &passage.spans {
         let label = label(&text.bytes()[line.clone()]);
         let kept = label.filter(|(name, _)| !is_foreign_word(name, target)).map_or(0, |(_, length)| length);
-        let span = text.trim(line.start + kept..line.end);
+        let directive = openings::directive_length(&text.slice(line.clone()), target);
+        let has_opening = label.is_some() || directive > 0;
+        let span = text.trim(line.start + kept.max(directive)..line.end);
         let words = text.slice(span.clone());
         let is_native = passage.spans.len() > 1 && foreignness(&words, target) <= -PROBABLY_FOREIGN;
         if span.is_empty() || is_native || (is_row(&words) && (passage.spans.len() > 1 || words.starts_with('-'))) {
@@ -26,10 +28,10 @@ pub fn pieces(text: &Text, passage: &Passage, target: HumanLanguage) -> Vec<Pass
         }
         let is_heading = is_heading(text.before_on_line(span.start));
         match runs.last_mut() {
-            Some(run) if is_open && label.is_none() && continues(text, &run[run.len() - 1], &span) => run.push(span),
+            Some(run) if is_open && !has_opening && continues(text, &run[run.len() - 1], &span) => run.push(span),
             _ => runs.push(vec![span]),
         }
-        is_open = !is_heading && (label.is_none() || words.split(' ').count() >= MIN_WRAPPED_WORDS);
+        is_open = !is_heading && (!has_opening || words.split(' ').count() >= MIN_WRAPPED_WORDS);
     }
     // A word on a line of its own names a parameter or a type.
     let is_name =

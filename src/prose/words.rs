@@ -17,6 +17,21 @@ pub fn code_words(text: &str) -> impl Iterator<Item = &str> {
     identifiers.chain(text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()))
 }
 
+/// The text of a comment. A byte that is not UTF-8 is read as Latin-1, with the signs that Windows adds to it.
+pub(super) fn decoded(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|&byte| match byte {
+            0x80 => '€',
+            0x92 => '’',
+            0x9C => 'œ',
+            _ => char::from(byte),
+        }));
+    }
+    text
+}
+
 /// A letter, counting the mark that stands for a byte of an old encoding.
 pub(super) fn is_letter(c: char) -> bool {
     c.is_alphabetic() || c == char::REPLACEMENT_CHARACTER || ('\u{300}'..='\u{36F}').contains(&c) || is_indic_mark(c)

@@ -60,3 +60,46 @@ fn a_faulty_entry_is_an_error_that_names_it() {
         assert_eq!(output.status, 2);
     }
 }
+
+#[test]
+fn a_doubtful_term_or_an_irregular_form_refuses_no_translation() {
+    let cases = [
+        ("Le client a déjà réglé la somme", "The customer has already paid the sum", true),
+        ("La règle est appliquée", "The rule is applied", true),
+        ("On ferme la porte", "We close the door", true),
+        ("Il faut avoir un compte", "You must have an account", true),
+        ("Le client a déjà réglé la somme", "The customer has already adjusted the sum", false),
+        ("On ajoute le port au total", "We add the harbour to the total", false),
+    ];
+    for (comment, translation, is_written) in cases {
+        let sandbox = Sandbox::new();
+        sandbox.config(&format!("{GLOSSARY}'régler' = 'pay'\nport = 'shipping'\n"));
+        sandbox.write("a.js", format!("// {comment}\n"));
+        sandbox.server.answer("translation", json!(translation), 0.9);
+        sandbox.run("--fix a.js");
+        assert_eq!(sandbox.read("a.js"), format!("// {}\n", if is_written { translation } else { comment }));
+    }
+}
+
+#[test]
+fn a_doubtful_term_is_a_hint_to_the_first_translation_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.config(GLOSSARY);
+    sandbox.write("a.js", "// Il faut avoir un compte\n");
+    sandbox.run("--fix a.js");
+    let seen = sandbox.server.seen();
+    assert_has(&seen, "Glossary: \"avoir\" may mean \"credit note\".\nGive");
+    assert_eq!((seen.matches("Glossary").count(), seen.matches("Il faut avoir").count()), (1, 2));
+}
+
+#[test]
+fn a_latin_1_comment_is_sent_with_its_letters() {
+    let sandbox = Sandbox::new();
+    sandbox.config("[glossary]\n'reçu' = 'receipt'\n");
+    sandbox.write("a.js", b"// Le re\xE7u est d\xE9j\xE0 envoy\xE9 \xE0 l\x92acheteur\n");
+    sandbox.run("--fix a.js");
+    assert_has(
+        &sandbox.server.seen(),
+        "\"receipt\".\nGive the English meaning of \"Le reçu est déjà envoyé à l’acheteur\"",
+    );
+}

@@ -289,3 +289,66 @@ fn foreign_text_that_stays_is_never_passed_over_in_silence() {
     sandbox.write("b.js", sandbox.read("b.js") + "go();\n");
     assert_eq!(sandbox.run("--fix --diff").stderr, "");
 }
+
+#[test]
+fn the_directive_of_an_unknown_tool_stays_before_its_reason() {
+    let lines = [
+        "#nosec G304 -- le chemin est vérifié",
+        "+optional «le champ est facultatif pour le client»",
+        "Stryker disable next-line all: «la valeur ne change pas le résultat»",
+        "deepcode ignore Sqli: «la valeur est vérifiée plus haut»",
+        "sourcery skip: extract-method «car la fonction est courte»",
+        "CPD-OFF «le code est copié de la version précédente»",
+        "CPD-ON «reprise de la recherche des copies»",
+        "grcov-excl-start «on ne peut pas tester la branche»",
+        "language=SQL «pour la coloration dans les éditeurs»",
+        "SUPPRESS CHECKSTYLE MagicNumber «la valeur est imposée par la loi»",
+        "coverage: ignore «la branche ne peut pas être testée»",
+        "keep-sorted start «les lignes sont triées par le script»",
+        "clang-format off «pour garder la forme du tableau»",
+        "unknowntool R12 -- «la valeur est vérifiée plus haut»",
+        "shellcheck disable=SC2086 «la valeur est vérifiée plus haut»",
+        "cppcheck-suppress nullPointer «la valeur est vérifiée plus haut»",
+        "NOCHECK «la valeur est vérifiée plus haut»",
+        "ANCHOR: exemple de la facture",
+        "«on ajoute la valeur dans le panier»\n// +optional",
+        "«on ajoute la valeur dans le panier»\n// CPD-OFF «le code est copié de la version précédente»",
+    ];
+    expect_only_prose_is_sent(&[("a.js", &lines.map(|line| format!("// {line}\ngo();\n")).concat())]);
+}
+
+#[test]
+fn a_header_of_keys_and_values_stays() {
+    let pattern = "<?php
+/**
+ * Title: Bannière de la page d'accueil avec une image
+ * Slug: boutique/banniere
+ * Description: Une grande image pour la page
+ *   et un bouton pour la commande
+ * Categories: mise en avant
+ *
+ * «Affiche la bannière de la boutique.»
+ */
+
+/* Theme Name: Le thème de la boutique */
+";
+    let script = "// title: La liste des commandes\n// layout: page\n\n// Title: La liste des commandes\n// Description: Pour le client\n";
+    let prose = "// Note: «le panier est vide au début»\n// Returns: «le total de la commande»\n\n\
+        // price: «le prix de la commande»\n// rate: «le taux de la remise»\n";
+    expect_only_prose_is_sent(&[("a.php", pattern), ("a.js", script), ("b.js", prose)]);
+}
+
+#[test]
+fn the_docstring_of_a_function_that_is_handed_to_a_framework_stays() {
+    let stays = "def lister():\n    \"\"\"Renvoie la liste des factures.\"\"\"\n";
+    let goes = "def lister():\n    \"\"\"«Renvoie la liste des factures.»\"\"\"\n";
+    let method = "class A:\n    def lister(self):\n        \"\"\"Renvoie la liste des factures.\"\"\"\n";
+    let sources = [
+        ("a.py", format!("{stays}router.add_api_route('/f', lister)\n")),
+        ("b.py", format!("{stays}Agent(tools=[lister])\n")),
+        ("c.py", format!("{stays}app.get('/f')(lister)\n")),
+        ("d.py", format!("{method}    def start(self):\n        self.router.add(endpoint=self.lister)\n")),
+        ("e.py", format!("{goes}sorted(a, key=lister)\nshow(lister(), lister=1)\nthreading.Thread(target=lister)\n")),
+    ];
+    expect_only_prose_is_sent(&sources.each_ref().map(|(path, source)| (*path, &**source)));
+}

@@ -119,3 +119,22 @@ fn the_originals_are_private_and_go_after_30_days() {
         assert_eq!(run.exists(), is_kept);
     }
 }
+
+#[test]
+fn a_formatter_hides_nothing_and_its_layout_stays() {
+    let original = "def _a():\n    \"\"\"Calcule le prix\n    de la commande.\n    \"\"\"\n    if b:\n        # on ajoute la taxe\n        \
+        # au montant de la facture\n        go()  # le client a déjà payé\n";
+    let formatters: [fn(&str) -> String; 4] = [
+        |text| text.replace('\n', "\r\n"),
+        |text| text.replace("    ", "\t"),
+        |text| text.replace("    ", "  ").trim_end().to_owned(),
+        |text| format!("class K:\n    {}\n", text.trim_end().replace('\n', "\n    ")),
+    ];
+    for format in formatters {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.py", original);
+        assert_eq!(sandbox.run("--fix --only translate a.py").status, 0);
+        sandbox.write("a.py", format(&sandbox.read("a.py")));
+        assert_eq!((sandbox.run("undo").status, sandbox.read("a.py")), (0, format(original)));
+    }
+}

@@ -17,6 +17,12 @@ const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_propert
     before_request after_request route";
 const PLAIN_MODULES: &str = "functools typing attr attrs pytest mock unittest admin";
 
+/// The same goes for a call that is given a function. These only run it or look at its type.
+const PLAIN_CALLS: &str = "map filter sorted sort min max sum any all len iter next print str repr int float list tuple \
+    set dict zip enumerate range isinstance callable hasattr reduce partial partialmethod groupby starmap defaultdict \
+    sub subn apply Thread Process Timer submit run_in_executor to_thread call_soon call_later signal connect \
+    on_commit field addCleanup";
+
 /// With one of these, a Flask route's docstring goes into the API's description.
 const API_LIBRARIES: &str = "flasgger flask_restx flask_restplus flask_smorest apiflask apispec";
 /// These make a command or a tool of a function that is passed to them.
@@ -32,7 +38,8 @@ pub(super) fn find(outline: &Outline) -> LiveDocs {
     let text = outline.text();
     let mut live = LiveDocs::default();
     for declaration in &outline.declarations {
-        if uses.all || uses.names.contains(&declaration.name) || is_read_by_a_library(outline, declaration, &uses) {
+        let is_named = uses.names.contains(&declaration.name) || uses.hands_on(outline, declaration);
+        if uses.all || is_named || is_read_by_a_library(outline, declaration, &uses) {
             live.declarations.insert(declaration.name_span.start);
         }
     }
@@ -57,6 +64,8 @@ struct Uses {
     all: bool,
     /// The functions and classes whose docstrings it reads or hands on.
     names: HashSet<String>,
+    /// The names that it gives to calls which could read a docstring, each with whether it follows a dot.
+    arguments: HashSet<(String, bool)>,
     /// The words of its imports.
     imports: HashSet<String>,
 }
@@ -74,6 +83,12 @@ impl Uses {
         let is_defined = |node: &Node| kinds.get(node.bytes()).is_some_and(|kind| *kind != Kind::Variable);
         for node in outline.tree.nodes().filter(|node| node.is_leaf()) {
             let Some(parent) = node.parent() else { continue };
+            if is_defined(&node) {
+                let is_member = parent.field("attribute") == Some(node);
+                if receiver_of(if is_member { parent } else { node }).is_some_and(|call| !is_plain_call(call, &uses)) {
+                    uses.arguments.insert((node.text().into(), is_member));
+                }
+            }
             let subject = match node.bytes() {
                 b"__doc__" if parent.field("attribute") == Some(node) => parent.field("object"),
                 b"__doc__" if node.kind() == "identifier" => {
@@ -98,9 +113,35 @@ impl Uses {
         uses
     }
 
+    /// As in `router.add_api_route("/", function)`.
+    fn hands_on(&self, outline: &Outline, declaration: &Declaration) -> bool {
+        let is_method = declaration.parent.is_some_and(|parent| outline.declarations[parent].kind == Kind::Type);
+        !matches!(declaration.kind, Kind::Type | Kind::Variable)
+            && self.arguments.contains(&(declaration.name.clone(), is_method))
+    }
+
     fn imports_one_of(&self, libraries: &str) -> bool {
         libraries.split_ascii_whitespace().any(|library| self.imports.contains(library))
     }
+}
+
+/// The call that a value is an argument of, alone or in a collection.
+fn receiver_of(value: Node) -> Option<Node> {
+    let parent = value.parent()?;
+    match parent.kind() {
+        "argument_list" => parent.parent(),
+        "keyword_argument" if parent.field("name") == Some(value) => None,
+        "keyword_argument" | "list" | "tuple" | "set" | "pair" | "dictionary" => receiver_of(parent),
+        _ => None,
+    }
+}
+
+fn is_plain_call(call: Node, uses: &Uses) -> bool {
+    // Without a function, it is a class's list of bases.
+    let Some(function) = call.field("function") else { return true };
+    let name = function.text();
+    let last = name.rsplit('.').next().unwrap_or_default();
+    listed(PLAIN_CALLS, last) || last.starts_with("assert") || is_plain(&name, uses)
 }
 
 fn first_argument(function: Node) -> Option<Node> {
