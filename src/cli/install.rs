@@ -129,7 +129,15 @@ fn exclude(file: &SettingsFile, is_dry_run: bool) -> Option<String> {
 /// What becomes of each hook that asks Ollama after edits.
 fn rivals(arguments: &Install, settings: &Settings, files: &[SettingsFile], project: &Path) -> Vec<String> {
     let mut lines = Vec::new();
-    for (source, hook) in settings.hooks().iter().filter(|(_, hook)| hook.asks_ollama_after_edits(project)) {
+    for (source, hook) in settings.hooks() {
+        let shown = |text: &str| shorten(&plain(text), MAX_COMMAND_CHARS);
+        let place = format!("{} (in {})", shown(&hook.command()), source.path.display());
+        if let Some(reason) = hook.reason_to_keep(project) {
+            lines.push(format!("Left in place: {place}. It may ask Ollama, but {}.", shown(&reason)));
+        }
+        if !hook.asks_ollama_after_edits(project) {
+            continue;
+        }
         let verdict = if !files.iter().any(|file| file.path == source.path) {
             "Also asks Ollama after edits, from another scope"
         } else if !arguments.replace {
@@ -139,8 +147,7 @@ fn rivals(arguments: &Install, settings: &Settings, files: &[SettingsFile], proj
         } else {
             "Replaced"
         };
-        let command = shorten(&plain(&hook.command()), MAX_COMMAND_CHARS);
-        lines.push(format!("{verdict}: {command} (in {})", source.path.display()));
+        lines.push(format!("{verdict}: {place}"));
     }
     lines
 }
@@ -179,7 +186,7 @@ pub fn uninstall(arguments: &Common) -> Result<()> {
             exclusion.remove().with_context(|| format!("cannot write {}", exclusion.list.display()))?;
         }
         lines.extend(account_of_record(&files[0], &state));
-        lines.extend(remaining(&settings));
+        lines.extend(remaining(&settings, &files));
     }
     Ok(console::print(&lines.join("\n"))?)
 }
@@ -203,19 +210,25 @@ fn account_of_record(file: &SettingsFile, state: &State) -> Vec<String> {
 }
 
 /// The files that still have hooks of codeanalyze, each with its remedy.
-fn remaining(settings: &Settings) -> Vec<String> {
+fn remaining(settings: &Settings, files: &[SettingsFile]) -> Vec<String> {
     let mut ours = settings.hooks();
     ours.retain(|(_, hook)| hook.is_ours());
     let mut lines = Vec::new();
     for group in ours.chunk_by(|(a, _), (b, _)| a.path == b.path) {
         let source = group[0].0;
+        let (path, hooks) = (source.path.display(), count(group.len(), "hook"));
+        if files.iter().any(|file| file.path == source.path && file.has_changed()) {
+            lines.push(format!(
+                "{path} keeps {hooks} of codeanalyze from before the install, for you to keep or delete."
+            ));
+            continue;
+        }
         let remedy = match source.origin {
             Origin::Scope(scope) => format!("`codeanalyze uninstall{}`", scope.flag()),
             Origin::Plugin { is_managed: false } => "`claude plugin uninstall codeanalyze`".to_owned(),
             Origin::Managed | Origin::Plugin { is_managed: true } => "only your administrator".to_owned(),
         };
-        let hooks = count(group.len(), "hook");
-        lines.push(format!("{} still has {hooks} of codeanalyze; {remedy} removes them.", source.path.display()));
+        lines.push(format!("{path} still has {hooks} of codeanalyze; {remedy} removes them."));
     }
     lines
 }

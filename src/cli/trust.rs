@@ -18,11 +18,12 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (project, state) = (super::project_here()?, State::locate()?);
     let root = project.root.display();
+    let cannot_write = || format!("cannot write to {}", state.root().display());
     if arguments.revoke {
-        trust::revoke(&project, &state);
+        trust::revoke(&project, &state).with_context(cannot_write)?;
         return Ok(console::print(&format!("The commands of {root} no longer run."))?);
     }
-    trust::grant(&project, &state).with_context(|| format!("cannot write to {}", state.root().display()))?;
+    trust::grant(&project, &state).with_context(cannot_write)?;
     let commands: String = trust::repository_linters(&project).map(|linter| describe(&project, linter)).collect();
     Ok(console::print(&match commands.is_empty() {
         true => format!("{root} has no commands of its own. Your own linters may now use its local programs."),

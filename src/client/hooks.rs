@@ -90,12 +90,19 @@ impl Hook {
         }
     }
 
-    /// Whether it is one of the hooks that codeanalyze replaces.
+    /// Whether it is one of the hooks that codeanalyze replaces: it does nothing else.
     pub fn asks_ollama_after_edits(&self, project: &Path) -> bool {
-        self.event == "PostToolUse"
-            && (self.fires_on("Edit") || self.fires_on("Write"))
-            && !self.is_ours()
-            && Reach::of(&self.command(), project).asks_ollama()
+        self.reach_to_ollama(project).is_some_and(|reach| reach.other_work().is_none())
+    }
+
+    /// Why it is not replaced, though it may ask Ollama after edits.
+    pub fn reason_to_keep(&self, project: &Path) -> Option<String> {
+        self.reach_to_ollama(project)?.other_work()
+    }
+
+    fn reach_to_ollama<'a>(&self, project: &'a Path) -> Option<Reach<'a>> {
+        let follows_edits = self.event == "PostToolUse" && (self.fires_on("Edit") || self.fires_on("Write"));
+        (follows_edits && !self.is_ours()).then(|| Reach::of(&self.command(), project)).filter(Reach::asks_ollama)
     }
 
     pub fn calls_a_model(&self, project: &Path) -> bool {

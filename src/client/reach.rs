@@ -1,14 +1,19 @@
 //! The code that a hook's command runs: the command, the scripts that it starts, and what those load.
 //! A file that is merely named, as an argument of a test runner or a linter, is not part of it.
 
-use std::collections::HashSet;
+mod purpose;
+
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::shell;
 use crate::files;
 use crate::text::{is_word_char, listed};
+use purpose::{Definitions, mentions};
 
 const MAX_FILES: usize = 32;
+/// So many words of a command name it to the user.
+const NAMING_WORDS: usize = 3;
 const SHELLS: &str = "sh bash zsh dash source .";
 const INTERPRETERS: &str = "python node php ruby perl bun deno tsx ts-node uv";
 /// Words that stand before the program that is really meant.
@@ -36,12 +41,22 @@ pub struct Reach<'a> {
     /// The shell code, and the code in other languages, without comment lines and in lower case.
     shell: String,
     code: String,
+    definitions: HashMap<PathBuf, Definitions>,
+    /// What it does besides asking Ollama, or may do.
+    other_work: Vec<String>,
 }
 
 impl<'a> Reach<'a> {
     pub fn of(command: &str, project: &'a Path) -> Self {
-        let (shell, code) = (String::new(), String::new());
-        let mut reach = Self { project, seen: HashSet::new(), commands: Vec::new(), shell, code };
+        let mut reach = Self {
+            project,
+            seen: HashSet::new(),
+            commands: Vec::new(),
+            shell: String::new(),
+            code: String::new(),
+            definitions: HashMap::new(),
+            other_work: Vec::new(),
+        };
         reach.add_shell(command, project);
         reach
     }
@@ -52,12 +67,16 @@ impl<'a> Reach<'a> {
         self.shell_asks_ollama(has_address) || self.code_asks_ollama(has_address)
     }
 
+    /// Why taking the hook out could lose more than a call to Ollama.
+    pub fn other_work(&self) -> Option<String> {
+        let tool = purpose::tool_in(&self.code).filter(|_| has_any(&self.code, &SPAWNING_WORDS));
+        self.other_work.first().cloned().or(tool.map(also_runs))
+    }
+
     fn shell_asks_ollama(&self, has_address: bool) -> bool {
         let has_request = has_address && has_any(&self.shell, &ASKING_PATHS);
-        let is_ollama = |word: &str| file_name(word) == "ollama" || (word.starts_with('$') && word.contains("OLLAMA"));
         self.commands.iter().any(|words| {
-            let runs_a_model = words.windows(2).any(|pair| is_ollama(&pair[0]) && pair[1] == "run");
-            (runs_a_model && !listed(PRINTERS, &words[0])) || (has_request && listed(HTTP_CLIENTS, &words[0]))
+            (runs_a_model(words) && !listed(PRINTERS, &words[0])) || (has_request && listed(HTTP_CLIENTS, &words[0]))
         })
     }
 
@@ -92,7 +111,14 @@ impl<'a> Reach<'a> {
             match &words[..] {
                 [] => continue,
                 [program, place] if program == "cd" => folder = self.locate(place, &folder).unwrap_or(folder),
-                [program, arguments @ ..] => self.follow(program, arguments, &folder),
+                [program, arguments @ ..] => {
+                    let is_known = self.follow(program, arguments, &folder)
+                        || runs_a_model(&words)
+                        || purpose::is_plumbing(file_name(program), arguments, &self.shell);
+                    if !is_known {
+                        self.other_work.push(also_runs(&words[..words.len().min(NAMING_WORDS)].join(" ")));
+                    }
+                }
             }
             // As in `python3 - <<EOF`.
             if is_interpreter(call.program()) {
@@ -102,54 +128,63 @@ impl<'a> Reach<'a> {
         }
     }
 
-    fn follow(&mut self, program: &str, arguments: &[String], folder: &Path) {
+    /// Reads the code that a command runs. False if that is not at hand.
+    fn follow(&mut self, program: &str, arguments: &[String], folder: &Path) -> bool {
         let name = file_name(program);
         let mut arguments: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "run").collect();
         // As in `uv run --with requests review.py`.
         while let Some(index) = arguments.windows(2).position(|pair| pair[0] == "--with") {
             arguments.drain(index..index + 2);
         }
-        if listed("npm pnpm yarn bun", name) {
-            self.add_package_script(&arguments);
+        if listed("npm pnpm yarn bun", name) && self.add_package_script(&arguments) {
+            return true;
         }
         if !listed(SHELLS, name) && !is_interpreter(name) {
-            if program.contains('/') {
-                self.add_named(program, folder);
-            }
-            return;
+            return program.contains('/') && self.add_named(program, folder);
         }
-        let Some(index) = arguments.iter().position(|word| !word.starts_with('-')) else { return };
+        let Some(index) = arguments.iter().position(|word| !word.starts_with('-')) else {
+            return !name.starts_with('$');
+        };
         let (options, subject) = (&arguments[..index], arguments[index]);
         match options.last().copied().unwrap_or_default() {
-            _ if options.iter().any(|option| listed(CHECKING_OPTIONS, option)) => {}
+            _ if options.iter().any(|option| listed(CHECKING_OPTIONS, option)) => return false,
+            // These only set up the environment or print JSON.
+            _ if listed("activate json.tool", file_name(subject)) => {}
             "-c" | "-lc" | "-ec" if listed(SHELLS, name) => self.add_shell(subject, folder),
             "-c" | "-e" | "-r" if !listed(SHELLS, name) => self.code += &format!("{}\n", subject.to_lowercase()),
-            "-m" => self.add_named(&format!("{}.py", subject.replace('.', "/")), folder),
+            "-m" => return self.add_named(&format!("{}.py", subject.replace('.', "/")), folder),
             // As in `uv run python review.py`.
             _ if is_interpreter(subject) && !subject.contains('/') => {
                 let rest: Vec<_> = arguments[index + 1..].iter().map(|word| (*word).to_owned()).collect();
-                self.follow(subject, &rest, folder);
+                return self.follow(subject, &rest, folder);
             }
-            _ => self.add_named(subject, folder),
+            _ => return self.add_named(subject, folder) || listed("source .", name) || options.contains(&"-"),
         }
+        true
     }
 
-    fn add_package_script(&mut self, arguments: &[&str]) {
-        let Some(name) = arguments.iter().find(|word| !word.starts_with('-')) else { return };
+    fn add_package_script(&mut self, arguments: &[&str]) -> bool {
+        let Some(name) = arguments.iter().find(|word| !word.starts_with('-')) else { return false };
         let package = self.project.join("package.json");
         // Tests that ask a model are still tests.
         if name.starts_with("test") || !self.seen.insert(package.join(name)) {
-            return;
+            return false;
         }
         let package: serde_json::Value =
             serde_json::from_slice(&files::read(&package).unwrap_or_default()).unwrap_or_default();
-        self.add_shell(package["scripts"][name].as_str().unwrap_or_default(), self.project);
+        let Some(script) = package["scripts"][name].as_str() else { return false };
+        self.add_shell(script, self.project);
+        true
     }
 
-    fn add_named(&mut self, word: &str, folder: &Path) {
-        if let Some(file) = self.locate(word, folder) {
-            self.add_file(&file);
+    /// Adds a script that a command starts. False if there is none of that name.
+    fn add_named(&mut self, word: &str, folder: &Path) -> bool {
+        let Some(file) = self.locate(word, folder) else { return false };
+        if self.add_file(&file) == Some(false) {
+            self.other_work
+                .push(format!("`{}` may do other work, and no call to Ollama was found in it", file_name(word)));
         }
+        self.seen.contains(&file)
     }
 
     /// What a shell word names. An unknown variable at its start is taken for the folder of the script.
@@ -164,10 +199,11 @@ impl<'a> Reach<'a> {
         candidates.into_iter().find(|path| path.exists())
     }
 
-    fn add_file(&mut self, file: &Path) {
-        let Ok(bytes) = files::read(file) else { return };
+    /// For a new file in a language other than the shell's, tells whether its own code leads to Ollama.
+    fn add_file(&mut self, file: &Path) -> Option<bool> {
+        let bytes = files::read(file).ok()?;
         if bytes.contains(&0) || self.seen.len() >= MAX_FILES || !self.seen.insert(file.to_owned()) {
-            return;
+            return None;
         }
         let (text, folder) = (String::from_utf8_lossy(&bytes), file.parent().unwrap_or(file));
         let is_shell = match text.lines().next().filter(|line| line.starts_with("#!")) {
@@ -175,15 +211,25 @@ impl<'a> Reach<'a> {
             None => file.extension().is_none_or(|extension| listed("sh bash zsh env", &extension.to_string_lossy())),
         };
         if is_shell {
-            return self.add_shell(&text, folder);
+            self.add_shell(&text, folder);
+            return None;
         }
         let code = without_comments(&text);
         self.code += &code.to_lowercase();
+        let (mut asking, mut has_own_helper) = (HashSet::new(), false);
         for line in code.lines() {
             for loaded in self.loaded_by(line, folder) {
-                self.add_file(&loaded);
+                let asks = self.add_file(&loaded) == Some(true);
+                let Some(defined) = self.definitions.get(&loaded) else { continue };
+                asking.extend(defined.asking.iter().cloned());
+                // A file beside the script of which it uses nothing else is there for the asking.
+                let is_beside = !loaded.components().any(|part| part == std::path::Component::ParentDir);
+                has_own_helper |= asks && is_beside && !mentions(&code, &defined.others);
             }
         }
+        let asks = has_sign(&code) || mentions(&code, &asking) || has_own_helper;
+        self.definitions.insert(file.to_owned(), Definitions::of(&text, asking, has_sign));
+        Some(asks)
     }
 
     /// The modules that a line imports, and the files that it names in the script's own folder.
@@ -202,6 +248,20 @@ impl<'a> Reach<'a> {
         }
         found
     }
+}
+
+fn also_runs(command: impl std::fmt::Display) -> String {
+    format!("it also runs `{command}`")
+}
+
+fn runs_a_model(words: &[String]) -> bool {
+    let is_ollama = |word: &str| file_name(word) == "ollama" || (word.starts_with('$') && word.contains("OLLAMA"));
+    words.windows(2).any(|pair| is_ollama(&pair[0]) && pair[1] == "run")
+}
+
+fn has_sign(code: &str) -> bool {
+    let code = code.to_lowercase();
+    has_any(&code, &OLLAMA_SIGNS) || has_any(&code, &ASKING_PATHS)
 }
 
 fn has_any(text: &str, signs: &[&str]) -> bool {

@@ -1,19 +1,22 @@
 //! A repository's commands run only once the user has allowed exactly those commands.
 
+mod computed;
 mod runners;
 mod scripts;
 
-use std::path::PathBuf;
-use std::{fmt, io};
+use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
 
 use crate::config::linter::Linter;
 use crate::files;
-use crate::project::Project;
+use crate::project::{Project, root};
 use crate::state::State;
 use crate::text::{digest, listed};
 use scripts::Script;
 
 const FOLDER: &str = "trust";
+/// The record of a worktree that is not to share the trust of its main checkout.
+const REVOKED: &str = "revoked";
 
 #[derive(Debug)]
 pub struct Untrusted;
@@ -27,25 +30,34 @@ impl fmt::Display for Untrusted {
 impl std::error::Error for Untrusted {}
 
 pub fn is_trusted(project: &Project, state: &State) -> bool {
-    let Some(allowed) = state.within(FOLDER).read::<String>(&record(project)) else { return false };
+    let read = |root: &Path| state.within(FOLDER).read::<String>(&record(root));
+    let own = read(&project.root);
+    let shared = in_main_checkout(&project.root).and_then(|root| read(&root));
+    if own.as_deref() == Some(REVOKED) || (own.is_none() && shared.is_none()) {
+        return false;
+    }
     let current = fingerprint(project, scripts::run_by);
-    if allowed == current {
+    if own.as_ref() == Some(&current) || shared.as_ref() == Some(&current) {
         return true;
     }
-    let is_carried_over = is_first_format(project, &allowed);
+    let is_carried_over = own.is_some_and(|allowed| is_first_format(project, &allowed));
     if is_carried_over {
         // If this fails, the old record is read again the next time.
-        let _ = state.within(FOLDER).write(&record(project), &current);
+        let _ = state.within(FOLDER).write(&record(&project.root), &current);
     }
     is_carried_over
 }
 
 pub fn grant(project: &Project, state: &State) -> io::Result<()> {
-    state.within(FOLDER).write(&record(project), &fingerprint(project, scripts::run_by))
+    state.within(FOLDER).write(&record(&project.root), &fingerprint(project, scripts::run_by))
 }
 
-pub fn revoke(project: &Project, state: &State) {
-    state.within(FOLDER).remove(&record(project));
+pub fn revoke(project: &Project, state: &State) -> io::Result<()> {
+    if in_main_checkout(&project.root).is_some() {
+        return state.within(FOLDER).write(&record(&project.root), &REVOKED);
+    }
+    state.within(FOLDER).remove(&record(&project.root));
+    Ok(())
 }
 
 pub fn repository_linters(project: &Project) -> impl Iterator<Item = &Linter> {
@@ -57,8 +69,23 @@ pub fn script_paths(project: &Project, linter: &Linter) -> Vec<PathBuf> {
     scripts::run_by(project, linter).into_iter().map(|script| script.path).collect()
 }
 
-fn record(project: &Project) -> String {
-    digest(project.root.as_os_str().as_encoded_bytes())
+fn record(root: &Path) -> String {
+    digest(root.as_os_str().as_encoded_bytes())
+}
+
+/// The same folder in the main checkout, for one in a worktree.
+fn in_main_checkout(folder: &Path) -> Option<PathBuf> {
+    let (top, shared) = (root::checkout(folder)?, root::common_git_folder(folder)?);
+    // Any folder can claim to be a worktree, so the repository must name it too.
+    let names_it = |entry: fs::DirEntry| {
+        let pointer = fs::read_to_string(entry.path().join("gitdir")).unwrap_or_default();
+        let named = entry.path().join(pointer.trim_end());
+        named.parent().and_then(|named| named.canonicalize().ok()).is_some_and(|named| named == top)
+    };
+    if !shared.ends_with(".git") || !shared.join("worktrees").read_dir().ok()?.flatten().any(names_it) {
+        return None;
+    }
+    Some(shared.parent()?.join(folder.strip_prefix(top).ok()?).components().collect())
 }
 
 /// Covers the commands, and the text of the scripts that they run.

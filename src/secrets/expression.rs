@@ -41,7 +41,7 @@ pub(super) fn arguments(text: &str, at: usize, position: usize) -> Vec<Span> {
     found
 }
 
-fn depth_change(token: &Token) -> isize {
+pub(super) fn depth_change(token: &Token) -> isize {
     isize::from(token.is(OPENERS)) - isize::from(token.is(CLOSERS))
 }
 
@@ -138,7 +138,10 @@ pub(super) fn is_incidental(tokens: &[Token], index: usize) -> bool {
 }
 
 pub(super) fn is_lookup(called: &str) -> bool {
-    called == "__" || called == "_" || names::words(called).iter().any(|word| listed(LOOKUPS, word))
+    let words = names::words(called);
+    // `GetBytes` and `cookieParser` take the secret itself.
+    let takes_value = words.last().is_some_and(|word| listed("bytes parser store", word));
+    called == "__" || called == "_" || (!takes_value && words.iter().any(|word| listed(LOOKUPS, word)))
 }
 
 /// The name that a string is given to, as in `name="…"` and `'name' => '…'`.

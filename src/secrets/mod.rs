@@ -3,6 +3,7 @@
 //! Two questions are answered here. Masking asks what *may* be a secret, and errs toward yes. [`certain`] says what
 //! surely is one, for the `review` check. Neither needs a grammar, so comments and broken code are covered too.
 
+mod anywhere;
 mod bare;
 mod blocks;
 mod bound;
@@ -10,6 +11,7 @@ pub mod certain;
 mod commands;
 mod expression;
 mod files;
+mod foreign;
 mod keys;
 mod lexer;
 mod mask;
@@ -18,6 +20,7 @@ mod nearby;
 mod quotes;
 mod search;
 mod shapes;
+mod statement;
 mod values;
 
 pub use files::is_secret_file;

@@ -42,6 +42,12 @@ pub(super) const DESCRIPTORS: &str = "field label name type kind url uri path fi
     enabled visible valid changed protected status state env var param column attribute position pos start end \
     longueur champ fichier nom erreur campo nombre feld datei";
 
+/// Other words of which the names of fields, headers, types and states are made.
+const COMMON_WORDS: &str = "x user username email mail host port database db new old current confirm confirmation repeat \
+    remember refresh csrf xsrf hashed hidden missing invalid expired unknown default value data content request response \
+    string number boolean object function undefined null none true false array integer basic create update delete \
+    change submit click success failed failure active web guest role scope grant code identifier sometimes nullable";
+
 /// The calls that take a password by position, and its index.
 pub(super) const LOGINS: [(usize, &str); 2] = [
     (1, "login oci_connect HTTPBasicAuth HTTPDigestAuth SetBasicAuth basic_auth NetworkCredential"),
@@ -110,6 +116,12 @@ fn mark_of_word(words: &[String], index: usize, is_constant: bool) -> Option<Mar
         return Some(Mark::Value);
     }
     listed(HINTS, word).then_some(Mark::Hint)
+}
+
+/// Whether a word is one that code uses when it handles secrets.
+pub(super) fn is_common(word: &str) -> bool {
+    let lists = [COMMON_WORDS, DESCRIPTORS, PASSWORDS, ENDINGS, WHOLE_WORDS, KEYS, HINTS, KEY_QUALIFIERS, PLAIN_KEYS];
+    lists.iter().any(|list| is_among(list, word))
 }
 
 /// Whether a list holds a word or its singular.

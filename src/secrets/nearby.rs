@@ -1,10 +1,12 @@
 //! What stands beside a secret's name, in a form that no other rule knows.
 
+use super::bare::is_literal;
 use super::bound::CARRIERS;
 use super::expression::{is_incidental, key_of};
 use super::lexer::{self, Kind, Token};
 use super::names::{self, Mark};
 use super::search::{Found, Line};
+use super::statement::is_plain;
 use super::values::{looks_like_password, may_be_secret, without_placeholders};
 use crate::text::{Span, is_word_char, listed};
 
@@ -24,8 +26,32 @@ pub(super) fn find(line: &Line, found: &mut Found) {
         words_in_prose(line, found);
     }
     if is_marked && is_comment {
+        found.bare.extend(stated_value(line));
         found.near.extend(passwords_below(line));
     }
+}
+
+/// The lone word that ends a remark such as "the password of the test base: …" or "… is … (ask Ann)".
+fn stated_value(comment: &Line) -> Option<Span> {
+    const MAX_WORDS_BETWEEN: usize = 7;
+    let name = comment.names.iter().find(|name| name.mark > Mark::Hint)?;
+    let rest = &comment.text[name.span.end..comment.span.end];
+    let clause = rest.split(['(', ',']).next()?.trim_end_matches([' ', '\r', '.', '*', '/']);
+    let (before, word) = clause.rsplit_once(' ')?;
+    let link = before.split_whitespace().next_back()?;
+    let is_password = name.mark == Mark::Line || name.text == "passe";
+    let is_stated = link.ends_with([':', '=']) || (is_password && listed(IS, link) && !is_adjective(word));
+    let is_word = word.len() > 5 && word.chars().all(|c| is_word_char(c) || c == '-') && !is_plain(word);
+    let is_near = before.split_whitespace().count() <= MAX_WORDS_BETWEEN;
+    let end = name.span.end + clause.len();
+    (is_stated && is_word && is_near && is_literal(word, Mark::Value)).then(|| end - word.len()..end)
+}
+
+/// A comment with stars is not translated, so "the password is wrong" stays, in each language.
+fn is_adjective(word: &str) -> bool {
+    const ENDINGS: &str = "ed ing ect id ty ong ble ent al ly é ée és ide ire is if ive ant el ourt ta to da do ia io ga go \
+        ig ich sch ekt en";
+    ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
 /// The strings that look like passwords on the line that a comment is about.
@@ -106,12 +132,8 @@ fn words_in_prose(line: &Line, found: &mut Found) {
 
 /// Whether the word after "the password is" may be the password, and not a word such as "wrong".
 fn may_be_stated_value(line: &Line, span: &Span, verb: &str) -> bool {
-    const ADJECTIVE_ENDINGS: [&str; 9] = ["ed", "ing", "ect", "id", "ty", "ong", "ble", "ent", "al"];
     let word = &line.text[span.clone()];
-    // A comment with stars is not translated, so other languages' plain words stay.
-    let is_plain_value = listed("is lautet", verb)
-        && word.len() > 5
-        && span.end + 2 >= line.span.end
-        && !ADJECTIVE_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    let is_plain_value =
+        listed("is lautet", verb) && word.len() > 5 && span.end + 2 >= line.span.end && !is_adjective(word);
     is_plain_value || word.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit())
 }

@@ -1,7 +1,7 @@
 //! Finds a file's secrets again in a message, which may quote a piece of one without the name that marked it.
 
 use super::mask::{STARS, mask_message, masked, secrets_in, starred};
-use super::names;
+use super::{foreign, names};
 use crate::text::{Span, Text, plain};
 
 /// How far around a finding secrets are looked for, on its own lines and in the rest of the file.
@@ -12,12 +12,13 @@ const MIN_PIECE_BYTES: usize = 4;
 const MIN_UNQUOTED_BYTES: usize = 8;
 const QUOTES: [char; 8] = ['"', '\'', '`', '“', '”', '‘', '’', '…'];
 
-/// A message about a span of a file, without the secrets that it shows by itself or takes from that file.
+/// A message about a span of a file, without the secrets that it shows by itself or takes from the code.
 pub fn without_secrets(message: &str, text: &Text, about: &Span) -> String {
     let lines = text.lines_of(about);
     let start = text.line_start(lines.start).max(about.start.saturating_sub(LINE_REACH_BYTES));
     let near = start..text.line_start(lines.end).min(about.start + LINE_REACH_BYTES).max(start);
     let mut message = mask_message(message);
+    message = starred(&message, &foreign::find(&message, text, near.clone()));
     let mut own = secrets_in(text, near.clone()).peekable();
     if own.peek().is_some() {
         let shown = masked(text, near);

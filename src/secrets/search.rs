@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::names::{self, Mark};
-use super::{bound, commands, keys, lexer, nearby, shapes};
+use super::{anywhere, bound, commands, keys, lexer, nearby, shapes, statement};
 use crate::text::{Span, is_word_char};
 
 /// The rest of a line with more names is starred unread. This and the next limit keep the search linear.
@@ -48,7 +48,7 @@ impl Line<'_> {
 /// All that may be a secret, in order and without overlaps. No span holds a line's end.
 pub(super) fn secrets(text: &str) -> Vec<Span> {
     let Found { mut marked, near, bare } = search(text);
-    marked.extend(near);
+    marked.extend([near, anywhere::shaped(text), statement::find(text)].concat());
     let sure = merged(text, marked);
     let unknown = without_variables(text, bare, &sure);
     merged(text, [sure, unknown].concat())

@@ -52,6 +52,40 @@ pub(super) fn looks_like_password(word: &str) -> bool {
         && !(is_numbered_name(word) && names::mark(word).is_some())
 }
 
+/// Whether a string looks like a password with no name beside it, which asks more than [`looks_like_password`].
+pub(super) fn is_password_shaped(value: &str) -> bool {
+    const LENGTHS: std::ops::RangeInclusive<usize> = 7..=64;
+    let is_typed = |c: char| c.is_alphanumeric() || SYMBOLS.contains(&c) || "_-.?~".contains(c);
+    if !LENGTHS.contains(&value.len()) || !value.chars().all(is_typed) || !value.contains(char::is_lowercase) {
+        return false;
+    }
+    let is_colour = value.strip_prefix('#').is_some_and(|rest| rest.chars().all(|c| c.is_ascii_hexdigit()));
+    let is_address = value.split_once('@').is_some_and(|(_, domain)| domain.contains('.'));
+    if is_colour || is_address || !looks_like_password(value) {
+        return false;
+    }
+    let (has_digit, has_capital) = (value.contains(|c: char| c.is_ascii_digit()), value.contains(char::is_uppercase));
+    if value[value.ceil_char_boundary(1)..].contains(SYMBOLS) {
+        return has_digit || (has_capital && value.starts_with(char::is_alphabetic) && !value.contains('%'));
+    }
+    has_digit && !is_name_with_number(value)
+}
+
+/// As `Uint8Array`, `Vector3`, `col-md-6` and `base64_encode` are, and `Summer2024` and `s3cretly` are not.
+fn is_name_with_number(value: &str) -> bool {
+    let has_capital = value.contains(char::is_uppercase);
+    if value.starts_with(SYMBOLS) || value.contains('.') || (!has_capital && value.contains(['_', '-'])) {
+        return true;
+    }
+    let mut after_numbers =
+        value.split(|c: char| c.is_ascii_digit()).skip(1).filter(|part| !part.is_empty()).peekable();
+    if after_numbers.peek().is_none() {
+        let digits = value.matches(|c: char| c.is_ascii_digit()).count();
+        return digits == 1 || ["16", "32", "64", "128", "256", "512"].iter().any(|size| value.ends_with(size));
+    }
+    after_numbers.all(|part| part.starts_with(['_', '-']) || (part.len() > 2 && part.starts_with(char::is_uppercase)))
+}
+
 /// As `item_2` and `pass1` are.
 fn is_numbered_name(word: &str) -> bool {
     let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());

@@ -2,9 +2,11 @@
 //!
 //! The sources that a command checks are left out, or each edit would end the trust.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::computed::{self, is_computed};
 use super::runners;
 use crate::config::linter::Linter;
 use crate::files;
@@ -42,7 +44,10 @@ pub(super) fn run_by(project: &Project, linter: &Linter) -> Vec<Script> {
         seen: HashSet::new(),
         followed: HashSet::new(),
         depth: 0,
-        is_in_script: false,
+        running: None,
+        shell_text: String::new(),
+        is_folder_unknown: false,
+        all_files: OnceCell::new(),
     };
     search.command(&linter.command, &project.root);
     search.scripts
@@ -55,7 +60,13 @@ pub(super) struct Search<'a> {
     seen: HashSet<(PathBuf, String)>,
     followed: HashSet<(Vec<String>, PathBuf)>,
     depth: usize,
-    is_in_script: bool,
+    /// The folder of the shell script that is being read.
+    running: Option<PathBuf>,
+    /// All the shell code so far, where variables get their values.
+    shell_text: String,
+    /// After `cd "$DIR"`.
+    is_folder_unknown: bool,
+    all_files: OnceCell<Vec<PathBuf>>,
 }
 
 impl Search<'_> {
@@ -71,9 +82,12 @@ impl Search<'_> {
     /// Follows each command in a shell's text.
     pub fn shell(&mut self, text: &str, folder: &Path) {
         let mut folder = folder.to_owned();
-        for words in commands(text) {
+        let text = computed::without_folder_commands(text);
+        self.shell_text.extend([&text, "\n"]);
+        for words in commands(&text) {
             match &words[..] {
                 [cd, target] if cd == "cd" && folder.join(target).is_dir() => folder.push(target),
+                [cd, .., target] if listed("cd pushd", cd) && is_computed(target) => self.is_folder_unknown = true,
                 _ => self.command(&words, &folder),
             }
         }
@@ -109,7 +123,15 @@ impl Search<'_> {
         let Some((program, arguments)) = words[start..].split_first() else { return };
         let name = program_name(program);
         self.script(&folder.join(program), false, folder);
-        if listed(WRAPPERS, name) {
+        if program.contains(['/', '$']) {
+            self.computed(program, false, folder);
+        }
+        if program.starts_with('$') && !program.contains('/') {
+            // It may be an interpreter, as `$PYTHON` is.
+            if let Some(first) = arguments.first() {
+                self.other_code(first, folder);
+            }
+        } else if listed(WRAPPERS, name) {
             self.wrapped(arguments, folder);
         } else if !runners::follow(self, name, arguments, folder) {
             if listed(SHELLS, name) || listed(INTERPRETERS, name) {
@@ -122,7 +144,7 @@ impl Search<'_> {
             }
         }
         // A script names many files, and among them those that it writes.
-        if !self.is_in_script {
+        if self.running.is_none() {
             for argument in arguments {
                 self.other_code(argument.rsplit('=').next().unwrap_or_default(), folder);
             }
@@ -171,7 +193,7 @@ impl Search<'_> {
                 self.module(&word.replace('.', "/"), false, folder);
                 return;
             }
-            let is_script = self.module(word, is_shell, folder);
+            let is_script = self.module(word, is_shell, folder) || self.computed(word, is_shell, folder);
             if !is_script && word.contains(['"', '\'']) {
                 return self.inline(word, folder);
             }
@@ -181,6 +203,30 @@ impl Search<'_> {
                 return;
             }
         }
+    }
+
+    /// Adds the files that a word may name, if the shell works it out. False if there is none.
+    fn computed(&mut self, word: &str, is_shell: bool, folder: &Path) -> bool {
+        if !is_computed(word) && (!self.is_folder_unknown || word.starts_with('/')) {
+            return false;
+        }
+        let (project, mut paths) = (self.project, Vec::new());
+        let own_folder = self.running.as_deref().unwrap_or(folder);
+        for ending in computed::endings(word, &self.shell_text) {
+            let files = self.all_files.get_or_init(|| computed::all_files(&project.root));
+            for path in computed::ending_with(&ending, &project.root, files) {
+                // A pattern with no folder fits the whole repository, sources and all.
+                let is_too_wide =
+                    ending == "*" || (ending.starts_with('*') && self.linter.covers(project.relative(&path)));
+                if !is_too_wide || path.parent() == Some(own_folder) {
+                    paths.push(path);
+                }
+            }
+        }
+        for path in &paths {
+            self.script(path, is_shell, folder);
+        }
+        !paths.is_empty()
     }
 
     /// Adds the files that code on the command line names in its strings.
@@ -224,9 +270,9 @@ impl Search<'_> {
             for spelling in ["$(dirname \"$0\")", "$(dirname $0)", "$(dirname \"${BASH_SOURCE[0]}\")", "${0%/*}"] {
                 text = text.replace(spelling, &own_folder.to_string_lossy());
             }
-            let was_in_script = std::mem::replace(&mut self.is_in_script, true);
+            let outer = std::mem::replace(&mut self.running, path.parent().map(Path::to_owned));
             self.shell(&text, folder);
-            self.is_in_script = was_in_script;
+            self.running = outer;
         }
         true
     }

@@ -169,6 +169,44 @@ fn only_hooks_that_ask_ollama_are_replaced() {
 }
 
 #[test]
+fn a_hook_that_does_other_work_is_named_and_left() {
+    let sandbox = Sandbox::new();
+    let scripts = [
+        ("review.sh", "f=$(jq -r .file)\n[ -f \"$f\" ] || exit 0\ngit diff \"$f\" | head -99 | ollama run qwen\n"),
+        ("post.sh", "npx prettier --write .\nnpm test\nollama run qwen review\n"),
+        ("manage.py", "import sys\nfrom app import run\nrun(sys.argv)\n"),
+        ("ask.py", "from app import review\nreview()\n"),
+        ("app.py", "import ollama\ndef run(a): pass\ndef chat():\n    ollama.chat()\ndef review():\n    chat()\n"),
+        ("scripts/gen.js", "const {schema}=require(\"../llm.js\");console.log(schema)\n"),
+        ("llm.js", "exports.schema={};exports.ask=()=>fetch(\"http://localhost:11434/api/chat\")\n"),
+        ("both.py", "import ollama, subprocess\nsubprocess.run(['ruff', 'format'])\nollama.chat()\n"),
+    ];
+    for (path, text) in scripts {
+        sandbox.write(path, text);
+    }
+    let kept = [
+        ("python3 manage.py check", "`manage.py` may do other work"),
+        ("node scripts/gen.js", "`gen.js` may do other work"),
+        ("npx prettier --write . && sh review.sh", "it also runs `prettier --write .`"),
+        ("sh post.sh", "it also runs `prettier --write .`"),
+        ("npm test; ollama run qwen", "it also runs `npm test`"),
+        ("python3 -m pytest && python3 ask.py", "it also runs `python3 -m pytest`"),
+        ("sh review.sh; git add -A", "it also runs `git add -A`"),
+        ("python3 both.py", "it also runs `ruff`"),
+    ];
+    let staying = kept.map(|(command, _)| command);
+    sandbox.write(LOCAL, on_edit(&[&staying[..], &["sh review.sh", "python3 ask.py"]].concat()));
+    let said = sandbox.run("install --replace").stdout;
+    for (command, reason) in kept {
+        let line = said.lines().find(|line| line.starts_with(&format!("Left in place: {command} (")));
+        assert_has(line.expect(command), reason);
+    }
+    let mut left = commands(&sandbox, LOCAL);
+    left.retain(|command| !command.contains("codeanalyze"));
+    assert_eq!(left, staying);
+}
+
+#[test]
 fn what_the_user_gave_the_drop_in_stays() {
     let entry = |rule: &str| json!({"type": "command", "command": "codeanalyze hook", "timeout": 7, "if": rule, "statusMessage": "Looking"});
     let prettier = json!({"type": "command", "command": "prettier"});
@@ -192,7 +230,9 @@ fn what_the_user_gave_the_drop_in_stays() {
         rules.sort();
         assert_eq!(rules, ["Edit(*.py)", "Write(*.py)"]);
         sandbox.write(SHARED, sandbox.read(SHARED).replace("opus", "haiku"));
-        sandbox.run("uninstall --scope project");
+        let said = sandbox.run("uninstall --scope project").stdout;
+        assert_has(&said, "keeps 2 hooks of codeanalyze from before the install");
+        assert!(!said.contains("uninstall"), "{said}");
         assert_eq!(commands(&sandbox, SHARED), ["prettier", "codeanalyze hook", "codeanalyze hook"]);
         assert_eq!(sandbox.read(SHARED).matches("Looking").count(), 2);
     }

@@ -58,6 +58,34 @@ fn every_form_is_starred_with_either_line_ending() {
     }
 }
 
+/// The lines, with `@@` for the value, that show a value when they hold it.
+fn showing(templates: &str, value: &str) -> Vec<String> {
+    let sources = templates.lines().map(|line| line.split_once(' ').unwrap().1.replace('⏎', "\n"));
+    sources.filter(|source| mask(&source.replacen("@@", value, 1)).contains("leul")).collect()
+}
+
+#[test]
+fn a_value_is_starred_whatever_it_looks_like() {
+    let templates = include_str!("trial-forms.txt");
+    for value in ["Tilleul6x9", "Til$leul#2024!"] {
+        assert_eq!(showing(templates, value), [""; 0], "{value}");
+    }
+    // Nothing tells this one from a list of a map's keys.
+    for value in ["tilleulvert", "tilleul_prod_secret"] {
+        assert_eq!(showing(templates, value), ["app.keys = ['@@'];"], "{value}");
+    }
+}
+
+#[test]
+fn a_string_like_a_password_needs_no_name() {
+    for value in ["Tilleul6x9", "Til$leul#2024!", "Summer2024", "s3cretly", "tilleul123", "P@ssword"] {
+        assert_eq!(mask(&format!("go('{value}')")), "go('***')");
+    }
+    for value in ["Uint8Array", "col-md-6", "base64_encode", "#ff00aa", "bob2@acme.fr", "Vector3", "v1.2.3-beta4"] {
+        assert_eq!(mask(&format!("go('{value}')")), format!("go('{value}')"));
+    }
+}
+
 #[test]
 fn no_form_is_in_a_prompt_or_a_diagnostic() {
     let sandbox = Sandbox::new();

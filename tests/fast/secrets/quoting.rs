@@ -77,6 +77,24 @@ fn a_message_loses_each_piece_of_a_secret_and_nothing_else() {
 }
 
 #[test]
+fn a_message_loses_the_secret_of_another_file() {
+    let text = Text::new("port(DB_PASSWORD);\nport(imported);\n");
+    let messages = [
+        (1, "Argument of type '\"«tilleulvert»\"' is not assignable to parameter of type 'number'."),
+        (1, "Argument of type '\"«correct horse»\"' is not assignable to 'undefined'."),
+        (1, "Argument 1 has incompatible type \"Literal['«tilleulvert»']\"; expected \"int\""),
+        (1, "Comparison between '«tilleulvert»' and 1 is always false."),
+        (2, "Argument of type '\"«Tilleul6x9»\"' is not assignable to parameter of type 'Uint8Array'."),
+        (2, "Type '{ a: \"«Til$leul#2024!»\"; }' isn't '\"upwards\" | \"downwards\"'."),
+    ];
+    let secret = regex::Regex::new("«.*?»").unwrap();
+    for (line, marked) in messages {
+        let finding = Finding::new(Check::Lint, &text, text.line_span(line), "", &marked.replace(['«', '»'], ""));
+        assert_eq!(finding.message, secret.replace_all(marked, "***"));
+    }
+}
+
+#[test]
 fn the_underline_stays_under_its_code() {
     let sandbox = Sandbox::new();
     sandbox.write("a.js", "password = 'zèbre fish pie'; if (mdp = 'éé!!') go();\n");

@@ -87,6 +87,62 @@ fn a_change_to_what_a_command_runs_ends_the_trust_and_one_to_its_sources_does_no
 }
 
 #[test]
+fn a_script_whose_name_the_shell_works_out_is_covered() {
+    let scripts = [
+        ("DIR=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"; source \"$DIR/inner.sh\"", "tools/inner.sh"),
+        (". \"$(dirname \"$(readlink -f \"$0\")\")/inner.sh\"", "tools/inner.sh"),
+        ("ROOT=$(git rev-parse --show-toplevel)\npython3 \"${ROOT}/tools/lint.py\" a.js", "tools/lint.py"),
+        ("cd \"$HERE\"\n./inner.sh", "tools/inner.sh"),
+        ("NEXT=\"$HERE/../check.sh\"\n\"$NEXT\" a.js", "check.sh"),
+        ("for f in tools/checks/*.sh; do sh \"$f\"; done", "tools/checks/1.sh"),
+        ("for f in \"$HERE\"/checks/*; do\n  \"$f\"\ndone", "tools/checks/1.sh"),
+        ("for n in 1 2; do bash \"tools/checks/$n.sh\"; done", "tools/checks/1.sh"),
+        ("find tools -name '*.sh' | while read -r f; do sh \"$f\"; done", "tools/checks/1.sh"),
+    ];
+    for (script, reached) in scripts {
+        let sandbox = project();
+        sandbox.write("tools/checks/1.sh", "true\n");
+        sandbox
+            .write("tools/outer.sh", format!("{script}\nfor s in *.js; do node --check \"$s\"; eslint \"$s\"; done\n"));
+        configure(&sandbox, "'bash', 'tools/outer.sh'");
+        sandbox.run("trust");
+        change(&sandbox, "a.js");
+        assert!(is_trusted(&sandbox), "{script}");
+        change(&sandbox, reached);
+        assert!(!is_trusted(&sandbox), "{script}");
+        sandbox.run("trust");
+        sandbox.write("tools/checks/2.sh", "true\n");
+        assert_eq!(is_trusted(&sandbox), !reached.contains("checks"), "{script}");
+    }
+}
+
+#[test]
+fn a_worktree_shares_the_trust_while_it_runs_the_same_code() {
+    let mut sandbox = project();
+    configure(&sandbox, "'sh', 'check.sh'");
+    sandbox.commit("Start");
+    sandbox.git(&["worktree", "add", "-q", "../tree"]);
+    sandbox.run("trust");
+    let main = std::mem::replace(&mut sandbox.project, sandbox.top.join("tree"));
+    assert!(is_trusted(&sandbox));
+    let script = sandbox.read("check.sh");
+    change(&sandbox, "check.sh");
+    assert!(!is_trusted(&sandbox));
+    sandbox.write("check.sh", &script);
+    sandbox.run("trust --revoke");
+    assert!(!is_trusted(&sandbox));
+
+    let pointer = sandbox.read(".git");
+    sandbox.project = sandbox.top.join("pretender");
+    sandbox.write(".git", pointer);
+    sandbox.write("check.sh", script);
+    configure(&sandbox, "'sh', 'check.sh'");
+    assert!(!is_trusted(&sandbox));
+    sandbox.project = main;
+    assert!(is_trusted(&sandbox));
+}
+
+#[test]
 fn of_a_manifest_only_the_scripts_that_run_count() {
     let sandbox = project();
     configure(&sandbox, "'npm', 'run', 'lint'");
