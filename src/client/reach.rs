@@ -116,7 +116,7 @@ impl<'a> Reach<'a> {
                         || runs_a_model(&words)
                         || purpose::is_plumbing(file_name(program), arguments, &self.shell);
                     if !is_known {
-                        self.other_work.push(also_runs(&words[..words.len().min(NAMING_WORDS)].join(" ")));
+                        self.other_work.push(also_runs(words[..words.len().min(NAMING_WORDS)].join(" ")));
                     }
                 }
             }

@@ -11,25 +11,8 @@ const MAX_TOKENS: usize = 400;
 const MAX_LINES: usize = 12;
 const MIN_VALUE_BYTES: usize = 6;
 /// Code with one of these in a word takes a password, though it names none.
-const TOPICS: [&str; 17] = [
-    "crypt",
-    "cipher",
-    "argon2",
-    "pbkdf",
-    "x509",
-    "pkcs",
-    "keystore",
-    "keychain",
-    "keyring",
-    "tochararray",
-    "superuser",
-    "wifi",
-    "unlock",
-    "authenticat",
-    "signin",
-    "ldap",
-    "login",
-];
+const TOPICS: &str = "crypt cipher argon2 pbkdf x509 pkcs keystore keychain keyring tochararray superuser wifi unlock \
+    authenticat ldap";
 
 pub(super) fn find(text: &str) -> Vec<Span> {
     let (mut found, mut start) = (Vec::new(), 0);
@@ -85,8 +68,8 @@ fn is_about_a_secret(tokens: &[Token], index: usize) -> bool {
         return false;
     }
     let word = token.text.to_ascii_lowercase();
-    let is_topic = token.kind == Kind::Word && TOPICS.iter().any(|topic| word.contains(topic));
-    is_topic || names_a_secret(token.text)
+    let is_topic = TOPICS.split(' ').any(|topic| word.contains(topic)) || word.ends_with("login");
+    (is_topic && token.kind == Kind::Word) || names_a_secret(token.text)
 }
 
 pub(super) fn names_a_secret(code: &str) -> bool {

@@ -60,7 +60,8 @@ pub(super) fn is_password_shaped(value: &str) -> bool {
         return false;
     }
     let is_colour = value.strip_prefix('#').is_some_and(|rest| rest.chars().all(|c| c.is_ascii_hexdigit()));
-    let is_address = value.split_once('@').is_some_and(|(_, domain)| domain.contains('.'));
+    let is_address = value.split_once('@').is_some_and(|(_, domain)| domain.contains('.'))
+        || ["%20", "%2F", "%3A"].iter().any(|escape| value.contains(escape));
     if is_colour || is_address || !looks_like_password(value) {
         return false;
     }

@@ -30,8 +30,11 @@ pub(super) fn is_plumbing(program: &str, arguments: &[String], shell: &str) -> b
 
 /// A tool that some code names at the start of a string, as it does to run one.
 pub(super) fn tool_in(code: &str) -> Option<&str> {
-    let starts = code.split(['"', '\'', '`']).filter_map(|string| string.split(' ').next()?.rsplit('/').next());
-    starts.into_iter().find(|word| listed(TOOLS, word))
+    // As a prompt's "make it short" is.
+    let is_sentence =
+        |string: &str| string.starts_with("make ") && string.split(' ').count() > 2 && !string.contains('-');
+    let strings = code.split(['"', '\'', '`']).filter(|string| !is_sentence(string));
+    strings.filter_map(|string| string.split(' ').next()?.rsplit('/').next()).find(|word| listed(TOOLS, word))
 }
 
 /// What a source file defines at its top level.

@@ -175,7 +175,7 @@ fn a_hook_that_does_other_work_is_named_and_left() {
         ("review.sh", "f=$(jq -r .file)\n[ -f \"$f\" ] || exit 0\ngit diff \"$f\" | head -99 | ollama run qwen\n"),
         ("post.sh", "npx prettier --write .\nnpm test\nollama run qwen review\n"),
         ("manage.py", "import sys\nfrom app import run\nrun(sys.argv)\n"),
-        ("ask.py", "from app import review\nreview()\n"),
+        ("ask.py", "import subprocess\nfrom app import review\nreview('make it short')\n"),
         ("app.py", "import ollama\ndef run(a): pass\ndef chat():\n    ollama.chat()\ndef review():\n    chat()\n"),
         ("scripts/gen.js", "const {schema}=require(\"../llm.js\");console.log(schema)\n"),
         ("llm.js", "exports.schema={};exports.ask=()=>fetch(\"http://localhost:11434/api/chat\")\n"),

@@ -77,6 +77,13 @@ fn a_value_is_starred_whatever_it_looks_like() {
 }
 
 #[test]
+fn the_last_forms_show_no_more_than_the_manual_says() {
+    let templates = include_str!("last-forms.txt");
+    assert!(showing(templates, "Tilleul6x9").len() <= 1);
+    assert!(showing(templates, "tilleulvert").len() <= 5);
+}
+
+#[test]
 fn a_string_like_a_password_needs_no_name() {
     for value in ["Tilleul6x9", "Til$leul#2024!", "Summer2024", "s3cretly", "tilleul123", "P@ssword"] {
         assert_eq!(mask(&format!("go('{value}')")), "go('***')");
