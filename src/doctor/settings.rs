@@ -48,6 +48,12 @@ pub(super) fn examine(settings: &Settings, folder: &Path, tell: Tell) {
         let (command, file) = (shorten(&hook.command(), 80), source.path.display());
         notes.insert(format!("`{command}` in {file} also asks Ollama{}", remedy.unwrap_or_default()));
     }
+    for (source, hook) in &others {
+        if let Some(reason) = hook.reason_to_keep(folder) {
+            let (command, file) = (shorten(&hook.command(), 80), source.path.display());
+            notes.insert(format!("`{command}` in {file} may ask Ollama too; `--replace` leaves it, since {reason}"));
+        }
+    }
     for note in notes {
         tell("settings", Note(note));
     }

@@ -152,9 +152,7 @@ impl Survey {
             }
         }
         for (old, new) in self.renames {
-            for trail in session.trails_mut().filter(|trail| trail.file == old) {
-                trail.file.clone_from(&new);
-            }
+            session.rename(&old, &new, now);
             session.watch.add(&new);
             self.touched.push(new);
         }

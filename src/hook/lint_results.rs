@@ -38,10 +38,10 @@ pub fn enter(turn: &Turn, linter: &Linter, paths: &[&Path], run: &Run) -> io::Re
     let baseline = Baseline::load(&store.state, &name);
     let seen = store.read().unwrap_or_default();
     let (mut sightings, mut suspects) = recognise(entries(&seen, project, linter).collect(), &run.found);
-    for (file, findings) in &mut suspects {
-        let news = baseline.news(file, &run.found[file]);
-        // Of a syntax error the parser has told already.
-        findings.retain(|finding| news.contains(finding) && !seen.ledger.has_open_syntax_error(file));
+    // Of a syntax error the parser has told already.
+    suspects.retain(|file, _| !seen.ledger.has_open_syntax_error(file));
+    if !turn.change.earlier_texts().any(|(file, _)| baseline.may_have_seen(file)) {
+        keep_news(&mut suspects, run, &baseline);
     }
     let caused = caused(turn, linter, paths, (run, &baseline), suspects)?;
     store.state.log(&format!("{}: {}", linter.name, count(caused.values().flatten().count(), "new message")));
@@ -51,6 +51,13 @@ pub fn enter(turn: &Turn, linter: &Linter, paths: &[&Path], run: &Run) -> io::Re
     let is_undisturbed = record(turn, linter, run, sightings)?;
     // Otherwise what a later edit caused could pass for old.
     if is_undisturbed { baseline.save(&store.state, &name, run) } else { Ok(()) }
+}
+
+fn keep_news(suspects: &mut ByFile, run: &Run, baseline: &Baseline) {
+    for (file, findings) in suspects {
+        let news = baseline.news(file, &run.found[file]);
+        findings.retain(|finding| news.contains(finding));
+    }
 }
 
 /// Pairs entries with findings: first by their lines, then by their words alone. Returns the other findings too.
@@ -83,12 +90,13 @@ fn caused(
     linter: &Linter,
     paths: &[&Path],
     (run, baseline): (&Run, &Baseline),
-    suspects: ByFile,
+    mut suspects: ByFile,
 ) -> io::Result<ByFile> {
     let checker = Checker { project: turn.project, linter, state: &turn.store.state };
     let mut blame = blame::judge(checker, paths, &run.found, suspects.clone(), &turn.change);
     let Some(doubt) = blame.doubt else { return Ok(blame.caused) };
     // What is left to go by is the last run.
+    keep_news(&mut suspects, run, baseline);
     let (comparable, others): (ByFile, ByFile) = suspects.into_iter().partition(|(file, _)| baseline.covers(file));
     blame.caused.extend(comparable);
     let has_unjudged = others.iter().any(|(file, findings)| findings.len() > blame.caused[file].len());

@@ -222,7 +222,27 @@ impl Session {
         self.bursts.iter().map(|burst| &burst.trail).chain(self.lint_jobs.iter().map(|job| &job.trail))
     }
 
-    pub fn trails_mut(&mut self) -> impl Iterator<Item = &mut Trail> {
+    /// Hands a file's unfinished work to its new name. An agent's removal of the old name stays there.
+    pub fn rename(&mut self, old: &Path, new: &Path, now: f64) {
+        for burst in self.bursts.iter_mut().filter(|burst| burst.trail.file == old) {
+            burst.trail.file = new.to_owned();
+        }
+        let jobs: Vec<_> = self.lint_jobs.extract_if(.., |job| job.trail.file == old).collect();
+        for mut job in jobs {
+            let mut heir = Trail { file: new.to_owned(), ..job.trail.clone() };
+            let removal = heir.steps.pop_if(|step| step.is_removal());
+            let earlier_steps = std::mem::take(&mut heir.steps);
+            let renamed = self.lint_job(heir, now);
+            renamed.trail.steps.splice(..0, earlier_steps);
+            renamed.is_recheck |= job.is_recheck;
+            if let Some(removal) = removal {
+                job.trail.steps = vec![removal];
+                self.lint_jobs.push(job);
+            }
+        }
+    }
+
+    fn trails_mut(&mut self) -> impl Iterator<Item = &mut Trail> {
         self.bursts.iter_mut().map(|it| &mut it.trail).chain(self.lint_jobs.iter_mut().map(|job| &mut job.trail))
     }
 

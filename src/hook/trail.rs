@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::store::Store;
 use crate::client::protocol::MAIN_AGENT;
 use crate::syntax::line_map;
-use crate::text::Text;
+use crate::text::{Text, digest};
 
 /// Past this many steps, an edit that follows straight on the last one shares its step.
 const SEPARATE_STEPS: usize = 8;
@@ -54,6 +54,12 @@ pub struct Edit {
 pub struct Step {
     pub before: String,
     pub after: String,
+}
+
+impl Step {
+    pub fn is_removal(&self) -> bool {
+        self.after == digest("")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

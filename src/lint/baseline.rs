@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Coverage, Run};
 use crate::finding::Finding;
+use crate::platform;
 use crate::state::{self, State};
 use crate::text::{digest, essence};
 
@@ -15,6 +16,7 @@ use crate::text::{digest, essence};
 pub struct Baseline {
     files: BTreeMap<PathBuf, Vec<Mark>>,
     checked: Coverage,
+    time: f64,
 }
 
 /// What a finding is known by in another run, from the surest sign to the loosest.
@@ -58,6 +60,13 @@ impl Baseline {
         self.checked.has(file)
     }
 
+    /// Whether the run may have seen a file as it is now, as when a long command had changed it and not yet returned.
+    pub fn may_have_seen(&self, file: &Path) -> bool {
+        // A removal shows in the folder.
+        let nearest = file.ancestors().find_map(|path| path.metadata().ok());
+        nearest.is_some_and(|metadata| platform::change_time(&metadata) < self.time)
+    }
+
     pub fn news(&self, file: &Path, findings: &[Finding]) -> Vec<Finding> {
         news(self.files.get(file).cloned().unwrap_or_default(), findings)
     }
@@ -69,6 +78,7 @@ impl Baseline {
             self.files.insert(file.clone(), findings.iter().map(Mark::of).collect());
         }
         self.checked.0.extend(run.checked.0.iter().cloned());
+        self.time = state::now();
         state.within(state::BASELINES).write(name, &self)
     }
 }

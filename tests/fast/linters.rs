@@ -294,3 +294,32 @@ fn what_a_command_breaks_by_removing_a_file_is_reported() {
     agent.changed_by("git rm web/a.ts", &[("web/a.ts", "-define(\"total\");")]);
     assert_eq!(agent.settle().agent, NO_TOTAL);
 }
+
+#[test]
+fn a_run_in_the_middle_of_a_command_does_not_make_its_damage_old() {
+    let sandbox = with_resolver();
+    let agent = sandbox.agent("s");
+    agent.edit("web/c.ts", "define(\"other\");\n");
+    sandbox.write("web/a.ts", "define(\"sum\");\n");
+    assert_eq!(agent.settle().agent, "");
+    agent.changed_by(
+        "sed -i s/total/sum/ web/a.ts; npm test",
+        &[("web/a.ts", "-define(\"total\");\n+define(\"sum\");")],
+    );
+    assert_eq!(agent.settle().agent, NO_TOTAL);
+}
+
+#[test]
+fn a_file_that_is_edited_and_moved_away_counts_as_removed() {
+    let sandbox = with_resolver();
+    let agent = sandbox.agent("s");
+    agent.edit("web/a.ts", "define(\"total\");\ngo();\n");
+    // The worker then meets the removal and the new name at once.
+    sandbox.signal_workers(libc::SIGSTOP);
+    sandbox.write("web/old/notes.md", "");
+    sandbox.git(&["mv", "web/a.ts", "web/old"]);
+    let lines = |sign| format!("{sign}define(\"total\");\n{sign}go();");
+    agent.changed_by("git mv web/a.ts web/old", &[("web/a.ts", &lines('-')), ("web/old/a.ts", &lines('+'))]);
+    sandbox.signal_workers(libc::SIGCONT);
+    assert_eq!(agent.settle().agent, NO_TOTAL);
+}

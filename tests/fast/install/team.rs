@@ -204,6 +204,7 @@ fn a_hook_that_does_other_work_is_named_and_left() {
     let mut left = commands(&sandbox, LOCAL);
     left.retain(|command| !command.contains("codeanalyze"));
     assert_eq!(left, staying);
+    assert_has(&sandbox.run("doctor").stdout, "`--replace` leaves it, since it also runs `npm test`");
 }
 
 #[test]
