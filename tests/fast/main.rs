@@ -18,5 +18,6 @@ mod invariant;
 mod linters;
 mod manual;
 mod model;
+mod rules;
 mod secrets;
 mod session;

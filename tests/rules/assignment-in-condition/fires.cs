@@ -1,0 +1,7 @@
+class Shop {
+    void Close(bool open) {
+        if (open = false) {
+            Lock();
+        }
+    }
+}

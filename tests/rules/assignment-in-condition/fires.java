@@ -1,0 +1,7 @@
+class Shop {
+    void close(boolean open) {
+        if (open = true) {
+            lock();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+function isEmpty(cart) {
+  if (cart.count = 0) {
+    return true;
+  }
+}

@@ -1,0 +1,5 @@
+def name_of(id)
+  if user = find(id)
+    user.name
+  end
+end

@@ -1,0 +1,7 @@
+int total(void) {
+<<<<<<< HEAD
+  return 1;
+=======
+  return 2;
+>>>>>>> main
+}

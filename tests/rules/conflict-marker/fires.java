@@ -1,0 +1,9 @@
+class Shop {
+  void total() {
+<<<<<<< HEAD
+    add(1);
+=======
+    add(2);
+>>>>>>> main
+  }
+}

@@ -1,0 +1,10 @@
+<?php
+
+function total()
+{
+<<<<<<< HEAD
+    add(1);
+=======
+    add(2);
+>>>>>>> main
+}

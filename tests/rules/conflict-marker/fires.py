@@ -1,0 +1,6 @@
+def total():
+<<<<<<< HEAD
+    add(1)
+=======
+    add(2)
+>>>>>>> main

@@ -1,0 +1,7 @@
+def total
+<<<<<<< HEAD
+  add(1)
+=======
+  add(2)
+>>>>>>> main
+end

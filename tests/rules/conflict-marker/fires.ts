@@ -1,0 +1,7 @@
+function total() {
+<<<<<<< HEAD
+  add(1);
+=======
+  add(2);
+>>>>>>> main
+}

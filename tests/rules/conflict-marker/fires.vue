@@ -1,0 +1,11 @@
+<script>
+function total() {
+<<<<<<< HEAD
+  add(1);
+=======
+  add(2);
+>>>>>>> main
+}
+</script>
+
+<template><p>Cart</p></template>

@@ -1,0 +1,6 @@
+class Shop {
+  void Total() {
+    // <<<<<<< opens a conflict, and >>>>>>> ends it.
+    add(1);
+  }
+}

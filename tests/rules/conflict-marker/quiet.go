@@ -1,0 +1,6 @@
+package shop
+
+func total() {
+	// <<<<<<< opens a conflict, and >>>>>>> ends it.
+	add(1)
+}

@@ -1,0 +1,7 @@
+<?php
+
+function total()
+{
+    // <<<<<<< opens a conflict, and >>>>>>> ends it.
+    add(1);
+}

@@ -1,0 +1,4 @@
+def total
+  # <<<<<<< opens a conflict, and >>>>>>> ends it.
+  add(1)
+end

@@ -1,0 +1,4 @@
+fn total() {
+    // <<<<<<< opens a conflict, and >>>>>>> ends it.
+    add(1);
+}

@@ -1,0 +1,4 @@
+function total() {
+  // <<<<<<< opens a conflict, and >>>>>>> ends it.
+  add(1);
+}

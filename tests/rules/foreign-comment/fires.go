@@ -1,0 +1,6 @@
+package shop
+
+func total() {
+	// On applique la remise avant la taxe.
+	add(1)
+}

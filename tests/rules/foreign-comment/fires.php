@@ -1,0 +1,7 @@
+<?php
+
+function total()
+{
+    // On applique la remise avant la taxe.
+    add(1);
+}

@@ -1,0 +1,3 @@
+def total():
+    # On applique la remise avant la taxe.
+    add(1)

@@ -1,0 +1,4 @@
+def total
+  # On applique la remise avant la taxe.
+  add(1)
+end

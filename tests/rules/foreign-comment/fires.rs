@@ -1,0 +1,4 @@
+fn total() {
+    // On applique la remise avant la taxe.
+    add(1);
+}

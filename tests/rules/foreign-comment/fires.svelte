@@ -1,0 +1,8 @@
+<script>
+  function total() {
+    // On applique la remise avant la taxe.
+    add(1);
+  }
+</script>
+
+<p>Cart</p>

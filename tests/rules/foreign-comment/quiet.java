@@ -1,0 +1,7 @@
+class Shop {
+  void total() {
+    // The discount comes before the tax.
+    show("Bonjour tout le monde");
+    // https://exemple.fr/la-page-des-prix
+  }
+}

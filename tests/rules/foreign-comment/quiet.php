@@ -1,0 +1,8 @@
+<?php
+
+function total()
+{
+    // The discount comes before the tax.
+    show("Bonjour tout le monde");
+    // https://exemple.fr/la-page-des-prix
+}

@@ -1,0 +1,5 @@
+def total
+  # The discount comes before the tax.
+  show("Bonjour tout le monde")
+  # https://exemple.fr/la-page-des-prix
+end

@@ -1,0 +1,9 @@
+<script>
+function total() {
+  // The discount comes before the tax.
+  show("Bonjour tout le monde");
+  // https://exemple.fr/la-page-des-prix
+}
+</script>
+
+<template><p>Cart</p></template>

@@ -1,0 +1,3 @@
+class Shop {
+    string password = "k8Zq3vLw";
+}

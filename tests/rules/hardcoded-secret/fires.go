@@ -1,0 +1,3 @@
+package shop
+
+const secret = "k8Zq3vLw"

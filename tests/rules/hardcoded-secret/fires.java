@@ -1,0 +1,5 @@
+class Shop {
+    void connect() {
+        source.setPassword("k8Zq3vLw");
+    }
+}

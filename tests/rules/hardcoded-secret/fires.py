@@ -1,0 +1,1 @@
+BROKER = "amqp://shop:k8Zq3vLw@mq/"

@@ -1,0 +1,1 @@
+password = "k8Zq3vLw"

@@ -1,0 +1,1 @@
+const PASSWORD: &str = "k8Zq3vLw";

@@ -1,0 +1,5 @@
+<script>
+  const apiKey = "k8Zq3vLw0pXn5tRb";
+</script>
+
+<p>Cart</p>

@@ -1,0 +1,1 @@
+const apiKey = "k8Zq3vLw0pXn5tRb";

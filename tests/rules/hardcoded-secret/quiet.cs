@@ -1,0 +1,3 @@
+class Shop {
+    string password = "changeme1x2";
+}

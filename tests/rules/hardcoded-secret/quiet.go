@@ -1,0 +1,3 @@
+package shop
+
+var secret = os.Getenv("SECRET")

@@ -1,0 +1,5 @@
+class Shop {
+    void connect() {
+        hashPassword("k8Zq3vLw");
+    }
+}

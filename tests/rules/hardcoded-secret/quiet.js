@@ -1,0 +1,2 @@
+const password = "your-password1x";
+const secret = process.env.SECRET;

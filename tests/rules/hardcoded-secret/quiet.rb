@@ -1,0 +1,1 @@
+password = ENV.fetch("PASSWORD")

@@ -1,0 +1,1 @@
+const PASSWORD_LABEL: &str = "Your password";

@@ -1,0 +1,6 @@
+<script>
+  const password = "your-password1x";
+  const secret = process.env.SECRET;
+</script>
+
+<p>Cart</p>

@@ -1,0 +1,7 @@
+class Shop {
+    void Sum(List<int> prices) {
+        for (int i = 0; i <= prices.Count; i++) {
+            total += prices[i];
+        }
+    }
+}

@@ -1,0 +1,7 @@
+class Shop {
+    void sum(int[] prices) {
+        for (int i = 0; i <= prices.length; i++) {
+            total += prices[i];
+        }
+    }
+}

@@ -1,0 +1,5 @@
+<?php
+
+for ($i = 0; $i <= count($lines); $i++) {
+    $total += $lines[$i];
+}

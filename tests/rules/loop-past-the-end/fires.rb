@@ -1,0 +1,3 @@
+for i in 0..prices.length
+  total += prices[i]
+end

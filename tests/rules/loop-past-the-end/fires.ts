@@ -1,0 +1,3 @@
+for (let i = 0; i <= prices.length; i++) {
+    total += prices[i];
+}

@@ -1,0 +1,7 @@
+<script>
+for (let i = 0; i <= prices.length; i++) {
+    total += prices[i];
+}
+</script>
+
+<template><p>Cart</p></template>

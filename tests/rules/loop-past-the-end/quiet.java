@@ -1,0 +1,11 @@
+class Shop {
+    void sum(int[] prices) {
+        for (int i = 1; i <= prices.length; i++) {
+            total += prices[i - 1];
+        }
+        for (int i = 0; i <= prices.length; i++) {
+            if (i == prices.length) break;
+            total += prices[i];
+        }
+    }
+}

@@ -1,0 +1,3 @@
+for i in 0..prices.length - 1
+  total += prices[i]
+end

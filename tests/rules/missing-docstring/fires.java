@@ -1,0 +1,3 @@
+public class Cart {
+    public void pay() { charge(); }
+}

@@ -1,0 +1,7 @@
+<?php
+
+class Cart
+{
+    #[Route]
+    public function pay() { charge(); }
+}

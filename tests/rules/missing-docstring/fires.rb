@@ -1,0 +1,5 @@
+class Cart
+  def pay
+    charge(1)
+  end
+end

@@ -1,0 +1,7 @@
+<script>
+  export function pay() {
+    charge();
+  }
+</script>
+
+<p>Cart</p>

@@ -1,0 +1,7 @@
+<script>
+export function pay() {
+  charge();
+}
+</script>
+
+<template><p>Cart</p></template>

@@ -1,0 +1,4 @@
+/// <summary>A cart.</summary>
+public class Cart {
+    void Pay() { Charge(); }
+}

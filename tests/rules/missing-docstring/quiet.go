@@ -1,0 +1,6 @@
+package shop
+
+// Pay pays.
+func Pay() {}
+
+func charge() {}

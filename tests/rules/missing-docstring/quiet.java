@@ -1,0 +1,5 @@
+/** A cart. */
+public class Cart {
+    @Override
+    public void pay() { charge(); }
+}

@@ -1,0 +1,10 @@
+def pay():
+    """Pays."""
+
+
+def _charge():
+    pass
+
+
+def test_pay():
+    pass

@@ -1,0 +1,7 @@
+/// A cart.
+#[derive(Clone)]
+pub struct Cart;
+
+impl Pay for Cart {
+    fn pay() {}
+}

@@ -1,0 +1,6 @@
+/** Pays. */
+export function pay() {
+  charge();
+}
+
+function charge() {}

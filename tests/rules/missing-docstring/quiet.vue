@@ -1,0 +1,10 @@
+<script>
+/** Pays. */
+export function pay() {
+  charge();
+}
+
+function charge() {}
+</script>
+
+<template><p>Cart</p></template>

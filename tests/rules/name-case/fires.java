@@ -1,0 +1,3 @@
+class Shop {
+    void Do_it() {}
+}

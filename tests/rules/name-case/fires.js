@@ -1,0 +1,1 @@
+function load_user() {}

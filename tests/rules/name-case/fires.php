@@ -1,0 +1,6 @@
+<?php
+
+class Cart
+{
+    public function Calc_Total() {}
+}

@@ -1,0 +1,2 @@
+def calcTotal():
+    pass

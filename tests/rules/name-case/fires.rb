@@ -1,0 +1,2 @@
+def isEmpty?
+end

@@ -1,0 +1,3 @@
+struct http_client;
+
+fn parseAll() {}

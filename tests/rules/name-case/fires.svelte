@@ -1,0 +1,5 @@
+<script>
+  function load_user() {}
+</script>
+
+<p>Cart</p>

@@ -1,0 +1,5 @@
+<script>
+function load_user() {}
+</script>
+
+<template><p>Cart</p></template>

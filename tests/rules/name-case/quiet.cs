@@ -1,0 +1,5 @@
+class Shop {
+    void LoadAll() {}
+
+    void button_Click(object sender, EventArgs e) {}
+}

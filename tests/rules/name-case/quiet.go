@@ -1,0 +1,5 @@
+package shop
+
+func ServeURL() {}
+
+func readAll() {}

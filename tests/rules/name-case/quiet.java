@@ -1,0 +1,4 @@
+class Shop {
+    @Override
+    void Do_it() {}
+}

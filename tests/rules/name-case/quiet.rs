@@ -1,0 +1,4 @@
+#[no_mangle]
+fn parseAll() {}
+
+fn read_all() {}

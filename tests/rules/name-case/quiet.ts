@@ -1,0 +1,3 @@
+const MAX_SIZE = 1;
+function UserCard() {}
+function loadUser() {}

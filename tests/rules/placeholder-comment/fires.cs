@@ -1,0 +1,6 @@
+class Shop {
+  void Total() {
+    add(1);
+    // ... rest of the code unchanged
+  }
+}

@@ -1,0 +1,6 @@
+package shop
+
+func total() {
+	add(1)
+	// ... rest of the code unchanged
+}

@@ -1,0 +1,6 @@
+class Shop {
+  void total() {
+    add(1);
+    // ... rest of the code unchanged
+  }
+}

@@ -1,0 +1,4 @@
+function total() {
+  add(1);
+  // ... rest of the code unchanged
+}

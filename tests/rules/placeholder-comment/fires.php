@@ -1,0 +1,7 @@
+<?php
+
+function total()
+{
+    add(1);
+    // ... rest of the code unchanged
+}

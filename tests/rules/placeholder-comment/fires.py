@@ -1,0 +1,3 @@
+def total():
+    add(1)
+    # ... rest of the code unchanged

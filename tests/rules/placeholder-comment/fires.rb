@@ -1,0 +1,4 @@
+def total
+  add(1)
+  # ... rest of the code unchanged
+end

@@ -1,0 +1,4 @@
+fn total() {
+    add(1);
+    // ... rest of the code unchanged
+}

@@ -1,0 +1,8 @@
+class Shop {
+  void total() {
+    // Other methods
+    add(1);
+    // Wait for the rest of the lines...
+    add(2);
+  }
+}

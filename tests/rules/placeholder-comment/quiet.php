@@ -1,0 +1,9 @@
+<?php
+
+function total()
+{
+    // Other methods
+    add(1);
+    // Wait for the rest of the lines...
+    add(2);
+}

@@ -1,0 +1,5 @@
+def total():
+    # Other methods
+    add(1)
+    # Wait for the rest of the lines...
+    add(2)

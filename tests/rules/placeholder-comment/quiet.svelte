@@ -1,0 +1,10 @@
+<script>
+  function total() {
+    // Other methods
+    add(1);
+    // Wait for the rest of the lines...
+    add(2);
+  }
+</script>
+
+<p>Cart</p>

@@ -1,0 +1,5 @@
+class Shop {
+    void list(String folder) {
+        run("sh", "-c", "ls " + folder);
+    }
+}

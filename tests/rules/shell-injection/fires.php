@@ -1,0 +1,6 @@
+<?php
+
+function archive($folder)
+{
+    exec('tar cf backup.tar ' . $folder);
+}

@@ -1,0 +1,3 @@
+def archive(folder)
+  system("tar cf backup.tar #{folder}")
+end

@@ -1,0 +1,3 @@
+fn list(folder: &str) {
+    run("sh", "-c", "ls " + folder);
+}

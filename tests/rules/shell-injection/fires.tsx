@@ -1,0 +1,3 @@
+function archive(folder) {
+  execSync(`tar cf backup.tar ${folder}`);
+}

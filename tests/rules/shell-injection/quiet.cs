@@ -1,0 +1,5 @@
+class Shop {
+    void List(string folder) {
+        Run("ls", folder);
+    }
+}

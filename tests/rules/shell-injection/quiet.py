@@ -1,0 +1,4 @@
+def archive(folder):
+    subprocess.run(["tar", "cf", "backup.tar", folder])
+    os.system(f"du -s {shlex.quote(folder)}")
+    exec(f"size = {folder}")

@@ -1,0 +1,3 @@
+fn list(folder: &str) {
+    run("ls", folder);
+}

@@ -1,0 +1,8 @@
+<script>
+function archive(folder) {
+  execFileSync("tar", ["cf", "backup.tar", folder]);
+  return PATTERN.exec(`name ${folder}`);
+}
+</script>
+
+<template><p>Cart</p></template>

@@ -1,0 +1,3 @@
+def find(name)
+  User.find_by_sql("SELECT * FROM users WHERE name = '#{name}'")
+end

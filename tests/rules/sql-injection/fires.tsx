@@ -1,0 +1,3 @@
+function find(db, name) {
+  return db.query(`SELECT * FROM users WHERE name = '${name}'`);
+}

@@ -1,0 +1,3 @@
+fn find(name: &str) {
+    db.execute("SELECT id FROM users WHERE name = ?", [name]);
+}

@@ -1,0 +1,7 @@
+<script>
+  function find(db, table, name) {
+    return db.query(`SELECT * FROM ${table} WHERE name = ?`, [name]);
+  }
+</script>
+
+<p>Cart</p>

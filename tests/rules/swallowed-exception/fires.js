@@ -1,0 +1,3 @@
+try {
+  save(cart);
+} catch (error) {}

@@ -1,0 +1,6 @@
+<?php
+
+try {
+    $mailer->send($invoice);
+} catch (\Throwable $e) {
+}

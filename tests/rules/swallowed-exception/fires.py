@@ -1,0 +1,9 @@
+try:
+    send(invoice)
+except Exception:
+    pass
+
+try:
+    send(invoice)
+except:
+    ...

@@ -1,0 +1,4 @@
+begin
+  mailer.send(invoice)
+rescue StandardError
+end

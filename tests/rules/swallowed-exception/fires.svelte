@@ -1,0 +1,7 @@
+<script>
+  try {
+    save(cart);
+  } catch (error) {}
+</script>
+
+<p>Cart</p>

@@ -1,0 +1,8 @@
+class Shop {
+    void send() {
+        try {
+            mailer.send(invoice);
+        } catch (IOException e) {
+        }
+    }
+}

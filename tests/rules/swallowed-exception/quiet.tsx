@@ -1,0 +1,9 @@
+function load(text) {
+  try {
+    return JSON.parse(text);
+  } catch {}
+
+  try {
+    save(text);
+  } catch (ignored) {}
+}

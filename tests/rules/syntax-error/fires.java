@@ -1,0 +1,5 @@
+class Shop {
+  void total() {
+    add(1;
+  }
+}

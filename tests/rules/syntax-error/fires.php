@@ -1,0 +1,6 @@
+<?php
+
+function total()
+{
+    add(1;
+}

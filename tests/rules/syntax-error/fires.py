@@ -1,0 +1,2 @@
+def total():
+    add(1

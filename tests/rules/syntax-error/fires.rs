@@ -1,0 +1,3 @@
+fn total() {
+    add(1;
+}

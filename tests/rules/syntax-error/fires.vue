@@ -1,0 +1,7 @@
+<script>
+function total() {
+  add(1;
+}
+</script>
+
+<template><p>Cart</p></template>

@@ -1,0 +1,5 @@
+class Shop {
+  void Total() {
+    add(1);
+  }
+}

@@ -1,0 +1,5 @@
+package shop
+
+func total() {
+	add(1)
+}

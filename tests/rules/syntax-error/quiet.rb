@@ -1,0 +1,3 @@
+def total
+  add(1)
+end

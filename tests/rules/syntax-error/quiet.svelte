@@ -1,0 +1,7 @@
+<script>
+  function total() {
+    add(1);
+  }
+</script>
+
+<p>Cart</p>

@@ -1,0 +1,8 @@
+class Shop {
+    async Task Save() { await Store(); }
+
+    async Task Greet() {
+        Save();
+        Wave();
+    }
+}

@@ -1,0 +1,10 @@
+async function isKnown(user) {
+  return lookUp(user);
+}
+
+async function greet(user) {
+  if (isKnown(user)) {
+    isKnown(user.friend);
+    wave();
+  }
+}

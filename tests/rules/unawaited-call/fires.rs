@@ -1,0 +1,5 @@
+async fn save() {}
+
+async fn greet() {
+    save();
+}

@@ -1,0 +1,14 @@
+<script>
+async function isKnown(user) {
+  return lookUp(user);
+}
+
+async function greet(user) {
+  if (isKnown(user)) {
+    isKnown(user.friend);
+    wave();
+  }
+}
+</script>
+
+<template><p>Cart</p></template>

@@ -1,0 +1,8 @@
+class Shop {
+    async void Save() { await Store(); }
+
+    async Task Greet() {
+        Save();
+        Wave();
+    }
+}

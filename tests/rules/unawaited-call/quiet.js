@@ -1,0 +1,8 @@
+async function save(user) {
+  return store(user);
+}
+
+function onClick(user) {
+  save(user);
+  return Promise.all([save(user.friend)]);
+}

@@ -1,0 +1,7 @@
+async def save(user):
+    await store(user)
+
+
+async def greet(user):
+    await save(user)
+    create_task(save(user))

@@ -1,0 +1,6 @@
+async fn save() {}
+
+async fn greet() {
+    save().await;
+    spawn(save());
+}

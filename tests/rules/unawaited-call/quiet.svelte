@@ -1,0 +1,12 @@
+<script>
+  async function save(user) {
+    return store(user);
+  }
+
+  function onClick(user) {
+    save(user);
+    return Promise.all([save(user.friend)]);
+  }
+</script>
+
+<p>Cart</p>
