@@ -4,7 +4,6 @@
 //! `docs/architecture.md` has a map.
 
 pub mod audit;
-pub mod checks;
 pub mod cli;
 pub mod client;
 pub mod config;
@@ -25,6 +24,7 @@ pub mod process;
 pub mod project;
 pub mod prose;
 pub mod report;
+pub mod rules;
 pub mod scan;
 pub mod secrets;
 pub mod state;

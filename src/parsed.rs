@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use anyhow::{Result, anyhow};
 
-use crate::checks::{self, HouseStyle, Suppressions};
 use crate::config::Policy;
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
+use crate::rules::{Check, Context, HouseStyle, Suppressions, placeholder_comment};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Kind;
 use crate::syntax::outline::Outline;
@@ -22,9 +22,13 @@ pub struct Parsed {
 
 impl Parsed {
     pub fn new(outline: Outline, policy: &Policy, style: &HouseStyle) -> Self {
-        let found = checks::run(&outline, policy, style);
+        let context = Context { outline: &outline, style, target_language: policy.target_language };
+        let mut found = Vec::new();
+        for &rule in &policy.rules {
+            found.extend(rule.find(&context).into_iter().map(|fault| Finding::new(rule, outline.text(), fault)));
+        }
         let has_conflict = memchr::memmem::find(outline.text().bytes(), b"\n>>>>>>> ").is_some();
-        let is_broken = has_conflict || found.iter().any(|finding| finding.check == Check::Syntax);
+        let is_broken = has_conflict || found.iter().any(|finding| finding.rule.check == Check::Syntax);
         Self { suppressions: Suppressions::read(&outline), outline, is_broken, found }
     }
 
@@ -50,10 +54,10 @@ impl Parsed {
     pub fn introduced(&self, before: &Self, changes: &Changes, policy: &Policy) -> Vec<Finding> {
         let mut findings = self.unmatched(before, changes);
         let is_doubtful = before.is_broken() || self.is_broken();
-        let had_syntax_error = before.found.iter().any(|finding| finding.check == Check::Syntax);
+        let had_syntax_error = before.found.iter().any(|finding| finding.rule.check == Check::Syntax);
         findings.retain(|finding| {
             let is_touched = || changes.touched.range(self.outline.text().lines_of(&finding.span)).next().is_some();
-            match finding.check {
+            match finding.rule.check {
                 // An edit can move an old error.
                 Check::Syntax => !had_syntax_error || changes.distance(finding.line) <= 1,
                 // Or tip the balance on an old comment.
@@ -61,8 +65,10 @@ impl Parsed {
                 _ => !is_doubtful || is_touched(),
             }
         });
-        if policy.runs(Check::Review) {
-            findings.extend(checks::placeholders(&self.outline, Some(&before.outline)));
+        let rule = &placeholder_comment::RULE;
+        if policy.runs(rule) {
+            let faults = placeholder_comment::in_place_of_removed_code(&self.outline, &before.outline);
+            findings.extend(faults.into_iter().map(|fault| Finding::new(rule, self.outline.text(), fault)));
         }
         findings.retain(|finding| self.is_heard(finding));
         findings
@@ -88,7 +94,7 @@ impl Parsed {
     }
 
     fn is_heard(&self, finding: &Finding) -> bool {
-        !self.suppressions.covers(finding.check, finding.line)
+        !self.suppressions.covers(finding.rule, finding.line)
     }
 }
 

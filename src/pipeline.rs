@@ -6,9 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use futures_util::StreamExt;
 
-use crate::checks::{HouseStyle, Neighbours};
 use crate::config::Policy;
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
 use crate::model::failure::Failure;
 use crate::model::gate::Permit;
 use crate::model::plan::{Plan, Subject};
@@ -16,6 +15,7 @@ use crate::model::task::{Claim, Part, Task};
 use crate::model::verify::Verified;
 use crate::model::{Model, Usage};
 use crate::parsed::{Parsed, without_panic};
+use crate::rules::{Check, HouseStyle, Neighbours};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Language;
 use crate::syntax::outline::Outline;
@@ -46,7 +46,7 @@ pub struct Analysis {
 impl Analysis {
     /// Whether the change left the file unreadable, which makes every other question moot.
     pub fn is_broken(&self) -> bool {
-        self.findings.iter().any(|finding| finding.check == Check::Syntax)
+        self.findings.iter().any(|finding| finding.rule.check == Check::Syntax)
     }
 
     fn absorb(&mut self, part: &Part, claims: &[Claim], model: &Model) {
@@ -95,8 +95,8 @@ fn parse_and_check(change: Change, policy: &Policy, neighbours: Neighbours, mode
         Some(before) => now.introduced(before, &changes, policy),
         None => now.findings().cloned().collect(),
     };
-    let is_broken = findings.iter().any(|finding| finding.check == Check::Syntax);
-    findings.retain(|finding| !is_broken || finding.check == Check::Syntax);
+    let is_broken = findings.iter().any(|finding| finding.rule.check == Check::Syntax);
+    findings.retain(|finding| !is_broken || finding.rule.check == Check::Syntax);
     findings.sort_by_key(Finding::position);
 
     let plan = model.filter(|_| !is_broken).map(|model| {

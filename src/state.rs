@@ -165,5 +165,5 @@ pub fn now() -> f64 {
 /// A time from [`now`], in the user's zone.
 pub fn local_time(seconds: f64) -> String {
     let time = jiff::Timestamp::from_second(seconds as i64).unwrap_or_default();
-    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
 }

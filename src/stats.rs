@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Check;
+use crate::rules::Check;
 use crate::state::{self, State};
 
 const FILE: &str = "stats.json";

@@ -9,10 +9,11 @@ use anyhow::{Result, bail, ensure};
 
 use super::{console, progress};
 use crate::config::Flags;
-use crate::finding::{Finding, Source};
+use crate::finding::Finding;
 use crate::pipeline;
 use crate::project::root;
 use crate::report::{self, Report};
+use crate::rules::Source;
 use crate::scan::targets::Targets;
 use crate::scan::{Group, Scan, revision};
 use crate::state::State;
@@ -237,7 +238,7 @@ impl Printer {
         for finding in findings {
             let entry = |suggestion| (path.to_owned(), finding.span.start, finding.key.clone(), suggestion);
             if self.shown.insert(entry(finding.suggestion.clone())) {
-                text += &match finding.source {
+                text += &match finding.rule.source() {
                     Source::Parser if finding.suggestion.is_some() && !self.shown.insert(entry(None)) => {
                         report::text::suggestion(path, finding)
                     }

@@ -30,9 +30,16 @@ pub struct Arguments {
 
 fn moment(text: &str) -> Result<f64, &'static str> {
     let instant = || text.parse::<jiff::Timestamp>().ok();
-    let local =
-        || Some(text.parse::<jiff::civil::DateTime>().ok()?.to_zoned(jiff::tz::TimeZone::system()).ok()?.timestamp());
-    let ago = || Some(jiff::Zoned::now().checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
+    let local = || {
+        Some(
+            text.parse::<jiff::civil::DateTime>()
+                .ok()?
+                .to_zoned_datetime(jiff::tz::TimeZone::system())
+                .ok()?
+                .timestamp(),
+        )
+    };
+    let ago = || Some(jiff::ZonedDateTime::now().checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
     instant()
         .or_else(local)
         .or_else(ago)

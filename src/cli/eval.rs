@@ -12,10 +12,10 @@ use crate::config::{Config, Flags, REPOSITORY_FOLDER};
 use crate::eval::cases::{self, Case};
 use crate::eval::score::{self, Score};
 use crate::eval::{self, LOWEST_THRESHOLD, Outcome};
-use crate::finding::Check;
 use crate::model::Model;
 use crate::model::calibration::Calibration;
 use crate::prose::HumanLanguage;
+use crate::rules::Check;
 use crate::state::State;
 
 #[derive(clap::Args)]

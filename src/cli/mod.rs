@@ -5,6 +5,7 @@ mod audit;
 mod console;
 mod doctor;
 mod eval;
+mod explain;
 mod hook;
 mod install;
 mod progress;
@@ -47,6 +48,8 @@ enum Command {
     Uninstall(install::Common),
     /// Check the settings, the hook, the server and the model, and name each fix
     Doctor,
+    /// List the rules, or say what one finds and spares
+    Explain(explain::Arguments),
     /// Put back what a run of --fix replaced
     Undo(undo::Arguments),
     /// Tune the prompts for this repository
@@ -109,6 +112,7 @@ fn dispatch(arguments: Line) -> Result<ExitCode> {
         Command::Undo(arguments) => return undo::run(&arguments),
         Command::Install(arguments) => install::install(&arguments)?,
         Command::Uninstall(arguments) => install::uninstall(&arguments)?,
+        Command::Explain(arguments) => explain::run(&arguments)?,
         Command::Prompts(command) => prompts::run(command)?,
         Command::Eval(arguments) => eval::run(&arguments)?,
         Command::Audit(arguments) => audit::run(&arguments)?,

@@ -24,7 +24,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (state, here) = (State::locate()?, std::env::current_dir()?);
     let root = root::find(&here, &here);
-    let is_open = |record: &Record| record.standing == Standing::Open && record.finding.check.is_serious();
+    let is_open = |record: &Record| record.standing == Standing::Open && record.finding.rule.is_serious();
     let (mut open, mut recent): (Vec<_>, Vec<_>) = activity::of_project(&state, &root).into_iter().partition(is_open);
     open.sort_by(|a, b| (&a.file, a.finding.line, &a.finding.key).cmp(&(&b.file, b.finding.line, &b.finding.key)));
     // Two sessions can have written the same line.
@@ -88,8 +88,9 @@ fn as_json(record: &Record, root: &Path) -> Value {
     json!({
         "path": file.strip_prefix(root).unwrap_or(file),
         "line": finding.line,
-        "check": finding.check,
-        "source": finding.source,
+        "check": finding.rule.check,
+        "rule": finding.rule,
+        "source": finding.rule.source(),
         "message": finding.sentence(),
         "status": standing.name(),
         "since": since,

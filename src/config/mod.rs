@@ -12,10 +12,8 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use crate::finding::Check;
 use crate::prose::HumanLanguage;
-use crate::syntax::case::Case;
-use crate::syntax::language::Kind;
+use crate::rules::{self, Naming, Rule, Selector};
 
 pub use globs::Globs;
 pub use glossary::{Glossary, Term};
@@ -41,9 +39,9 @@ pub struct Config {
     pub linters: Vec<linter::Linter>,
     pub guard: guard::Guard,
     pub session: guard::Session,
-    /// If not empty, the checks that run, in place of `checks`.
+    /// If not empty, what runs, whatever `checks` says of it.
     #[serde(skip)]
-    only: Vec<Check>,
+    only: Vec<Selector>,
 }
 
 /// The settings that the command line can give.
@@ -55,9 +53,9 @@ pub struct Flags {
     /// The model to ask
     #[arg(long, value_name = "NAME", conflicts_with = "no_model")]
     pub model: Option<String>,
-    /// Run only these checks
-    #[arg(long, value_name = "CHECK,..", value_delimiter = ',')]
-    pub only: Vec<Check>,
+    /// Run only these checks or rules
+    #[arg(long, value_name = "NAME,..", value_delimiter = ',')]
+    pub only: Vec<Selector>,
     /// Whether the model's words are to be written into files.
     #[arg(skip)]
     pub is_fixing: bool,
@@ -88,75 +86,57 @@ impl Config {
     pub fn with_flags(self, flags: &Flags) -> Self {
         Self { model: flags.model.clone().unwrap_or(self.model), only: flags.only.clone(), ..self }
     }
+
     /// What applies to one file, whose path is relative to the project.
     pub fn policy(&self, path: &Path) -> Policy {
         let overrides = || self.overrides.iter().rev().filter(|entry| entry.paths.matches(path));
-        let enabled = |check: &Check| {
-            let overridden = overrides().find_map(|entry| entry.checks.get(*check));
-            if self.only.is_empty() {
-                overridden.or(self.checks.get(*check)).unwrap_or(true)
-            } else {
-                self.only.contains(check) && overridden != Some(false)
-            }
-        };
+        let runs = |rule: &&Rule| self.runs(rule, overrides().find_map(|entry| entry.checks.of(rule)));
         Policy {
-            checks: Check::ALL.into_iter().filter(enabled).collect(),
+            rules: rules::ALL.iter().copied().filter(runs).collect(),
             naming: overrides().map(|entry| entry.naming).chain([self.naming]).fold(Naming::default(), Naming::or),
             target_language: self.target_language,
         }
+    }
+
+    fn runs(&self, rule: &Rule, overridden: Option<bool>) -> bool {
+        if self.only.is_empty() {
+            return overridden.or(self.checks.of(rule)).unwrap_or(true);
+        }
+        let [id, check] = Selector::of(rule);
+        if self.only.contains(&id) {
+            return overridden.unwrap_or(true);
+        }
+        // Asking for a check does not bring back a rule that was switched off by its id.
+        self.only.contains(&check) && overridden.or(self.checks.get(id)).unwrap_or(true)
     }
 }
 
 /// The settings that decide what is found in one file.
 #[derive(Clone, Debug)]
 pub struct Policy {
-    pub checks: Vec<Check>,
+    pub rules: Vec<&'static Rule>,
     pub naming: Naming,
     pub target_language: HumanLanguage,
 }
 
 impl Policy {
-    pub fn runs(&self, check: Check) -> bool {
-        self.checks.contains(&check)
+    pub fn runs(&self, rule: &Rule) -> bool {
+        self.rules.contains(&rule)
     }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(transparent)]
-pub struct Switches(std::collections::BTreeMap<Check, bool>);
+pub struct Switches(std::collections::BTreeMap<Selector, bool>);
 
 impl Switches {
-    pub fn get(&self, check: Check) -> Option<bool> {
-        self.0.get(&check).copied()
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Naming {
-    pub types: Option<Case>,
-    pub functions: Option<Case>,
-    pub methods: Option<Case>,
-    pub variables: Option<Case>,
-}
-
-impl Naming {
-    pub fn of(&self, kind: Kind) -> Option<Case> {
-        match kind {
-            Kind::Type | Kind::Group => self.types,
-            Kind::Function => self.functions,
-            Kind::Method => self.methods,
-            Kind::Variable => self.variables,
-        }
+    fn get(&self, name: Selector) -> Option<bool> {
+        self.0.get(&name).copied()
     }
 
-    fn or(self, other: Self) -> Self {
-        Self {
-            types: self.types.or(other.types),
-            functions: self.functions.or(other.functions),
-            methods: self.methods.or(other.methods),
-            variables: self.variables.or(other.variables),
-        }
+    /// A rule's own switch counts before its check's.
+    fn of(&self, rule: &Rule) -> Option<bool> {
+        Selector::of(rule).into_iter().find_map(|name| self.get(name))
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
 use crate::files;
-use crate::finding::Check;
+use crate::rules::Check;
 use crate::text::plain;
 
 const BUNDLED: [(&str, &str); 4] = [

@@ -6,10 +6,11 @@ pub mod score;
 use anyhow::{Result, anyhow};
 
 use crate::config::Config;
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
 use crate::model::{Model, Usage};
 use crate::pipeline::{self, Change};
 use crate::project::admit;
+use crate::rules::{self, Check};
 use crate::text::Text;
 use cases::Case;
 
@@ -30,7 +31,8 @@ pub struct Outcome<'a> {
 pub async fn run<'a>(case: &'a Case, config: &Config, model: Option<&Model>) -> Result<Outcome<'a>> {
     let mut policy = config.policy(&case.file);
     // Correct code for the review also shows how often the model objects to good names.
-    policy.checks = [case.check].into_iter().chain((case.check == Check::Review).then_some(Check::Naming)).collect();
+    let is_scored = |check| check == case.check || (case.check, check) == (Check::Review, Check::Naming);
+    policy.rules = rules::ALL.iter().copied().filter(|rule| is_scored(rule.check)).collect();
     let mut outcome = Outcome { case, on_good: Vec::new(), on_bad: Vec::new(), usage: Vec::new(), failures: 0 };
     for (source, findings) in [(&case.good, &mut outcome.on_good), (&case.bad, &mut outcome.on_bad)] {
         let language = admit::by_content(&case.file, source.as_bytes(), true)

@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::cases::Case;
 use super::{LOWEST_THRESHOLD, Outcome};
-use crate::finding::{Check, Finding, Source};
+use crate::finding::Finding;
 use crate::model::calibration::Calibration;
+use crate::rules::{Check, Source};
 use crate::syntax::changes::new_lines;
 use crate::text::Text;
 
@@ -42,7 +43,9 @@ pub struct Share {
 pub fn by_check(outcomes: &[Outcome], threshold: f64) -> BTreeMap<Check, Score> {
     let mut scores: BTreeMap<Check, Score> = BTreeMap::new();
     let is = |finding: &Finding, check, source| {
-        finding.check == check && finding.source == source && finding.probability.is_none_or(|it| it >= threshold)
+        finding.rule.check == check
+            && finding.rule.source() == source
+            && finding.probability.is_none_or(|it| it >= threshold)
     };
     for Outcome { case, on_good, on_bad, usage, failures } in outcomes {
         for check in [case.check].into_iter().chain((case.check == Check::Review).then_some(Check::Naming)) {

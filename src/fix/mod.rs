@@ -14,14 +14,15 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
 use crate::model::meaning::Verdict;
 use crate::model::task::Task;
 use crate::pipeline::Analysis;
 use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN};
+use crate::rules::{Check, foreign_comment};
 use crate::syntax::outline::Outline;
 use crate::text::{Span, Text};
-use crate::{checks, files, platform};
+use crate::{files, platform};
 pub use diff::{diff, harmless};
 
 /// New bytes in place of a span, which may be empty.
@@ -104,10 +105,11 @@ pub fn rewrite(analysis: &Analysis, verdicts: &HashMap<usize, Verdict>, target: 
     let rewritten = proof::same_code(&outline, rewrite.text.clone())?;
 
     // A comment of which only a part was translated is not fixed.
-    let still_foreign: HashSet<_> = checks::foreign_comments(&rewritten, target).iter().map(|it| it.span.end).collect();
+    let still_foreign: HashSet<_> =
+        foreign_comment::foreign_comments(&rewritten, target).iter().map(|it| it.span.end).collect();
     rewrite.findings.retain(|index| {
         let finding = &analysis.findings[*index];
-        finding.check != Check::Translate || !still_foreign.contains(&moved(&rewrite.splices, finding.span.end))
+        finding.rule.check != Check::Translate || !still_foreign.contains(&moved(&rewrite.splices, finding.span.end))
     });
     Ok(rewrite)
 }
@@ -117,7 +119,7 @@ fn without_words(analysis: &Analysis, outline: &Outline) -> Vec<(usize, String)>
     let was_answered = analysis.unreviewed.is_none() && analysis.parts.is_empty();
     let mut left = Vec::new();
     for finding in analysis.findings.iter().filter(|finding| finding.suggestion.is_none()) {
-        let reason = match finding.check {
+        let reason = match finding.rule.check {
             Check::Translate if outline.live_docs().comments.contains(&finding.span.end) => READ_BY_THE_PROGRAM,
             Check::Translate | Check::Docstring if was_answered => "there is no usable suggestion",
             _ => continue,

@@ -1,9 +1,8 @@
 //! Foreign text that no finding is about, since it is not there to be translated.
 
 use super::proof;
-use crate::checks::Suppressions;
-use crate::finding::Check;
 use crate::prose::{self, HumanLanguage, SURELY_FOREIGN};
+use crate::rules::{Suppressions, foreign_comment};
 use crate::syntax::outline::Outline;
 
 /// Fewer words than this are a name or a type.
@@ -19,7 +18,7 @@ pub(super) fn foreign_text(outline: &Outline, target: HumanLanguage) -> Vec<usiz
         let line = text.line_of(span.start);
         let is_foreign =
             prose::prose_words(&words).len() >= MIN_WORDS && prose::foreignness(&words, target) >= SURELY_FOREIGN;
-        if is_foreign && !suppressions.covers(Check::Translate, line) {
+        if is_foreign && !suppressions.covers(&foreign_comment::RULE, line) {
             places.push(span.start);
         }
     }

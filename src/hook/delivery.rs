@@ -96,7 +96,7 @@ pub fn account(state: &State, summary: Summary) -> String {
         stats.summaries += 1;
         stats.characters += summary.text.chars().count();
         for entry in summary.shown.iter().filter(|entry| entry.heard != Heard::Text) {
-            stats.checks.entry(entry.finding.check).or_default().shown += 1;
+            stats.checks.entry(entry.finding.rule.check).or_default().shown += 1;
         }
     });
     summary.text

@@ -13,8 +13,9 @@ use super::tracking::{Author, Tracker};
 use super::trail::{Step, Undone};
 use super::version::Version;
 use crate::files;
-use crate::finding::{Finding, Source};
+use crate::finding::Finding;
 use crate::pipeline::Analysis;
+use crate::rules::Source;
 use crate::state::{self, State};
 use crate::stats::Stats;
 use crate::text::{Text, count};
@@ -126,7 +127,7 @@ fn postings(store: &Store, session: &Session, burst: &Burst, examined: &Examined
     let trail = &burst.trail;
     // Each edit has had its own say on these, unless a syntax error was in the way.
     let is_said =
-        |finding: &Finding| finding.check.is_serious() && finding.source == Source::Parser && !burst.was_broken;
+        |finding: &Finding| finding.rule.is_serious() && finding.rule.source() == Source::Parser && !burst.was_broken;
     let findings: Vec<_> = analysis.findings.iter().filter(|finding| !is_said(finding)).collect();
 
     let mut tracker = Tracker::new(store, version);
@@ -139,7 +140,7 @@ fn postings(store: &Store, session: &Session, burst: &Burst, examined: &Examined
     let posting = |finding: &Finding| {
         let is_same = |(entry, line): &&(&Entry, usize)| entry.finding.key == finding.key && *line == finding.line;
         let entry = Entry {
-            hold: if finding.check.is_serious() { Hold::None } else { Hold::Burst },
+            hold: if finding.rule.is_serious() { Hold::None } else { Hold::Burst },
             ..Entry::new(burst.id, &trail.owner, &trail.root, &trail.file, finding, version.place_of(finding))
         };
         Posting { entry, known: known.iter().find(is_same).map(|(entry, _)| entry.id) }

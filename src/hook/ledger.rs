@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::trail::Owner;
-use crate::finding::{Check, Finding, Source};
+use crate::finding::Finding;
+use crate::rules::{Check, Source};
 
 /// The most serious findings that are open in one session.
 pub const MAX_OPEN: usize = 2_000;
@@ -114,7 +115,7 @@ impl Entry {
     }
 
     pub fn is_serious(&self) -> bool {
-        self.finding.check.is_serious()
+        self.finding.rule.is_serious()
     }
 
     pub fn is_open(&self) -> bool {
@@ -122,7 +123,7 @@ impl Entry {
     }
 
     pub fn is_linters(&self) -> bool {
-        self.finding.source == Source::Linter
+        self.finding.rule.source() == Source::Linter
     }
 
     /// Whether only its linter can open it again.
@@ -198,7 +199,7 @@ impl Ledger {
     pub fn mend(&mut self, id: u64, now: f64) -> Option<Check> {
         let entry = self.get(id).filter(|entry| entry.status != Status::Mended)?;
         entry.set_status(Status::Mended, now);
-        (entry.heard == Heard::Text).then_some(entry.finding.check)
+        (entry.heard == Heard::Text).then_some(entry.finding.rule.check)
     }
 
     pub fn withdraw(&mut self, id: u64, now: f64) {
@@ -208,7 +209,7 @@ impl Ledger {
     }
 
     pub fn has_open_syntax_error(&self, file: &Path) -> bool {
-        self.in_file(file).any(|entry| entry.is_open() && entry.finding.check == Check::Syntax)
+        self.in_file(file).any(|entry| entry.is_open() && entry.finding.rule.check == Check::Syntax)
     }
 
     /// Lets an agent's minor findings out without the model's words.

@@ -12,8 +12,9 @@ use super::store::{DAMAGE_NOTICE, Store};
 use super::tracking::{Author, Tracker};
 use super::trail::{Edit, Step, Trail};
 use super::version::Version;
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
 use crate::project::{Project, git};
+use crate::rules::Check;
 use crate::stats::Stats;
 use crate::syntax::changes::Changes;
 use crate::text::Text;
@@ -147,15 +148,15 @@ fn judge(store: &Store, session: &Session, edit: &Edit, project: &Project) -> Re
         match in_after.find(&entry.finding, &place, Author::Agent) {
             Some(place) => fates.push((entry.id, Fate::Stays(place))),
             // The agent's syntax error may have hidden its next one, or only have moved.
-            None if entry.finding.check == Check::Syntax => {
-                findings.extend(new.unmatched(old, &changes).into_iter().filter(|it| it.check == Check::Syntax));
+            None if entry.finding.rule.check == Check::Syntax => {
+                findings.extend(new.unmatched(old, &changes).into_iter().filter(|it| it.rule.check == Check::Syntax));
                 fates.push((entry.id, Fate::Mended));
             }
             None => fates.push((entry.id, Fate::Mended)),
         }
     }
     findings.sort_by_key(Finding::position);
-    findings.retain(|finding| finding.check.is_serious() && !in_after.is_claimed(finding, finding.line));
+    findings.retain(|finding| finding.rule.is_serious() && !in_after.is_claimed(finding, finding.line));
     findings.dedup_by(|a, b| a.key == b.key && a.line == b.line);
     for entry in absent.into_iter().filter(|entry| !entry.is_linters()) {
         let Some(place) = in_after.find(&entry.finding, &entry.place, Author::Unknown) else { continue };

@@ -12,7 +12,7 @@ use super::session::Session;
 use super::store::Store;
 use super::{examine, parsing, summary};
 use crate::client::protocol::{self, Event, Reply};
-use crate::finding::Source;
+use crate::rules::Source;
 use crate::state;
 use crate::text::count;
 
@@ -39,7 +39,7 @@ pub fn handle(event: &Event, store: &Store, queue: &Queue) -> io::Result<Reply> 
         }
         session.ledger.release(agent);
         // Speaking now costs a whole request, so only what is certain and serious is worth it.
-        let is_urgent = |entry: &&Entry| entry.is_serious() && entry.finding.source != Source::Model;
+        let is_urgent = |entry: &&Entry| entry.is_serious() && entry.finding.rule.source() != Source::Model;
         if may_speak && delivery::ready(session, &recipient).iter().any(is_urgent) {
             let room = summary::MAX_CHARS - ASK_AGAIN.len() - 1;
             return Ok((delivery::hand_over(session, &recipient, room), session.notices.take()));
@@ -161,7 +161,7 @@ fn list(mut entries: Vec<&Entry>, folder: &Path) -> (String, Vec<u64>) {
 /// As in "2 findings in a.py (naming, docstring)".
 fn tally(entries: &[&Entry], folder: &Path) -> String {
     let files: BTreeSet<_> = entries.iter().map(|entry| &entry.file).collect();
-    let checks: BTreeSet<_> = entries.iter().map(|entry| entry.finding.check).collect();
+    let checks: BTreeSet<_> = entries.iter().map(|entry| entry.finding.rule.check).collect();
     let checks: Vec<_> = checks.into_iter().map(|check| check.name()).collect();
     let place =
         if files.len() == 1 { summary::shown_path(&entries[0].file, folder) } else { count(files.len(), "file") };

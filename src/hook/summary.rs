@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::ledger::Entry;
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
+use crate::rules::Check;
 use crate::text::{plain, shorten};
 
 pub const MAX_FINDINGS: usize = 5;
@@ -20,13 +21,14 @@ pub(super) struct Summary {
 
 /// The most serious findings that fit in `room` characters.
 pub(super) fn compose(mut entries: Vec<&Entry>, folder: &Path, room: usize) -> Option<Summary> {
-    entries.sort_by_key(|entry| (!entry.is_serious(), entry.origin, entry.finding.check, entry.finding.line));
+    entries.sort_by_key(|entry| (!entry.is_serious(), entry.origin, entry.finding.rule.check, entry.finding.line));
     for length in (1..=entries.len().min(MAX_FINDINGS)).rev() {
         let (shown, rest) = entries.split_at(length);
         let more: Vec<_> = rest.iter().filter(|other| shown.iter().any(|entry| entry.file == other.file)).collect();
         let text = render(shown, more.len(), folder);
         if text.chars().count() <= room {
-            let is_bare = |entry: &&&Entry| entry.finding.suggestion.is_none() || entry.finding.check == Check::Naming;
+            let is_bare =
+                |entry: &&&Entry| entry.finding.suggestion.is_none() || entry.finding.rule.check == Check::Naming;
             let counted = more.into_iter().filter(|entry| !entry.is_serious() && is_bare(entry));
             let counted = counted.map(|entry| entry.id).collect();
             return Some(Summary { text, shown: shown.iter().copied().cloned().collect(), counted });
@@ -59,12 +61,12 @@ pub fn shown_path(file: &Path, folder: &Path) -> String {
 }
 
 fn line(finding: &Finding) -> String {
-    let words = match (&finding.suggestion, finding.check) {
+    let words = match (&finding.suggestion, finding.rule.check) {
         // The check's name already says what the text is for.
         (Some(text), Check::Translate | Check::Docstring) => format!("\"{text}\""),
         _ => finding.sentence(),
     };
-    shorten(&format!("{} {}: {}", finding.line, finding.check, inert(&words)), MAX_LINE_CHARS)
+    shorten(&format!("{} {}: {}", finding.line, finding.rule.check, inert(&words)), MAX_LINE_CHARS)
 }
 
 /// A finding with its file, on one line.
@@ -103,10 +105,11 @@ mod tests {
         for _ in 0..300 {
             let files: Vec<_> = (0..3).map(|_| random_text(rng, 900)).collect();
             let entry = |_| {
-                let finding = Finding {
+                let fault = crate::rules::Fault {
                     suggestion: rng.bool().then(|| random_text(rng, 2_000)),
-                    ..Finding::new(rng.choice(Check::ALL).unwrap(), &Text::new("x"), 0..1, "", &random_text(rng, 400))
+                    ..crate::rules::Fault::new(0..1, "", random_text(rng, 400))
                 };
+                let finding = Finding::new(rng.choice(crate::rules::ALL).unwrap(), &Text::new("x"), fault);
                 let owner = Owner { agent: String::new(), is_inherited: rng.bool() };
                 let file = Path::new(rng.choice(&files).unwrap());
                 Entry::new(rng.u64(..3), &owner, Path::new("/"), file, &finding, place.clone())

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::ledger::Place;
 use super::store::Store;
 use super::version::Version;
-use crate::finding::{Check, Finding, Source};
+use crate::finding::Finding;
+use crate::rules::{Check, Source};
 use crate::syntax::line_map::LineMap;
 use crate::text::Text;
 
@@ -43,7 +44,7 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn find(&mut self, finding: &Finding, from: &Place, author: Author) -> Option<Place> {
-        if !self.target.policy.runs(finding.check) {
+        if !self.target.policy.runs(finding.rule) {
             return None;
         }
         let place = if from.text == self.target.digest {
@@ -75,21 +76,21 @@ impl<'a> Tracker<'a> {
             candidates.extend(target.lines_with_key(&finding.key));
         }
         // The parser may overlook a bug beside a syntax error.
-        if !from.is_provable || (target.is_broken() && finding.check != Check::Syntax) {
+        if !from.is_provable || (target.is_broken() && finding.rule.check != Check::Syntax) {
             candidates.extend(target.lines_like(&earlier.line(from.line)));
-            if candidates.is_empty() && finding.check.is_serious() {
+            if candidates.is_empty() && finding.rule.is_serious() {
                 let code = earlier.line(from.line);
                 let is_remarked =
                     |&line: &usize| map.is_new(line) && only_adds_a_comment(&code, &target.text.line(line));
                 candidates.extend((1..=target.text.line_count()).filter(is_remarked));
             }
             // New brackets may be the agent's fix, and new quotes a linter's. Else they are a formatter's.
-            if author == Author::Unknown && finding.source != Source::Linter && !image.is_empty() {
+            if author == Author::Unknown && finding.rule.source() != Source::Linter && !image.is_empty() {
                 candidates.push(image.start);
             }
         }
         candidates.retain(|&line| {
-            !self.claimed.contains(&(finding.key.clone(), line)) && !target.silences(finding.check, line)
+            !self.claimed.contains(&(finding.key.clone(), line)) && !target.silences(finding.rule, line)
         });
         candidates.sort_by_key(|&line| (!image.contains(&line), line.abs_diff(from.line)));
 

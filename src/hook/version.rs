@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::ledger::Place;
-use crate::checks::HouseStyle;
 use crate::config::Policy;
-use crate::finding::{Check, Finding, Source};
+use crate::finding::Finding;
 use crate::parsed::Parsed;
 use crate::project::Project;
+use crate::rules::{Check, HouseStyle, Rule, Source};
 use crate::syntax::language::Language;
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;
 use crate::text::{Text, digest, without_spaces};
 
 /// The checks whose verdict on a text owes nothing to its neighbours or to an edit.
-const SELF_CONTAINED: [Check; 3] = [Check::Syntax, Check::Review, Check::Docstring];
+const SELF_CONTAINED: [Check; 4] = [Check::Syntax, Check::Review, Check::Lint, Check::Docstring];
 
 pub struct Version {
     pub text: Text,
@@ -40,7 +40,7 @@ impl Version {
         let language = project.admit_content(file, text.bytes(), true).unwrap_or(&languages::DATA);
         let mut policy = project.config.policy(&path);
         if std::ptr::eq(language, &languages::DATA) {
-            policy.checks.retain(|check| *check == Check::Lint);
+            policy.rules.retain(|rule| rule.source() == Source::Linter);
         }
         Self {
             digest: digest(text.bytes()),
@@ -58,7 +58,7 @@ impl Version {
     pub fn parsed(&self) -> Result<&Parsed, &anyhow::Error> {
         let parse = || {
             let mut policy = self.policy.clone();
-            policy.checks.retain(|check| SELF_CONTAINED.contains(check));
+            policy.rules.retain(|rule| SELF_CONTAINED.contains(&rule.check));
             let outline = Outline::new(&self.path, self.text.clone(), self.language)?;
             let style = HouseStyle::new(policy.naming, &outline, &|_| None);
             Ok(Parsed::new(outline, &policy, &style))
@@ -74,8 +74,8 @@ impl Version {
         self.parsed().map(|parsed| parsed.scope(line)).unwrap_or_default()
     }
 
-    pub fn silences(&self, check: Check, line: usize) -> bool {
-        self.parsed().is_ok_and(|parsed| parsed.suppressions.covers(check, line))
+    pub fn silences(&self, rule: &Rule, line: usize) -> bool {
+        self.parsed().is_ok_and(|parsed| parsed.suppressions.covers(rule, line))
     }
 
     /// The lines on which the parser finds something with this key.
@@ -97,7 +97,8 @@ impl Version {
 
     /// The place of a finding that was made on this text.
     pub fn place_of(&self, finding: &Finding) -> Place {
-        let is_provable = finding.source == Source::Parser && self.lines_with_key(&finding.key).contains(&finding.line);
+        let is_provable =
+            finding.rule.source() == Source::Parser && self.lines_with_key(&finding.key).contains(&finding.line);
         self.place(finding, finding.line, is_provable)
     }
 

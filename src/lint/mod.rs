@@ -17,12 +17,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use crate::checks::Suppressions;
 use crate::config::linter::Linter;
 use crate::files;
-use crate::finding::{Check, Finding, Source};
+use crate::finding::Finding;
 use crate::project::Project;
 use crate::project::admit::{self, Refusal};
+use crate::rules::Source;
+use crate::rules::{Fault, Suppressions, linter_message};
 use crate::state::State;
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;
@@ -141,12 +142,12 @@ fn is_reported_on(project: &Project, file: &Path, was_asked_for: bool) -> bool {
         Ok(()) | Err(Refusal::NotCode) => was_asked_for || relative.is_relative(),
         Err(_) => was_asked_for,
     };
-    is_own && project.config.policy(relative).runs(Check::Lint)
+    is_own && project.config.policy(relative).runs(&linter_message::RULE)
 }
 
 /// Whether a finding is from the linter of this name.
 pub fn is_from(linter: &Linter, finding: &Finding) -> bool {
-    finding.source == Source::Linter && finding.message.starts_with(&format!("{}: ", linter.name))
+    finding.rule.source() == Source::Linter && finding.message.starts_with(&format!("{}: ", linter.name))
 }
 
 fn findings(file: &Path, linter: &str, diagnostics: &[Diagnostic]) -> Vec<Finding> {
@@ -158,10 +159,10 @@ fn findings(file: &Path, linter: &str, diagnostics: &[Diagnostic]) -> Vec<Findin
         let span = text.trim((line.start + diagnostic.column.saturating_sub(1)).min(line.end)..line.end);
         let message = format!("{linter}: {}", diagnostic.message);
         let subject = format!("{message} {}", essence(&text.slice(line)));
-        let finding = Finding::new(Check::Lint, &text, span, &subject, &message);
-        if !suppressions.covers(Check::Lint, finding.line) {
+        let finding = Finding::new(&linter_message::RULE, &text, Fault::new(span, &subject, message.clone()));
+        if !suppressions.covers(finding.rule, finding.line) {
             let message = shorten(&finding.message, MAX_MESSAGE_CHARS);
-            findings.push(Finding { source: Source::Linter, message, ..finding });
+            findings.push(Finding { message, ..finding });
         }
     }
     // Two configs that share a file both report on it.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::Check;
+use crate::rules::Check;
 use crate::state::State;
 use crate::text::digest;
 

@@ -23,8 +23,8 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 
 use crate::config::{Config, Glossary, Policy};
-use crate::finding::Check;
 use crate::prose::HumanLanguage;
+use crate::rules::Rule;
 use crate::state::{self, State};
 use crate::text::{Text, digest};
 use answer::Reader;
@@ -119,10 +119,10 @@ impl Model {
 
     /// The questions about one change, in parts that each fit a call.
     pub fn plan(&self, subject: &Subject, policy: &Policy) -> Plan {
-        let is_able = |check: &Check| self.calibration.as_ref().is_none_or(|saved| !saved.off.contains(check));
-        let checks: Vec<_> = policy.checks.iter().copied().filter(is_able).collect();
+        let is_able = |rule: &&Rule| self.calibration.as_ref().is_none_or(|saved| !saved.off.contains(&rule.check));
+        let rules: Vec<_> = policy.rules.iter().copied().filter(is_able).collect();
         let limits = plan::Limits { tokens: self.budget, tasks: self.max_tasks, shown: self.max_shown };
-        plan::plan(subject, &checks, self.target_language, &self.glossary, &limits)
+        plan::plan(subject, &rules, self.target_language, &self.glossary, &limits)
     }
 
     /// Groups parts, in order, into as few calls as hold them.

@@ -6,10 +6,10 @@ use std::path::Path;
 use super::excerpt::{Line, Selection, abridge_repeats};
 use super::request::glossary_line;
 use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens};
-use crate::checks::{self, Suppressions};
 use crate::config::Glossary;
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
 use crate::prose::{HumanLanguage, Passage};
+use crate::rules::{Check, Rule, Suppressions, foreign_comment, misleading_name, suspected_bug};
 use crate::secrets;
 use crate::syntax::case::Case;
 use crate::syntax::changes::Changes;
@@ -67,7 +67,7 @@ pub(super) struct Limits {
 
 pub(super) fn plan(
     subject: &Subject,
-    checks: &[Check],
+    rules: &[&Rule],
     target: HumanLanguage,
     glossary: &Glossary,
     limits: &Limits,
@@ -79,36 +79,36 @@ pub(super) fn plan(
 
     // A line that the parser has already found fault with needs no second opinion.
     let faulty: HashSet<_> =
-        findings.iter().filter(|finding| finding.check == Check::Review).map(|finding| finding.line).collect();
+        findings.iter().filter(|finding| finding.rule.check == Check::Review).map(|finding| finding.line).collect();
     let is_open = |line: &usize| {
-        checks.contains(&Check::Review)
+        rules.contains(&&suspected_bug::RULE)
             && changes.code.contains(line)
             && text.line(*line).contains(|c: char| !"()[]{};, \t".contains(c))
             && !faulty.contains(line)
-            && !suppressions.covers(Check::Review, *line)
+            && !suppressions.covers(&suspected_bug::RULE, *line)
     };
     for &line in changes.code.iter().filter(|line| is_open(line)) {
         selection.add_changed(line);
     }
     let mut by_rank: Vec<_> = findings.iter().enumerate().collect();
-    by_rank.sort_by_key(|(_, found)| found.check);
-    for (finding, found) in by_rank.into_iter().take(limits.shown).filter(|(_, found)| checks.contains(&found.check)) {
-        if found.check == Check::Translate {
+    by_rank.sort_by_key(|(_, found)| found.rule.check);
+    for (finding, found) in by_rank.into_iter().take(limits.shown).filter(|(_, found)| rules.contains(&found.rule)) {
+        if found.rule.check == Check::Translate {
             selection.drop_remarks(found.line.saturating_sub(1)..found.line + 1);
-            let passages = checks::foreign_passages(now, found, target).into_iter();
+            let passages = foreign_comment::foreign_passages(now, found.span.start, target).into_iter();
             for passage in passages.filter(|passage| is_sendable(passage, text)) {
                 let item = items.entry(text.line_of(passage.spans[0].start)).or_default();
                 item.tasks.push(Task::Translate { finding, terms: glossary.terms_in(&passage.text), passage });
             }
         } else if let Some(declaration) =
-            now.enclosing(found.span.start).next().filter(|_| found.check == Check::Docstring)
+            now.enclosing(found.span.start).next().filter(|_| found.rule.check == Check::Docstring)
         {
             selection.add_opening(declaration);
             let task = Task::Docstring { finding, name: declaration.name.clone(), span: found.span.clone() };
             items.entry(found.line).or_default().tasks.push(task);
         }
     }
-    for declaration in new_names(subject).filter(|_| checks.contains(&Check::Naming)) {
+    for declaration in new_names(subject).filter(|_| rules.contains(&&misleading_name::RULE)) {
         selection.add_opening(declaration);
         let task = Task::Naming { name: declaration.name.clone(), span: declaration.name_span.clone() };
         items.entry(text.line_of(declaration.name_span.start)).or_default().tasks.push(task);
@@ -136,8 +136,12 @@ fn is_sendable(passage: &Passage, text: &Text) -> bool {
 fn new_names<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Declaration> {
     let mut known: HashSet<&str> =
         subject.before.iter().flat_map(|before| &before.declarations).map(|old| &*old.name).collect();
-    let faulted: HashSet<_> =
-        subject.findings.iter().filter(|found| found.check == Check::Naming).map(|found| found.span.start).collect();
+    let faulted: HashSet<_> = subject
+        .findings
+        .iter()
+        .filter(|found| found.rule.check == Check::Naming)
+        .map(|found| found.span.start)
+        .collect();
     subject.now.declarations.iter().filter(move |declaration| {
         !matches!(declaration.kind, Kind::Variable | Kind::Group)
             && declaration.purpose == Purpose::Ordinary
@@ -145,7 +149,7 @@ fn new_names<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Declaration> 
             // A type's opening lines cannot belie its name, and three words mean something.
             && (declaration.kind != Kind::Type || Case::Snake.apply(&declaration.name).matches('_').count() < 2)
             && !faulted.contains(&declaration.name_span.start)
-            && !subject.suppressions.covers(Check::Naming, subject.now.text().line_of(declaration.name_span.start))
+            && !subject.suppressions.covers(&misleading_name::RULE, subject.now.text().line_of(declaration.name_span.start))
             && known.insert(&declaration.name)
     })
 }

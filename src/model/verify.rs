@@ -3,8 +3,9 @@
 use super::excerpt::Line;
 use super::request::STEMS;
 use super::task::{Claim, MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_SENTENCE_CHARS, Part, Task, max_translation_chars};
-use crate::finding::{Check, Finding, Source};
+use crate::finding::Finding;
 use crate::prose::{self, HumanLanguage, SURELY_FOREIGN};
+use crate::rules::{Fault, misleading_name, suspected_bug};
 use crate::syntax::case::{self, Case};
 use crate::text::{Text, essence, is_word_char, plain, shorten, without_spaces};
 
@@ -27,12 +28,10 @@ pub struct Standard<'a> {
 }
 
 pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &Standard) -> Option<Verified> {
-    let from_model = |finding: Finding, probability: f64| {
-        (probability >= standard.threshold).then_some(Verified::Finding(Finding {
-            source: Source::Model,
-            probability: Some(probability),
-            ..finding
-        }))
+    let from_model = |rule, fault, probability: f64| {
+        let finding = Finding::new(rule, text, fault);
+        (probability >= standard.threshold)
+            .then_some(Verified::Finding(Finding { probability: Some(probability), ..finding }))
     };
     match (task, claim) {
         (Task::Translate { finding, passage, .. }, Claim::Sentence(answer)) => {
@@ -54,9 +53,8 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
         }
         (Task::Naming { name, span }, Claim::Misleading { probability, better }) => {
             let suggestion = Some(better_name(name, better, part, text, standard)?);
-            let finding =
-                Finding::new(Check::Naming, text, span.clone(), name, &format!("`{name}` does not say what it does"));
-            from_model(Finding { suggestion, ..finding }, *probability)
+            let fault = Fault::new(span.clone(), name, format!("`{name}` does not say what it does"));
+            from_model(&misleading_name::RULE, Fault { suggestion, ..fault }, *probability)
         }
         (Task::Review, Claim::Bug { probability, quote, reason }) => {
             let line = quoted_line(quote, part)?;
@@ -64,10 +62,8 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
                 .filter(|reason| is_statement(reason, part) && !denies_a_bug(reason))?;
             let message = format!("`{}`: {reason}", shorten(text.line(line.number).trim(), 50));
             let span = text.trim(text.line_span(line.number));
-            from_model(
-                Finding::new(Check::Review, text, span, &essence(&text.line(line.number)), &message),
-                *probability,
-            )
+            let fault = Fault::new(span, &essence(&text.line(line.number)), message);
+            from_model(&suspected_bug::RULE, fault, *probability)
         }
         _ => None,
     }

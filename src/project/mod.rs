@@ -14,9 +14,9 @@ use anyhow::Result;
 
 use crate::config::linter::Linter;
 use crate::config::{self, Config};
-use crate::finding::Check;
 use crate::model::Model;
 use crate::pipeline::{self, Analysis, Change};
+use crate::rules::linter_message;
 use crate::state::State;
 use crate::syntax::language::Language;
 use crate::syntax::languages;
@@ -84,7 +84,7 @@ impl Project {
     /// The linters that check a file.
     pub fn linters_of(&self, file: &Path) -> impl Iterator<Item = &Linter> {
         let covering = self.config.linters.iter().filter(|linter| linter.covers(self.relative(file)));
-        covering.filter(|_| self.config.policy(self.relative(file)).runs(Check::Lint))
+        covering.filter(|_| self.config.policy(self.relative(file)).runs(&linter_message::RULE))
     }
 
     pub fn is_checked_by(&self, linter: &Linter, file: &Path) -> bool {
@@ -115,7 +115,7 @@ impl Project {
     ) -> Result<Analysis> {
         let change = Change { path: self.relative(file).to_owned(), language, before, now };
         let mut policy = self.config.policy(&change.path);
-        policy.checks.retain(|_| !std::ptr::eq(language, &languages::DATA));
+        policy.rules.retain(|_| !std::ptr::eq(language, &languages::DATA));
         let sample = LazyCell::new(|| self.samples.around(file, &self.root, language));
         let neighbours = |index: usize| Some(self.samples.tally(sample.get(index)?, &self.root, language));
         pipeline::analyze(change, &policy, &neighbours, model)

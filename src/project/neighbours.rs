@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::admit;
-use crate::checks::Tally;
 use crate::files;
+use crate::rules::Tally;
 use crate::syntax::language::Language;
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;

@@ -4,9 +4,9 @@ use super::Report;
 
 pub fn lines(report: &Report) -> impl Iterator<Item = String> {
     let findings = report.findings().map(|(path, finding)| {
-        let level = if finding.check.is_serious() { "error" } else { "warning" };
+        let level = if finding.rule.is_serious() { "error" } else { "warning" };
         let place = format!("file={},line={},col={}", property(path), finding.line, finding.column);
-        format!("::{level} {place},title=codeanalyze {}::{}", finding.check, data(&finding.sentence()))
+        format!("::{level} {place},title=codeanalyze {}::{}", finding.rule.check, data(&finding.sentence()))
     });
     let gaps = report.skipped.iter().map(|gap| {
         let level = if gap.is_failure() { "error" } else { "notice" };

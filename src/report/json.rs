@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Report, Skipped};
-use crate::finding::{Check, Source};
+use crate::rules::{Check, Source};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -22,6 +22,7 @@ struct Entry<'a> {
     line: usize,
     column: usize,
     check: Check,
+    rule: &'a str,
     source: Source,
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,8 +36,9 @@ pub fn document(report: &Report) -> impl Serialize {
         path,
         line: finding.line,
         column: finding.column,
-        check: finding.check,
-        source: finding.source,
+        check: finding.rule.check,
+        rule: finding.rule.id,
+        source: finding.rule.source(),
         message: &finding.message,
         suggestion: finding.suggestion.as_deref(),
         probability: finding.probability,

@@ -4,12 +4,13 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Report, Skipped};
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
+use crate::rules::{self, Rule};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn document(report: &Report) -> Value {
-    let rules = Check::ALL.map(|check| json!({"id": check, "shortDescription": {"text": check.purpose()}}));
+    let rules = rules::ALL.iter().map(|rule| description(rule)).collect::<Vec<_>>();
     let mut notifications: Vec<_> = report.skipped.iter().map(notification).collect();
     if report.model.is_none() {
         notifications.push(json!({"level": "note", "message": message("No model was asked.")}));
@@ -26,15 +27,29 @@ pub fn document(report: &Report) -> Value {
     })
 }
 
+fn description(rule: &Rule) -> Value {
+    json!({
+        "id": rule.id,
+        "shortDescription": {"text": rule.summary()},
+        "help": {"text": rule.page, "markdown": rule.page},
+        "defaultConfiguration": {"level": level(rule)},
+        "properties": {"tags": [rule.check]},
+    })
+}
+
+fn level(rule: &Rule) -> &'static str {
+    if rule.is_serious() { "error" } else { "warning" }
+}
+
 fn result((path, finding): (&str, &Finding)) -> Value {
     let region = json!({"startLine": finding.line, "startColumn": finding.column});
     json!({
-        "ruleId": finding.check,
-        "level": if finding.check.is_serious() { "error" } else { "warning" },
+        "ruleId": finding.rule,
+        "level": level(finding.rule),
         "message": message(&finding.sentence()),
         "locations": [{"physicalLocation": {"artifactLocation": artifact(path), "region": region}}],
-        "partialFingerprints": {"codeanalyze/v1": finding.key},
-        "properties": {"source": finding.source},
+        "partialFingerprints": {"codeanalyze/v2": finding.key},
+        "properties": {"check": finding.rule.check, "source": finding.rule.source()},
     })
 }
 

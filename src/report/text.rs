@@ -3,14 +3,15 @@
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::{Gap, Report, Skipped};
-use crate::finding::{Check, Finding};
+use crate::finding::Finding;
+use crate::rules::Check;
 use crate::text::{count, inert_line, plain, visible};
 
 /// Past this many files with one reason, they are counted instead of named.
 const MAX_NAMED: usize = 8;
 
 pub fn line(path: &str, finding: &Finding) -> String {
-    inert_line(&format!("{}: {}: {}", place(path, finding), finding.check, finding.sentence()))
+    inert_line(&format!("{}: {}: {}", place(path, finding), finding.rule.check, finding.sentence()))
 }
 
 /// What the model added to a finding that has been shown already.
@@ -31,8 +32,8 @@ pub fn diagnostic(path: &str, finding: &Finding) -> String {
     let rest = &finding.line_text[offset(&finding.line_text, finding.column - 1)..];
     let width = rest[..rest.ceil_char_boundary(finding.span.len())].chars().count();
     let (start, end) = (offset(&source, finding.column - 1), offset(&source, finding.column - 1 + width));
-    let level = if finding.check.is_serious() { Level::ERROR } else { Level::WARNING };
-    let label = finding.suggestion.as_ref().map(|suggestion| match finding.check {
+    let level = if finding.rule.is_serious() { Level::ERROR } else { Level::WARNING };
+    let label = finding.suggestion.as_ref().map(|suggestion| match finding.rule.check {
         Check::Naming => visible(&format!("rename to `{suggestion}`")),
         _ => visible(&format!("\"{suggestion}\"")),
     });
@@ -40,7 +41,7 @@ pub fn diagnostic(path: &str, finding: &Finding) -> String {
         .path(visible(path))
         .line_start(finding.line)
         .annotation(AnnotationKind::Primary.span(start..end).label(label));
-    let title = level.with_name(finding.check.name()).primary_title(visible(&finding.message));
+    let title = level.with_name(finding.rule.check.name()).primary_title(visible(&finding.message)).id(finding.rule.id);
     format!("{}\n", Renderer::styled().render(&[title.element(snippet)]))
 }
 

@@ -7,13 +7,13 @@ use anyhow::{Result, anyhow};
 
 use super::{Group, Scan, Scanned};
 use crate::files;
-use crate::finding::Check;
 use crate::fix::undo::{Change, Run};
 use crate::fix::{self, Rewrite};
 use crate::model::meaning::{self, Translation};
 use crate::model::task::Task;
 use crate::project::Project;
 use crate::report::{Gap, Skipped};
+use crate::rules::foreign_comment;
 use crate::state::State;
 
 /// Past this many, the lines of one note are not all named.
@@ -129,7 +129,7 @@ fn rewrite(file: &Scanned, project: &Project) -> Result<Rewrite> {
     if !rewrite.is_empty() && !file.is_piped {
         fix::ensure_replaceable(&file.file)?;
     }
-    let translates = project.config.policy(project.relative(&file.file)).runs(Check::Translate);
+    let translates = project.config.policy(project.relative(&file.file)).runs(&foreign_comment::RULE);
     let is_new = |line| file.changed.as_ref().is_none_or(|changed| changed.contains(&line));
     rewrite.untouched.retain(|offset| translates && is_new(file.analysis.text.line_of(*offset)));
     Ok(rewrite)

@@ -41,8 +41,6 @@ pub struct Language {
     pub markup_blocks: &'static [(&'static str, &'static str)],
     /// Whether indentation carries meaning.
     pub indented: bool,
-    /// Whether a parameter's default is made once and shared by every call.
-    pub shares_defaults: bool,
     /// Whether an async function does nothing until it is awaited.
     pub lazy_async: bool,
     /// Whether a method can be called on the same object by its bare name.
@@ -75,7 +73,6 @@ impl Language {
         grammar_is_complete: false,
         markup_blocks: &[],
         indented: true,
-        shares_defaults: false,
         lazy_async: false,
         implicit_receiver: false,
     };

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use codeanalyze::config::Config;
-use codeanalyze::finding::{Check, Finding};
+use codeanalyze::finding::Finding;
 use codeanalyze::pipeline::{self, Change};
+use codeanalyze::rules::Check;
 use codeanalyze::syntax::languages;
 use codeanalyze::text::Text;
 
@@ -22,8 +23,8 @@ fn expect(check: Check, rows: &[(&str, &str, &[usize])]) {
     let lines = |extension: &str, source: &str| {
         let source = if extension == "php" { format!("<?php {source}") } else { source.to_owned() };
         let findings = analyze(&format!("a.{extension}"), None, source.as_bytes());
-        assert!(check == Check::Syntax || findings.iter().all(|it| it.check != Check::Syntax), "{source}");
-        findings.iter().filter(|it| it.check == check).map(|it| it.line).collect::<Vec<_>>()
+        assert!(check == Check::Syntax || findings.iter().all(|it| it.rule.check != Check::Syntax), "{source}");
+        findings.iter().filter(|it| it.rule.check == check).map(|it| it.line).collect::<Vec<_>>()
     };
     let wrong = rows
         .iter()
@@ -200,7 +201,7 @@ fn documentation_counts_across_preprocessor_lines() {
 #[test]
 fn a_latin_1_name_is_a_name() {
     let findings = analyze("a.php", None, b"<?php\n$quantit\xE9 = 1;\nfunction r\xE9sum\xE9() { go(\"\\\xE9\"); }\n");
-    assert_eq!(findings.iter().map(|it| (it.line, it.check)).collect::<Vec<_>>(), [(3, Check::Docstring)]);
+    assert_eq!(findings.iter().map(|it| (it.line, it.rule.check)).collect::<Vec<_>>(), [(3, Check::Docstring)]);
 }
 
 #[test]
@@ -265,8 +266,9 @@ fn an_edit_is_answerable_only_for_what_it_introduced() {
 
 #[test]
 fn a_file_gives_the_same_findings_however_it_was_saved() {
-    let summary =
-        |path: &str, bytes: &[u8]| analyze(path, None, bytes).iter().map(|it| (it.line, it.check)).collect::<Vec<_>>();
+    let summary = |path: &str, bytes: &[u8]| {
+        analyze(path, None, bytes).iter().map(|it| (it.line, it.rule.check)).collect::<Vec<_>>()
+    };
     let source = CART.replace("avant la taxe", "déjà prévue");
     let clean = summary("a.php", source.as_bytes());
     assert_eq!(clean.len(), 4);

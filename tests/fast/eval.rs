@@ -1,7 +1,7 @@
 //! `eval`, with a model that knows every answer and one that accuses everything.
 
 use codeanalyze::eval::cases::{self, Case};
-use codeanalyze::finding::Check;
+use codeanalyze::rules::Check;
 use codeanalyze::syntax::changes::new_lines;
 use codeanalyze::text::Text;
 use serde_json::{Value, json};

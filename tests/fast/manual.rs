@@ -8,7 +8,7 @@ const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
 fn pages() -> Vec<std::path::PathBuf> {
     let docs = std::fs::read_dir(Path::new(REPOSITORY).join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.chain([Path::new(REPOSITORY).join("README.md")]).collect()
+    docs.filter(|path| path.is_file()).chain([Path::new(REPOSITORY).join("README.md")]).collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {

@@ -96,7 +96,7 @@ fn a_repositorys_prompts_and_rules_are_sent_and_invalidate_the_cache() {
 #[test]
 fn a_mistake_in_config_or_a_prompt_names_its_file_and_line() {
     let mistakes = [
-        ("config.toml", "\n[checks]\nnamin = false\n", "config.toml:3: unknown variant `namin`"),
+        ("config.toml", "\n[checks]\nnamin = false\n", "config.toml:3: `namin` is no check or rule"),
         ("config.toml", "\nmodle = 'a'\n", "config.toml:2: unknown field `modle`"),
         ("config.toml", "\n[server]\nurl = 'box'\n", "config.toml:2: a repository cannot set `server`"),
         ("prompts/review.md", "a\n{{ b\n", "review.md:2:"),

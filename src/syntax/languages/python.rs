@@ -25,7 +25,6 @@ pub static PYTHON: Language = Language {
     // Defaults of type parameters, template strings, and a starred item in a subscript or a `for`.
     grammar_gaps: Some(r#"^\s*(async def|def|class|type)\s+\w+\[|\b[rR]?[tT][rR]?["']|\[.*\*|\bin \*|^\s*lazy "#),
     grammar_is_complete: true,
-    shares_defaults: true,
     lazy_async: true,
     ..Language::PLAIN
 };

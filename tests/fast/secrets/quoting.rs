@@ -2,10 +2,15 @@
 
 use std::path::Path;
 
-use codeanalyze::finding::{Check, Finding};
+use codeanalyze::finding::Finding;
+use codeanalyze::rules::{Fault, linter_message};
 use codeanalyze::text::Text;
 
 use crate::support::{Sandbox, assert_has};
+
+fn from_linter(text: &Text, line: usize, message: &str) -> Finding {
+    Finding::new(&linter_message::RULE, text, Fault::new(text.line_span(line), "", message.to_owned()))
+}
 
 /// Everything that the command line and the hook say and store about a file.
 fn all_output(sandbox: &Sandbox, name: &str, source: &str) -> String {
@@ -72,7 +77,7 @@ fn a_message_loses_each_piece_of_a_secret_and_nothing_else() {
         (2, "Argument 'password' to 'run' has type 'int'", "Argument 'password' to 'run' has type 'int'"),
     ];
     for (line, message, expected) in messages {
-        assert_eq!(Finding::new(Check::Lint, &text, text.line_span(line), "", message).message, expected);
+        assert_eq!(from_linter(&text, line, message).message, expected);
     }
 }
 
@@ -89,7 +94,7 @@ fn a_message_loses_the_secret_of_another_file() {
     ];
     let secret = regex::Regex::new("«.*?»").unwrap();
     for (line, marked) in messages {
-        let finding = Finding::new(Check::Lint, &text, text.line_span(line), "", &marked.replace(['«', '»'], ""));
+        let finding = from_linter(&text, line, &marked.replace(['«', '»'], ""));
         assert_eq!(finding.message, secret.replace_all(marked, "***"));
     }
 }

@@ -1,0 +1,175 @@
+//! What a rule is, what it gets and what it gives.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::house_style::HouseStyle;
+use crate::prose::HumanLanguage;
+use crate::syntax::language::Language;
+use crate::syntax::outline::Outline;
+use crate::syntax::tree::{Node, Role};
+use crate::text::{Span, essence, listed, shorten};
+
+/// The languages that have a grammar.
+pub(super) const PARSED: &str = "PHP JavaScript TypeScript TSX Svelte Vue Python Rust Go Java C# Ruby";
+pub(super) const ANY: &str = "";
+/// How much of a node's text tells one fault from another.
+const MAX_SUBJECT_CHARS: usize = 200;
+
+pub struct Rule {
+    pub id: &'static str,
+    pub check: Check,
+    pub severity: Severity,
+    /// The names of the languages that it reads, blank-separated. It has fixtures for each.
+    pub languages: &'static str,
+    /// Markdown: a heading, a paragraph that says what it finds, then the details.
+    pub page: &'static str,
+    pub finder: Finder,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Severity {
+    /// The code does not work, or is not safe. The hook keeps the finding open until it is fixed.
+    Serious,
+    Minor,
+}
+
+pub enum Finder {
+    Parser(fn(&Context) -> Vec<Fault>),
+    Model,
+    Linter,
+}
+
+/// Who established a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Parser,
+    Model,
+    Linter,
+}
+
+/// The families of rules, in the order in which their findings are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Check {
+    Syntax,
+    Review,
+    Lint,
+    Naming,
+    Translate,
+    Docstring,
+}
+
+impl Check {
+    pub const ALL: [Self; 6] = [Self::Syntax, Self::Review, Self::Lint, Self::Naming, Self::Translate, Self::Docstring];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Syntax => "syntax",
+            Self::Review => "review",
+            Self::Lint => "lint",
+            Self::Naming => "naming",
+            Self::Translate => "translate",
+            Self::Docstring => "docstring",
+        }
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl Rule {
+    pub fn is_serious(&self) -> bool {
+        self.severity == Severity::Serious
+    }
+
+    pub fn source(&self) -> Source {
+        match self.finder {
+            Finder::Parser(_) => Source::Parser,
+            Finder::Model => Source::Model,
+            Finder::Linter => Source::Linter,
+        }
+    }
+
+    pub fn reads(&self, language: &Language) -> bool {
+        self.languages == ANY || listed(self.languages, language.name)
+    }
+
+    /// The first paragraph of its page, on one line.
+    pub fn summary(&self) -> String {
+        let lines = self.page.lines().skip(2).take_while(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join(" ")
+    }
+
+    /// What the parser finds for this rule.
+    pub fn find(&self, context: &Context) -> Vec<Fault> {
+        match self.finder {
+            Finder::Parser(find) if self.reads(context.outline.language) => find(context),
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.id)
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.id.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Rule {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let id = String::deserialize(deserializer)?;
+        super::by_id(&id).ok_or_else(|| de::Error::custom(format!("there is no rule `{id}`")))
+    }
+}
+
+/// What a rule may look at.
+pub struct Context<'a> {
+    pub outline: &'a Outline,
+    pub style: &'a HouseStyle<'a>,
+    pub target_language: HumanLanguage,
+}
+
+impl Context<'_> {
+    /// Judges each node that has a role.
+    pub(super) fn each(&self, role: Role, judge: impl Fn(Node, &Outline) -> Option<Fault>) -> Vec<Fault> {
+        let nodes = self.outline.tree.nodes().filter(|node| node.role() == role);
+        nodes.filter_map(|node| judge(node, self.outline)).collect()
+    }
+}
+
+/// One breach of a rule.
+pub struct Fault {
+    pub span: Span,
+    /// What it is about, free of position and layout.
+    pub subject: String,
+    pub message: String,
+    pub suggestion: Option<String>,
+}
+
+impl Fault {
+    pub fn new(span: Span, subject: &str, message: String) -> Self {
+        Self { span, subject: subject.to_owned(), message, suggestion: None }
+    }
+
+    pub(super) fn on(node: Node, message: String) -> Self {
+        Self::new(node.span(), &essence(&shorten(&node.text(), MAX_SUBJECT_CHARS)), message)
+    }
+}

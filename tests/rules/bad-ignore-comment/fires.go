@@ -1,0 +1,8 @@
+package shop
+
+func total() {
+	// codeanalyze: ignore[namng]
+	add(1)
+	// codeanalyze: ignore-next-line[naming]
+	add(2)
+}

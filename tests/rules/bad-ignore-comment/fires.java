@@ -1,0 +1,8 @@
+class Shop {
+  void total() {
+    // codeanalyze: ignore[namng]
+    add(1);
+    // codeanalyze: ignore-next-line[naming]
+    add(2);
+  }
+}

@@ -1,0 +1,9 @@
+<?php
+
+function total()
+{
+    // codeanalyze: ignore[namng]
+    add(1);
+    // codeanalyze: ignore-next-line[naming]
+    add(2);
+}

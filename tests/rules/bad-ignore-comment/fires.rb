@@ -1,0 +1,6 @@
+def total
+  # codeanalyze: ignore[namng]
+  add(1)
+  # codeanalyze: ignore-next-line[naming]
+  add(2)
+end

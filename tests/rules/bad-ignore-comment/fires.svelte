@@ -1,0 +1,10 @@
+<script>
+  function total() {
+    // codeanalyze: ignore[namng]
+    add(1);
+    // codeanalyze: ignore-next-line[naming]
+    add(2);
+  }
+</script>
+
+<p>Cart</p>

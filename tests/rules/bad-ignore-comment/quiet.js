@@ -1,0 +1,6 @@
+function total() {
+  // codeanalyze: ignore[naming, sql-injection] since the value is ours
+  add(1);
+  // codeanalyze: ignore
+  add(2);
+}

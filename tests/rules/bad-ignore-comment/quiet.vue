@@ -1,0 +1,10 @@
+<script>
+function total() {
+  // codeanalyze: ignore[naming, sql-injection] since the value is ours
+  add(1);
+  // codeanalyze: ignore
+  add(2);
+}
+</script>
+
+<template><p>Cart</p></template>
