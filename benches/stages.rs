@@ -23,7 +23,9 @@ fn main() {
 
 fn source(classes: usize) -> String {
     let (head, class) = include_str!("../examples/Cart.php").split_once("namespace Shop;").unwrap();
-    (0..classes).fold(head.to_owned(), |source, index| source + &class.replace("Cart", &format!("Cart{index}")))
+    (0..classes).fold(head.to_owned(), |source, index| {
+        source + &class.replace("Cart", &format!("Cart{index}"))
+    })
 }
 
 fn edited(source: &str) -> String {
@@ -39,7 +41,12 @@ fn outline(source: &str) -> Outline {
 }
 
 fn analyze(before: Option<&str>, now: &str, model: Option<&Model>) -> pipeline::Analysis {
-    let change = Change { path: PATH.into(), language: php(), before: before.map(Text::new), now: Text::new(now) };
+    let change = Change {
+        path: PATH.into(),
+        language: php(),
+        before: before.map(Text::new),
+        now: Text::new(now),
+    };
     pipeline::analyze(change, &Config::default().policy(Path::new(PATH)), &|_| None, model).unwrap()
 }
 

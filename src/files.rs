@@ -25,7 +25,12 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Reads to the end, unless there are more than `limit` bytes. `expected` is the size, if known.
 pub fn read_limited(reader: impl Read, expected: usize, limit: usize) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::new(ErrorKind::FileTooLarge, format!("larger than the limit of {} MB", limit >> 20));
+    let too_large = || {
+        io::Error::new(
+            ErrorKind::FileTooLarge,
+            format!("larger than the limit of {} MB", limit >> 20),
+        )
+    };
     if expected > limit {
         return Err(too_large());
     }
@@ -46,10 +51,13 @@ pub fn cause(error: &dyn std::error::Error) -> String {
     if words.len() < text.len() { words.to_lowercase() } else { text }
 }
 
-/// Reads a file that people edit by hand, such as a config file or a prompt. `None` if it is absent.
+/// Reads a file that people edit by hand, such as a config file or a prompt. `None` if it is
+/// absent.
 pub fn read_document(path: &Path) -> Result<Option<String>> {
     let bytes = match read(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
         other => other.with_context(|| format!("cannot read {}", path.display()))?,
     };
     if is_utf16(&bytes) {
@@ -64,7 +72,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     let mut builder = tempfile::Builder::new();
-    let mut file = builder.prefix(".codeanalyze-").make_in(folder, |path| File::create_new(path))?;
+    let mut file =
+        builder.prefix(".codeanalyze-").make_in(folder, |path| File::create_new(path))?;
     if let Ok(metadata) = fs::metadata(&target) {
         if metadata.permissions().readonly() {
             return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
@@ -95,7 +104,10 @@ pub fn lock(file: &File, patience: Duration) -> io::Result<()> {
     let start = Instant::now();
     while !try_lock(file) {
         if start.elapsed() > patience {
-            return Err(io::Error::new(ErrorKind::TimedOut, "another process does not release its lock"));
+            return Err(io::Error::new(
+                ErrorKind::TimedOut,
+                "another process does not release its lock",
+            ));
         }
         std::thread::sleep(Duration::from_micros(500));
     }

@@ -30,11 +30,13 @@ impl Finding {
     pub fn new(rule: &'static Rule, text: &Text, fault: Fault) -> Self {
         let Fault { span, subject, message, suggestion } = fault;
         let line = text.line_of(span.start);
-        // Only the start of a very long line is looked at; further on, a byte counts as a character.
+        // Only the start of a very long line is looked at; further on, a byte counts as a
+        // character.
         let whole = text.line_span(line);
         let head = whole.start..whole.end.min(whole.start + MAX_LINE_BYTES);
-        let (near, far) =
-            text.before_on_line(span.start).split_at(span.start.saturating_sub(whole.start).min(MAX_LINE_BYTES));
+        let (near, far) = text
+            .before_on_line(span.start)
+            .split_at(span.start.saturating_sub(whole.start).min(MAX_LINE_BYTES));
         Self {
             rule,
             line,

@@ -1,4 +1,5 @@
-//! One hook and command line for review, naming, comment translation and docstrings with a local model.
+//! One hook and command line for review, naming, comment translation and docstrings with a local
+//! model.
 //!
 //! The library exists for the binary, its tests and its benchmarks, and is not a stable interface.
 //! `docs/architecture.md` has a map.

@@ -25,10 +25,15 @@ impl Parsed {
         let context = Context { outline: &outline, style, target_language: policy.target_language };
         let mut found = Vec::new();
         for &rule in &policy.rules {
-            found.extend(rule.find(&context).into_iter().map(|fault| Finding::new(rule, outline.text(), fault)));
+            found.extend(
+                rule.find(&context)
+                    .into_iter()
+                    .map(|fault| Finding::new(rule, outline.text(), fault)),
+            );
         }
         let has_conflict = memchr::memmem::find(outline.text().bytes(), b"\n>>>>>>> ").is_some();
-        let is_broken = has_conflict || found.iter().any(|finding| finding.rule.check == Check::Syntax);
+        let is_broken =
+            has_conflict || found.iter().any(|finding| finding.rule.check == Check::Syntax);
         Self { suppressions: Suppressions::read(&outline), outline, is_broken, found }
     }
 
@@ -45,7 +50,8 @@ impl Parsed {
     pub fn scope(&self, line: usize) -> String {
         let text = self.outline.text();
         let around = self.outline.enclosing(text.trim(text.line_span(line)).start);
-        let mut names: Vec<_> = around.filter(|it| it.kind != Kind::Variable).map(|it| &*it.name).collect();
+        let mut names: Vec<_> =
+            around.filter(|it| it.kind != Kind::Variable).map(|it| &*it.name).collect();
         names.reverse();
         names.join(".")
     }
@@ -54,9 +60,12 @@ impl Parsed {
     pub fn introduced(&self, before: &Self, changes: &Changes, policy: &Policy) -> Vec<Finding> {
         let mut findings = self.unmatched(before, changes);
         let is_doubtful = before.is_broken() || self.is_broken();
-        let had_syntax_error = before.found.iter().any(|finding| finding.rule.check == Check::Syntax);
+        let had_syntax_error =
+            before.found.iter().any(|finding| finding.rule.check == Check::Syntax);
         findings.retain(|finding| {
-            let is_touched = || changes.touched.range(self.outline.text().lines_of(&finding.span)).next().is_some();
+            let is_touched = || {
+                changes.touched.range(self.outline.text().lines_of(&finding.span)).next().is_some()
+            };
             match finding.rule.check {
                 // An edit can move an old error.
                 Check::Syntax => !had_syntax_error || changes.distance(finding.line) <= 1,
@@ -67,14 +76,18 @@ impl Parsed {
         });
         let rule = &placeholder_comment::RULE;
         if policy.runs(rule) {
-            let faults = placeholder_comment::in_place_of_removed_code(&self.outline, &before.outline);
-            findings.extend(faults.into_iter().map(|fault| Finding::new(rule, self.outline.text(), fault)));
+            let faults =
+                placeholder_comment::in_place_of_removed_code(&self.outline, &before.outline);
+            findings.extend(
+                faults.into_iter().map(|fault| Finding::new(rule, self.outline.text(), fault)),
+            );
         }
         findings.retain(|finding| self.is_heard(finding));
         findings
     }
 
-    /// What is left when each earlier finding has taken one like it: in its own scope, or else in any.
+    /// What is left when each earlier finding has taken one like it: in its own scope, or else in
+    /// any.
     /// Of several alike, those nearest the edit are left.
     pub fn unmatched(&self, before: &Self, changes: &Changes) -> Vec<Finding> {
         let mut in_scope: HashMap<(&str, String), usize> = HashMap::new();

@@ -55,7 +55,11 @@ impl Analysis {
                 Some(Verified::Finding(finding)) => self.findings.push(finding),
                 Some(Verified::Suggestion { finding, text }) => {
                     let suggestion = &mut self.findings[finding].suggestion;
-                    *suggestion = Some(suggestion.take().map_or(text.clone(), |earlier| format!("{earlier} {text}")));
+                    *suggestion = Some(
+                        suggestion
+                            .take()
+                            .map_or(text.clone(), |earlier| format!("{earlier} {text}")),
+                    );
                     self.suggestions.push((task.clone(), text));
                 }
                 None => {}
@@ -77,11 +81,21 @@ impl Analysis {
 }
 
 /// The parser's half. A panic on one file becomes that file's error.
-pub fn analyze(change: Change, policy: &Policy, neighbours: Neighbours, model: Option<&Model>) -> Result<Analysis> {
+pub fn analyze(
+    change: Change,
+    policy: &Policy,
+    neighbours: Neighbours,
+    model: Option<&Model>,
+) -> Result<Analysis> {
     without_panic(|| parse_and_check(change, policy, neighbours, model))
 }
 
-fn parse_and_check(change: Change, policy: &Policy, neighbours: Neighbours, model: Option<&Model>) -> Result<Analysis> {
+fn parse_and_check(
+    change: Change,
+    policy: &Policy,
+    neighbours: Neighbours,
+    model: Option<&Model>,
+) -> Result<Analysis> {
     let Change { path, language, before, now } = change;
     let before = before.filter(|text| !text.bytes().trim_ascii().is_empty());
     let before = before.map(|text| Outline::new(&path, text, language)).transpose()?;
@@ -89,7 +103,9 @@ fn parse_and_check(change: Change, policy: &Policy, neighbours: Neighbours, mode
     let style = HouseStyle::new(policy.naming, before.as_ref().unwrap_or(&now), neighbours);
     let before = before.map(|outline| Parsed::new(outline, policy, &style));
     let now = Parsed::new(now, policy, &style);
-    let changes = std::cell::LazyCell::new(|| Changes::between(before.as_ref().map(|it| &it.outline), &now.outline));
+    let changes = std::cell::LazyCell::new(|| {
+        Changes::between(before.as_ref().map(|it| &it.outline), &now.outline)
+    });
 
     let mut findings = match &before {
         Some(before) => now.introduced(before, &changes, policy),
@@ -149,7 +165,8 @@ pub async fn consult(
     let calls = futures_util::stream::iter(batches).map(|batch| {
         let permit = permit.take();
         async move {
-            let answer = model.ask(&batch.iter().map(|(_, part)| part).collect::<Vec<_>>(), permit).await;
+            let answer =
+                model.ask(&batch.iter().map(|(_, part)| part).collect::<Vec<_>>(), permit).await;
             (batch, answer)
         }
     });
@@ -164,8 +181,11 @@ pub async fn consult(
             }
         }
         let indices: BTreeSet<_> = batch.iter().map(|(index, _)| *index).collect();
-        let completed =
-            indices.into_iter().map(|index| (index, &*analyses[index])).filter(|(_, it)| it.parts.is_empty()).collect();
+        let completed = indices
+            .into_iter()
+            .map(|index| (index, &*analyses[index]))
+            .filter(|(_, it)| it.parts.is_empty())
+            .collect();
         let cost = batch.iter().map(|(_, part)| part.cost).sum();
         observe(Call { cost, outcome: answer.as_ref().map(|(_, usage)| *usage), completed });
         if let Some(outage) = answer.err().filter(Failure::is_outage) {

@@ -31,7 +31,8 @@ pub fn file_identity(metadata: &Metadata) -> u64 {
     metadata.ino()
 }
 
-/// When a file's content, name or attributes last changed, in seconds since 1970. No program can set it.
+/// When a file's content, name or attributes last changed, in seconds since 1970. No program can
+/// set it.
 pub fn change_time(metadata: &Metadata) -> f64 {
     metadata.ctime() as f64 + metadata.ctime_nsec() as f64 / 1e9
 }
@@ -52,7 +53,8 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 /// process tree and session, and yields the CPU. Call it first, before any file or thread exists.
 pub fn detach() {
     let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
-    let inherited: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let inherited: Vec<i32> =
+        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
     // SAFETY: there is one thread, and nothing owns a descriptor above the standard three.
     unsafe {
         for descriptor in inherited.into_iter().filter(|&descriptor| descriptor > 2) {
@@ -66,7 +68,8 @@ pub fn detach() {
     }
 }
 
-/// Gives a file the owner, group and extended attributes of another, where this user may. Access lists are among those.
+/// Gives a file the owner, group and extended attributes of another, where this user may. Access
+/// lists are among those.
 pub fn copy_attributes(from: &Path, metadata: &Metadata, to: &File) {
     let _ = std::os::unix::fs::fchown(to, Some(metadata.uid()), Some(metadata.gid()));
     for name in xattr::list(from).into_iter().flatten() {
@@ -86,7 +89,8 @@ pub fn path_of(bytes: &[u8]) -> std::path::PathBuf {
 }
 
 /// A command in a process group of its own, so that [`Group::kill`] reaches its children too.
-/// A terminal's signals no longer reach it there, so those that end this process are passed on to it.
+/// A terminal's signals no longer reach it there, so those that end this process are passed on to
+/// it.
 pub struct Group {
     pub child: Child,
     earlier_actions: [libc::sigaction; ENDING_SIGNALS.len()],

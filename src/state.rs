@@ -42,7 +42,8 @@ pub struct State {
 
 impl State {
     pub fn locate() -> Result<Self> {
-        let root = environment::state_folder().context("there is no home folder; set CODEANALYZE_STATE_DIR")?;
+        let root = environment::state_folder()
+            .context("there is no home folder; set CODEANALYZE_STATE_DIR")?;
         Ok(Self::at(&root))
     }
 
@@ -109,15 +110,21 @@ impl State {
         Ok(folder)
     }
 
-    /// Opens a file to lock or to append to. Lock files are never removed: that would let in a second holder.
+    /// Opens a file to lock or to append to. Lock files are never removed: that would let in a
+    /// second holder.
     pub fn open(&self, name: &str) -> io::Result<File> {
         self.creating(|| platform::private_file().create(true).append(true).open(self.path(name)))
     }
 
-    /// Adds a line to the log, which keeps its newest megabyte. A log that cannot be written is no reason to fail.
+    /// Adds a line to the log, which keeps its newest megabyte. A log that cannot be written is no
+    /// reason to fail.
     pub fn log(&self, message: &str) {
         let Ok(mut file) = self.open(LOG) else { return };
-        let line = format!("{} {}\n", jiff::Timestamp::now().strftime("%FT%TZ"), mask_message(&plain(message)));
+        let line = format!(
+            "{} {}\n",
+            jiff::Timestamp::now().strftime("%FT%TZ"),
+            mask_message(&plain(message))
+        );
         let _ = file.write_all(line.as_bytes());
         if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_LOG_BYTES) {
             let _ = fs::rename(self.path(LOG), self.path("log.old"));
@@ -126,11 +133,17 @@ impl State {
 
     /// Removes what is old or in excess, at most once a day.
     pub fn prune(&self) {
-        if age(&self.path("pruned")).is_some_and(|age| age < DAY) || self.write_bytes("pruned", b"").is_err() {
+        if age(&self.path("pruned")).is_some_and(|age| age < DAY)
+            || self.write_bytes("pruned", b"").is_err()
+        {
             return;
         }
         for (folder, lifetime, limit) in PRUNED {
-            let paths = fs::read_dir(self.path(folder)).into_iter().flatten().flatten().map(|entry| entry.path());
+            let paths = fs::read_dir(self.path(folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path());
             let mut entries: Vec<_> = paths.filter_map(|path| Some((age(&path)?, path))).collect();
             entries.sort();
             for (rank, (age, path)) in entries.into_iter().enumerate() {

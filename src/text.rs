@@ -23,11 +23,13 @@ impl Text {
         let bytes = bytes.into();
         let first = bytes.len() - without_mark(&bytes).len();
         let rest = memchr::memchr_iter(b'\n', &bytes).map(|end| end + 1);
-        let line_starts = std::iter::once(first).chain(rest.filter(|&start| start < bytes.len())).collect();
+        let line_starts =
+            std::iter::once(first).chain(rest.filter(|&start| start < bytes.len())).collect();
         Self { bytes, line_starts, secrets: OnceLock::new() }
     }
 
-    /// Where the secrets are. `find` runs once, since every finding and every line of a prompt asks.
+    /// Where the secrets are. `find` runs once, since every finding and every line of a prompt
+    /// asks.
     pub fn secrets(&self, find: fn(&[u8]) -> Vec<Span>) -> &[Span] {
         self.secrets.get_or_init(|| find(&self.bytes))
     }
@@ -122,11 +124,14 @@ pub fn is_hidden(c: char) -> bool {
         || matches!(c, '\u{FEFF}' | '\u{E0000}'..='\u{E007F}')
 }
 
-/// The text with a visible mark for each hidden character, and for the bracket that would open a CI runner's command.
+/// The text with a visible mark for each hidden character, and for the bracket that would open a CI
+/// runner's command.
 /// Every character keeps its place.
 pub fn visible(text: &str) -> String {
     let steers = |at: usize, c: char| (c != '\t' && is_hidden(c)) || opens_command(text, at);
-    text.char_indices().map(|(at, c)| if steers(at, c) { REPLACEMENT_CHARACTER } else { c }).collect()
+    text.char_indices()
+        .map(|(at, c)| if steers(at, c) { REPLACEMENT_CHARACTER } else { c })
+        .collect()
 }
 
 /// A whole line of output, which neither a terminal nor a CI runner takes for a command.
@@ -150,10 +155,12 @@ pub fn inert_json(json: &str) -> String {
     inert
 }
 
-/// Whether the bracket of `##[` or `##vso[` is here. GitHub and Azure obey those anywhere in a line.
+/// Whether the bracket of `##[` or `##vso[` is here. GitHub and Azure obey those anywhere in a
+/// line.
 fn opens_command(text: &str, at: usize) -> bool {
     let (before, rest) = text.as_bytes().split_at(at);
-    let ends_with = |mark: &[u8]| before[before.len().saturating_sub(mark.len())..].eq_ignore_ascii_case(mark);
+    let ends_with =
+        |mark: &[u8]| before[before.len().saturating_sub(mark.len())..].eq_ignore_ascii_case(mark);
     rest.starts_with(b"[") && (ends_with(b"##") || ends_with(b"##vso"))
 }
 
@@ -196,8 +203,13 @@ pub fn rough_tokens(characters: usize) -> usize {
 
 /// The first `1.2.3` in a text.
 pub fn version_numbers(text: &str) -> Option<[u32; 3]> {
-    let parse =
-        |word: &str| word.split('.').map(|number| number.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok();
+    let parse = |word: &str| {
+        word.split('.')
+            .map(|number| number.parse().ok())
+            .collect::<Option<Vec<_>>>()?
+            .try_into()
+            .ok()
+    };
     text.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(parse)
 }
 

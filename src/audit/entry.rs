@@ -1,4 +1,5 @@
-//! The little that the audit keeps of a row. No command line and no text of a message gets past here.
+//! The little that the audit keeps of a row. No command line and no text of a message gets past
+//! here.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -9,9 +10,9 @@ use crate::client::transcript::{Attachment, Block, Row, Usage, characters};
 use crate::text::{listed, plain, shorten};
 
 /// The rows that say nothing that is counted here.
-const UNCOUNTED: &str = "call-started api-request-blob api-request last-prompt cost-state summary queue-operation progress \
-    file-history-snapshot custom-title ai-title tag agent-name mode permission-mode api-request-route api-request-shape atis-latch \
-    tools-used";
+const UNCOUNTED: &str = "call-started api-request-blob api-request last-prompt cost-state summary \
+    queue-operation progress file-history-snapshot custom-title ai-title tag agent-name mode \
+    permission-mode api-request-route api-request-shape atis-latch tools-used";
 /// Programs whose first argument is a verb, and no secret.
 const WITH_VERBS: &str = "git npm pnpm yarn bun cargo go docker kubectl composer gh pip uv dotnet";
 
@@ -91,10 +92,10 @@ struct Input {
 pub fn read(line: &[u8], folder: &mut Option<String>, entries: &mut Vec<Entry>) {
     let Some(row) = Row::parse(line) else {
         let is_json = || serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok();
-        return entries.extend(
-            (!line.trim_ascii().is_empty())
-                .then(|| Entry::Fault(if is_json() { Fault::Unknown } else { Fault::Unreadable })),
-        );
+        return entries
+            .extend((!line.trim_ascii().is_empty()).then(|| {
+                Entry::Fault(if is_json() { Fault::Unknown } else { Fault::Unreadable })
+            }));
     };
     if row.cwd.is_some() && row.cwd != *folder {
         folder.clone_from(&row.cwd);
@@ -109,11 +110,15 @@ pub fn read(line: &[u8], folder: &mut Option<String>, entries: &mut Vec<Entry>) 
     let own_id = |part: usize| row.uuid.as_ref().map(|uuid| hash((uuid, part)));
     match &*row.kind {
         "assistant" => {
-            if let Some((message, usage)) = row.message.as_ref().zip(row.usage()).filter(|(_, usage)| usage.total() > 0)
+            if let Some((message, usage)) =
+                row.message.as_ref().zip(row.usage()).filter(|(_, usage)| usage.total() > 0)
             {
                 add(
                     message.id.as_ref().map(hash),
-                    Event::Reply { usage: usage.clone(), model: message.model.clone().unwrap_or_default() },
+                    Event::Reply {
+                        usage: usage.clone(),
+                        model: message.model.clone().unwrap_or_default(),
+                    },
                 );
             }
             for block in row.blocks().iter().filter(|block| block.kind == "tool_use") {
@@ -121,8 +126,10 @@ pub fn read(line: &[u8], folder: &mut Option<String>, entries: &mut Vec<Entry>) 
             }
         }
         "user" => {
-            for (call, block) in
-                row.blocks().iter().filter_map(|block| Some((hash(block.tool_use_id.as_ref()?), block)))
+            for (call, block) in row
+                .blocks()
+                .iter()
+                .filter_map(|block| Some((hash(block.tool_use_id.as_ref()?), block)))
             {
                 add(
                     None,
@@ -133,10 +140,12 @@ pub fn read(line: &[u8], folder: &mut Option<String>, entries: &mut Vec<Entry>) 
                     },
                 );
             }
-            let command = row.prompt().and_then(|prompt| prompt.split_once("<command-name>")?.1.split_once('<'));
-            command
-                .into_iter()
-                .for_each(|(name, _)| add(own_id(0), Event::SlashCommand(name.trim_start_matches('/').to_owned())));
+            let command = row
+                .prompt()
+                .and_then(|prompt| prompt.split_once("<command-name>")?.1.split_once('<'));
+            command.into_iter().for_each(|(name, _)| {
+                add(own_id(0), Event::SlashCommand(name.trim_start_matches('/').to_owned()))
+            });
         }
         "attachment" => {
             let injected = row.rendered.map_or(0, characters);
@@ -151,7 +160,14 @@ pub fn read(line: &[u8], folder: &mut Option<String>, entries: &mut Vec<Entry>) 
         "system" => {
             for (part, run) in row.hook_infos.iter().enumerate() {
                 let label = hook_label("Stop", run.command.as_deref());
-                add(own_id(part), Event::HookRun { label, milliseconds: run.duration_ms.unwrap_or(0.0), offered: 0 });
+                add(
+                    own_id(part),
+                    Event::HookRun {
+                        label,
+                        milliseconds: run.duration_ms.unwrap_or(0.0),
+                        offered: 0,
+                    },
+                );
             }
         }
         kind if listed(UNCOUNTED, kind) => {}
@@ -167,10 +183,17 @@ fn hash(value: impl Hash) -> u64 {
 
 fn call(block: &Block) -> Call {
     let tool = block.name.clone().unwrap_or_default();
-    let input = || block.input.and_then(|input| serde_json::from_str::<Input>(input.get()).ok()).unwrap_or_default();
+    let input = || {
+        block
+            .input
+            .and_then(|input| serde_json::from_str::<Input>(input.get()).ok())
+            .unwrap_or_default()
+    };
     let action = match &*tool {
-        "Read" => Some(input())
-            .map_or(Action::Other, |input| Action::Read { path: input.file_path, range: (input.offset, input.limit) }),
+        "Read" => Some(input()).map_or(Action::Other, |input| Action::Read {
+            path: input.file_path,
+            range: (input.offset, input.limit),
+        }),
         "Edit" | "Write" | "MultiEdit" => Action::Edit { path: input().file_path },
         "Grep" | "Glob" => Action::Search,
         "Bash" => command(&input().command),
@@ -191,16 +214,24 @@ fn command(line: &str) -> Action {
     });
     let kind = programs.first().map_or("other".to_owned(), |(program, verb)| {
         let verb = verb.as_ref().filter(|verb| {
-            listed(WITH_VERBS, program) && verb.len() <= 12 && verb.bytes().all(|byte| byte.is_ascii_lowercase())
+            listed(WITH_VERBS, program)
+                && verb.len() <= 12
+                && verb.bytes().all(|byte| byte.is_ascii_lowercase())
         });
-        format!("{}{}", shorten(&plain(program), 40), verb.map(|verb| format!(" {verb}")).unwrap_or_default())
+        format!(
+            "{}{}",
+            shorten(&plain(program), 40),
+            verb.map(|verb| format!(" {verb}")).unwrap_or_default()
+        )
     });
     Action::Command { kind, searches }
 }
 
 /// A command cut down to its program and the script that it runs, which leaves out any secret.
 pub fn short_command(command: &str) -> String {
-    let Some((program, argument)) = programs(command).into_iter().find(|(program, _)| program != "cd") else {
+    let Some((program, argument)) =
+        programs(command).into_iter().find(|(program, _)| program != "cd")
+    else {
         let script = command.split(['/', ' ', '"', '\'']).find(|word| is_script(word));
         return script.map_or("a command".to_owned(), |script| shorten(&plain(script), 40));
     };
@@ -211,7 +242,8 @@ pub fn short_command(command: &str) -> String {
 }
 
 fn is_script(word: &str) -> bool {
-    word.rsplit_once('.').is_some_and(|(_, extension)| listed("sh bash py js mjs cjs ts php rb pl", extension))
+    word.rsplit_once('.')
+        .is_some_and(|(_, extension)| listed("sh bash py js mjs cjs ts php rb pl", extension))
         && !word.contains('=')
 }
 
@@ -226,12 +258,20 @@ fn from_hook(attachment: &Attachment, injected: usize) -> impl Iterator<Item = E
         .as_ref()
         .and_then(|stdout| serde_json::from_str::<serde_json::Value>(stdout).ok())
         .unwrap_or_default();
-    let offered =
-        reply["hookSpecificOutput"]["additionalContext"].as_str().map_or(injected, |text| text.chars().count());
+    let offered = reply["hookSpecificOutput"]["additionalContext"]
+        .as_str()
+        .map_or(injected, |text| text.chars().count());
     // The summary of a Stop lists its runs again.
-    let is_run = (attachment.command.is_some() && event != "Stop") || attachment.kind == "async_hook_response";
+    let is_run = (attachment.command.is_some() && event != "Stop")
+        || attachment.kind == "async_hook_response";
     let label = hook_label(event, attachment.command.as_deref());
-    let run = is_run.then(|| Event::HookRun { label, milliseconds: attachment.duration_ms.unwrap_or(0.0), offered });
-    run.into_iter()
-        .chain((injected > 0).then(|| Event::Injection { hook_name: hook_label(event, None), characters: injected }))
+    let run = is_run.then(|| Event::HookRun {
+        label,
+        milliseconds: attachment.duration_ms.unwrap_or(0.0),
+        offered,
+    });
+    run.into_iter().chain(
+        (injected > 0)
+            .then(|| Event::Injection { hook_name: hook_label(event, None), characters: injected }),
+    )
 }

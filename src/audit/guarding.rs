@@ -1,4 +1,5 @@
-//! Advice on reads and outputs. A setting is advised only if the guards, given it, would have stepped in.
+//! Advice on reads and outputs. A setting is advised only if the guards, given it, would have
+//! stepped in.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,7 +20,8 @@ const BYTES_PER_TOKEN: u64 = 4;
 const LIMITS_KB: [u64; 3] = [20, 12, 7];
 /// The largest limit that every large output exceeds.
 const OUTPUT_LIMIT_KB: u64 = LARGE_OUTPUT_TOKENS * BYTES_PER_TOKEN / 1024;
-const READING_HABIT: &str = "Search a large file first, then read only the lines that you need, and only once.";
+const READING_HABIT: &str =
+    "Search a large file first, then read only the lines that you need, and only once.";
 const OUTPUT_HABIT: &str = "Send long output to a file, then tail or grep that.";
 
 /// What would have stopped some waste.
@@ -33,14 +35,23 @@ enum Remedy {
 
 pub fn changes(usage: &Usage, setup: &Setup, project: &Project) -> Vec<Change> {
     let mut changes = Vec::new();
-    let mut add = |list: &[Consumer], noun, kept, remedy: &dyn Fn(&Consumer) -> Option<Vec<String>>, habit| {
+    let mut add = |list: &[Consumer],
+                   noun,
+                   kept,
+                   remedy: &dyn Fn(&Consumer) -> Option<Vec<String>>,
+                   habit| {
         let mut groups: BTreeMap<Remedy, Vec<&Consumer>> = BTreeMap::new();
         for consumer in list {
-            // Where the guards are in place and need no setting, the agent has repeated the call to get past them.
+            // Where the guards are in place and need no setting, the agent has repeated the call to
+            // get past them.
             let lines = remedy(consumer).filter(|lines| !setup.has_guards || !lines.is_empty());
-            groups.entry(lines.map_or(Remedy::Habit(habit), Remedy::Guards)).or_default().push(consumer);
+            groups
+                .entry(lines.map_or(Remedy::Habit(habit), Remedy::Guards))
+                .or_default()
+                .push(consumer);
         }
-        changes.extend(groups.iter().map(|(remedy, group)| change(group, noun, kept, remedy, setup)));
+        changes
+            .extend(groups.iter().map(|(remedy, group)| change(group, noun, kept, remedy, setup)));
     };
     let settings = &project.config.guard;
     let for_read = |file: &Consumer| lines_for_read(file, project);
@@ -48,7 +59,13 @@ pub fn changes(usage: &Usage, setup: &Setup, project: &Project) -> Vec<Change> {
     let for_output = |command: &Consumer| lines_for_output(command, settings);
     add(&usage.large_reads, "large read", TARGETED_READ_TOKENS, &for_read, READING_HABIT);
     add(&usage.rereads, "repeated read", 0, &for_reread, READING_HABIT);
-    add(&usage.large_outputs, "large command output", LARGE_OUTPUT_TOKENS / 2, &for_output, OUTPUT_HABIT);
+    add(
+        &usage.large_outputs,
+        "large command output",
+        LARGE_OUTPUT_TOKENS / 2,
+        &for_output,
+        OUTPUT_HABIT,
+    );
     changes.extend(searching(usage, project));
     changes
 }
@@ -56,13 +73,19 @@ pub fn changes(usage: &Usage, setup: &Setup, project: &Project) -> Vec<Change> {
 fn change(group: &[&Consumer], noun: &str, kept: u64, remedy: &Remedy, setup: &Setup) -> Change {
     let calls: u64 = group.iter().map(|it| it.calls).sum();
     let cost: u64 = group.iter().map(|it| it.estimated_tokens).sum();
-    let names: Vec<_> = group.iter().take(2).map(|it| format!("{} ({}x)", shorten(&it.name, 48), it.calls)).collect();
+    let names: Vec<_> = group
+        .iter()
+        .take(2)
+        .map(|it| format!("{} ({}x)", shorten(&it.name, 48), it.calls))
+        .collect();
     let place = ".codeanalyze/config.toml under [guard]";
     let action = match remedy {
         Remedy::Habit(habit) => instruction(habit),
         Remedy::Guards(lines) if lines.is_empty() => "codeanalyze install --guards".to_owned(),
         Remedy::Guards(lines) if setup.has_guards => format!("In {place}: {}", lines.join(" and ")),
-        Remedy::Guards(lines) => format!("codeanalyze install --guards, and in {place}: {}", lines.join(" and ")),
+        Remedy::Guards(lines) => {
+            format!("codeanalyze install --guards, and in {place}: {}", lines.join(" and "))
+        }
     };
     Change {
         problem: format!("{}, most of all {}", count(calls as usize, noun), names.join(", ")),
@@ -77,7 +100,8 @@ fn lines_for_read(file: &Consumer, project: &Project) -> Option<Vec<String>> {
         return None;
     }
     let (path, current) = (Path::new(&file.name), &project.config.guard);
-    let size = project.root.join(path).metadata().map_or(mean_bytes(file), |metadata| metadata.len());
+    let size =
+        project.root.join(path).metadata().map_or(mean_bytes(file), |metadata| metadata.len());
     let mut lines = switch("large_reads", current.large_reads);
     let settings = Guard { large_reads: true, ..current.clone() };
     if is_too_large(&settings, path, size) {
@@ -90,7 +114,11 @@ fn lines_for_read(file: &Consumer, project: &Project) -> Option<Vec<String>> {
         }
     }
     let pattern = format!("/{}", file.name);
-    if is_too_large(&Guard { listed_files: vec![pattern.clone()].try_into().ok()?, ..settings }, path, size) {
+    if is_too_large(
+        &Guard { listed_files: vec![pattern.clone()].try_into().ok()?, ..settings },
+        path,
+        size,
+    ) {
         lines.push(format!("listed_files = [{}]", toml::Value::from(pattern)));
         return Some(lines);
     }
@@ -116,12 +144,17 @@ fn searching(usage: &Usage, project: &Project) -> Option<Change> {
     if reads < 10 || reads <= 3 * searches {
         return None;
     }
-    let would_write_a_rule = !rule::path(&project.root).exists() && rule::compose(project).is_some();
+    let would_write_a_rule =
+        !rule::path(&project.root).exists() && rule::compose(project).is_some();
     let action = match would_write_a_rule {
         true => "codeanalyze install --guards --rule".to_owned(),
         false => instruction(READING_HABIT),
     };
-    Some(Change { problem: format!("{reads} reads to {searches} searches"), action, estimated_tokens: None })
+    Some(Change {
+        problem: format!("{reads} reads to {searches} searches"),
+        action,
+        estimated_tokens: None,
+    })
 }
 
 /// The line that switches a guard on, unless it is on.

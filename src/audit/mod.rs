@@ -36,18 +36,32 @@ pub struct Audit {
 /// `since` is in seconds since 1970.
 pub fn run(project: &Path, all_projects: bool, since: Option<f64>, state: Option<&State>) -> Audit {
     let scope = (!all_projects).then_some(project);
-    let mut tally = tally::Tally::new(state.map(|state| history::read(state, scope)).unwrap_or_default(), since);
-    sources::stream(&sources::find(scope, since), scope, |transcript, entry| tally.add(transcript, entry));
+    let mut tally = tally::Tally::new(
+        state.map(|state| history::read(state, scope)).unwrap_or_default(),
+        since,
+    );
+    sources::stream(&sources::find(scope, since), scope, |transcript, entry| {
+        tally.add(transcript, entry)
+    });
     let usage = tally.finish(project);
     let setup = setup::read(project, &usage);
     let parts = score::parts(&usage, &setup);
     // The guards, too, fall back on the defaults if the config is broken.
     let root = root::find(project, project);
-    let guarded = Project::open(&root).unwrap_or_else(|_| Project::with_config(&root, Config::default()));
+    let guarded =
+        Project::open(&root).unwrap_or_else(|_| Project::with_config(&root, Config::default()));
     let mut changes = guarding::changes(&usage, &setup, &guarded);
     changes.extend(advice::changes(&usage, &setup));
     changes.sort_by_key(|change| std::cmp::Reverse(change.estimated_tokens));
-    Audit { score: score::total(&parts), parts, changes, project: project.to_owned(), all_projects, usage, setup }
+    Audit {
+        score: score::total(&parts),
+        parts,
+        changes,
+        project: project.to_owned(),
+        all_projects,
+        usage,
+        setup,
+    }
 }
 
 /// A count in few characters: 950, 12k, 3.4M.

@@ -15,8 +15,13 @@ use crate::text::{listed, plain};
 
 pub const SUBAGENT_BUDGET_TOKENS: u64 = 15_000;
 const MAX_IMPORT_DEPTH: usize = 5;
-const SETTINGS: [&str; 5] =
-    ["bashOutputMaxChars", "taskOutputMaxChars", "autoCompactWindow", "maxEffortLevel", "skillListingBudgetFraction"];
+const SETTINGS: [&str; 5] = [
+    "bashOutputMaxChars",
+    "taskOutputMaxChars",
+    "autoCompactWindow",
+    "maxEffortLevel",
+    "skillListingBudgetFraction",
+];
 
 #[derive(Serialize)]
 pub struct Setup {
@@ -34,7 +39,8 @@ pub struct Setup {
     /// The file that each of them comes from.
     #[serde(skip)]
     pub setting_files: BTreeMap<&'static str, (PathBuf, Origin)>,
-    /// Transcripts do not record the window. It is 1,000,000 if a request or the model's name shows it, else 200,000.
+    /// Transcripts do not record the window. It is 1,000,000 if a request or the model's name shows
+    /// it, else 200,000.
     pub assumed_window: u64,
     /// The files that could not be read, with the cause.
     pub problems: Vec<String>,
@@ -89,18 +95,32 @@ pub fn read(project: &Path, usage: &Usage) -> Setup {
     let assumed_window = if has_long_window { 1_000_000 } else { 200_000 };
     let mut problems = settings.problems.clone();
     let mut text_of = |path: &Path| {
-        files::read_document(path).inspect_err(|error| problems.push(format!("{error:#}"))).ok().flatten()
+        files::read_document(path)
+            .inspect_err(|error| problems.push(format!("{error:#}")))
+            .ok()
+            .flatten()
     };
     let plugins = settings.plugins.iter().cloned();
-    let homes: Vec<_> = [project.join(".claude"), client::config_folder()].into_iter().chain(plugins).collect();
+    let homes: Vec<_> =
+        [project.join(".claude"), client::config_folder()].into_iter().chain(plugins).collect();
     let mut described = |folder: &str, is_wanted: &dyn Fn(&Path) -> bool| {
-        let paths: std::collections::BTreeSet<_> =
-            homes.iter().flat_map(|home| markdown_in(&home.join(folder))).filter(|path| is_wanted(path)).collect();
-        paths.into_iter().filter_map(|path| Some((front_matter(&text_of(&path)?), path))).collect::<Vec<_>>()
+        let paths: std::collections::BTreeSet<_> = homes
+            .iter()
+            .flat_map(|home| markdown_in(&home.join(folder)))
+            .filter(|path| is_wanted(path))
+            .collect();
+        paths
+            .into_iter()
+            .filter_map(|path| Some((front_matter(&text_of(&path)?), path)))
+            .collect::<Vec<_>>()
     };
     let skill_files =
-        [described("skills", &|path| path.ends_with("SKILL.md")), described("commands", &|_| true)].concat();
-    let skills = skill_files.into_iter().filter_map(|(fields, path)| skill(&fields, path, &settings, usage)).collect();
+        [described("skills", &|path| path.ends_with("SKILL.md")), described("commands", &|_| true)]
+            .concat();
+    let skills = skill_files
+        .into_iter()
+        .filter_map(|(fields, path)| skill(&fields, path, &settings, usage))
+        .collect();
     let subagents = described("agents", &|_| true)
         .into_iter()
         .filter_map(|(fields, path)| subagent(&fields, path, &settings, usage))
@@ -108,21 +128,33 @@ pub fn read(project: &Path, usage: &Usage) -> Setup {
     let instructions = instructions(project, &mut text_of);
     Setup {
         hooks_on_edit: hooks_on_edit(&settings, project),
-        has_guards: settings.hooks().iter().any(|(_, hook)| hook.is_ours() && hook.event == "PreToolUse"),
+        has_guards: settings
+            .hooks()
+            .iter()
+            .any(|(_, hook)| hook.is_ours() && hook.event == "PreToolUse"),
         has_compact_instructions: instructions
             .iter()
             .any(|(_, text)| text.to_lowercase().lines().any(is_about_compaction)),
         instructions: instructions.into_iter().map(|(file, _)| file).collect(),
         skills,
-        skill_budget_tokens: (setting("/skillListingBudgetFraction").and_then(Value::as_f64).unwrap_or(0.01)
+        skill_budget_tokens: (setting("/skillListingBudgetFraction")
+            .and_then(Value::as_f64)
+            .unwrap_or(0.01)
             * assumed_window as f64) as u64,
         subagents,
         subagent_budget_tokens: SUBAGENT_BUDGET_TOKENS,
         mcp_servers: mcp_servers(project, setting("/disabledMcpjsonServers"), usage),
-        settings: SETTINGS.into_iter().filter_map(|name| Some((name, setting(&format!("/{name}"))?.clone()))).collect(),
+        settings: SETTINGS
+            .into_iter()
+            .filter_map(|name| Some((name, setting(&format!("/{name}"))?.clone())))
+            .collect(),
         setting_files: SETTINGS
             .into_iter()
-            .filter_map(|name| settings.source_of(&format!("/{name}")).map(|it| (name, (it.path.clone(), it.origin))))
+            .filter_map(|name| {
+                settings
+                    .source_of(&format!("/{name}"))
+                    .map(|it| (name, (it.path.clone(), it.origin)))
+            })
             .collect(),
         assumed_window,
         problems,
@@ -133,10 +165,12 @@ fn hooks_on_edit(settings: &Settings, project: &Path) -> Vec<EditHook> {
     let (mut found, mut distinct) = (Vec::new(), HashSet::new());
     for (source, hook) in settings.hooks() {
         // The client runs equal entries once.
-        if !hook.fires_on("Edit") || !distinct.insert((hook.event.clone(), hook.entry.to_string())) {
+        if !hook.fires_on("Edit") || !distinct.insert((hook.event.clone(), hook.entry.to_string()))
+        {
             continue;
         }
-        let replaced_by = source.replacing_command().filter(|_| hook.asks_ollama_after_edits(project));
+        let replaced_by =
+            source.replacing_command().filter(|_| hook.asks_ollama_after_edits(project));
         found.push(EditHook {
             command: short_command(&hook.command()),
             calls_a_model: !hook.is_ours() && hook.calls_a_model(project),
@@ -150,7 +184,11 @@ fn hooks_on_edit(settings: &Settings, project: &Path) -> Vec<EditHook> {
 
 impl Setup {
     pub fn instruction_tokens(&self) -> u64 {
-        self.instructions.iter().filter(|file| file.always_loaded).map(|file| file.estimated_tokens).sum()
+        self.instructions
+            .iter()
+            .filter(|file| file.always_loaded)
+            .map(|file| file.estimated_tokens)
+            .sum()
     }
 }
 
@@ -180,26 +218,46 @@ fn markdown_in(folder: &Path) -> Vec<PathBuf> {
 /// The top-level keys between two `---` lines, each with all the text up to the next.
 fn front_matter(text: &str) -> BTreeMap<String, String> {
     let mut fields: Vec<(String, String)> = Vec::new();
-    for line in text.lines().skip(1).take_while(|line| text.starts_with("---") && line.trim_end() != "---") {
-        match (line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-'])), fields.last_mut()) {
+    for line in
+        text.lines().skip(1).take_while(|line| text.starts_with("---") && line.trim_end() != "---")
+    {
+        match (
+            line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-'])),
+            fields.last_mut(),
+        ) {
             (Some((key, value)), _) => fields.push((key.to_owned(), value.to_owned())),
             (None, Some((_, value))) => *value += &format!(" {line}"),
             (None, None) => {}
         }
     }
-    fields.into_iter().map(|(key, value)| (key, plain(value.trim_matches([' ', '"', '\'', '>', '|'])))).collect()
+    fields
+        .into_iter()
+        .map(|(key, value)| (key, plain(value.trim_matches([' ', '"', '\'', '>', '|']))))
+        .collect()
 }
 
-fn skill(fields: &BTreeMap<String, String>, path: PathBuf, settings: &Settings, usage: &Usage) -> Option<Listed> {
+fn skill(
+    fields: &BTreeMap<String, String>,
+    path: PathBuf,
+    settings: &Settings,
+    usage: &Usage,
+) -> Option<Listed> {
     const MAX_DESCRIPTION_CHARS: usize = 1_536;
     let named_by = if path.ends_with("SKILL.md") { path.parent()? } else { &path };
-    let name = fields.get("name").cloned().unwrap_or(plain(&named_by.file_stem()?.to_string_lossy()));
-    let description: usize =
-        ["description", "when_to_use"].iter().filter_map(|key| fields.get(*key)).map(|text| text.chars().count()).sum();
+    let name =
+        fields.get("name").cloned().unwrap_or(plain(&named_by.file_stem()?.to_string_lossy()));
+    let description: usize = ["description", "when_to_use"]
+        .iter()
+        .filter_map(|key| fields.get(*key))
+        .map(|text| text.chars().count())
+        .sum();
     let is_from_plugin = settings.is_in_plugin(&path);
-    let overridden = if is_from_plugin { None } else { settings.get(&format!("/skillOverrides/{name}")) };
+    let overridden =
+        if is_from_plugin { None } else { settings.get(&format!("/skillOverrides/{name}")) };
     let characters = match overridden.and_then(Value::as_str) {
-        _ if fields.get("disable-model-invocation").is_some_and(|value| value == "true") => return None,
+        _ if fields.get("disable-model-invocation").is_some_and(|value| value == "true") => {
+            return None;
+        }
         Some("off" | "user-invocable-only") => return None,
         Some("name-only") => name.len(),
         _ => name.len() + description.min(MAX_DESCRIPTION_CHARS),
@@ -215,7 +273,12 @@ fn skill(fields: &BTreeMap<String, String>, path: PathBuf, settings: &Settings, 
     })
 }
 
-fn subagent(fields: &BTreeMap<String, String>, path: PathBuf, settings: &Settings, usage: &Usage) -> Option<Listed> {
+fn subagent(
+    fields: &BTreeMap<String, String>,
+    path: PathBuf,
+    settings: &Settings,
+    usage: &Usage,
+) -> Option<Listed> {
     let name = fields.get("name")?.clone();
     let only_reads = |tools: &String| {
         tools
@@ -234,15 +297,21 @@ fn subagent(fields: &BTreeMap<String, String>, path: PathBuf, settings: &Setting
 }
 
 /// CLAUDE.md at each level, the rules, and all that they import, each with its text.
-fn instructions(project: &Path, text_of: &mut dyn FnMut(&Path) -> Option<String>) -> Vec<(Instructions, String)> {
-    let levels = project
-        .ancestors()
-        .flat_map(|folder| ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].map(|name| folder.join(name)));
+fn instructions(
+    project: &Path,
+    text_of: &mut dyn FnMut(&Path) -> Option<String>,
+) -> Vec<(Instructions, String)> {
+    let levels = project.ancestors().flat_map(|folder| {
+        ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"].map(|name| folder.join(name))
+    });
     let rules = [project.join(".claude/rules"), client::config_folder().join("rules")]
         .into_iter()
         .flat_map(|folder| markdown_in(&folder));
-    let mut pending: std::collections::VecDeque<_> =
-        levels.chain([client::config_folder().join("CLAUDE.md")]).chain(rules).map(|path| (path, 0, true)).collect();
+    let mut pending: std::collections::VecDeque<_> = levels
+        .chain([client::config_folder().join("CLAUDE.md")])
+        .chain(rules)
+        .map(|path| (path, 0, true))
+        .collect();
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     while let Some((path, depth, is_always)) = pending.pop_front() {
         let Some(text) = path
@@ -262,33 +331,63 @@ fn instructions(project: &Path, text_of: &mut dyn FnMut(&Path) -> Option<String>
             .filter_map(|word| word.strip_prefix('@'))
             .filter(|_| depth < MAX_IMPORT_DEPTH);
         let resolve = |name: &str| {
-            name.strip_prefix("~/").map_or_else(|| path.with_file_name(name), |rest| client::home().join(rest))
+            name.strip_prefix("~/")
+                .map_or_else(|| path.with_file_name(name), |rest| client::home().join(rest))
         };
-        pending.extend(imports.map(|name| (resolve(name.trim_end_matches(['.', ',', ')'])), depth + 1, always_loaded)));
-        found.push((Instructions { estimated_tokens: tokens(text.chars().count() as u64), path, always_loaded }, text));
+        pending.extend(imports.map(|name| {
+            (resolve(name.trim_end_matches(['.', ',', ')'])), depth + 1, always_loaded)
+        }));
+        found.push((
+            Instructions {
+                estimated_tokens: tokens(text.chars().count() as u64),
+                path,
+                always_loaded,
+            },
+            text,
+        ));
     }
     found
 }
 
 fn mcp_servers(project: &Path, disabled: Option<&Value>, usage: &Usage) -> Vec<McpServer> {
     let json = |path: PathBuf| {
-        serde_json::from_slice::<Value>(crate::text::without_mark(&std::fs::read(path).unwrap_or_default()))
-            .unwrap_or_default()
+        serde_json::from_slice::<Value>(crate::text::without_mark(
+            &std::fs::read(path).unwrap_or_default(),
+        ))
+        .unwrap_or_default()
     };
-    let folder = crate::config::environment::variable("CLAUDE_CONFIG_DIR").map_or_else(client::home, PathBuf::from);
+    let folder = crate::config::environment::variable("CLAUDE_CONFIG_DIR")
+        .map_or_else(client::home, PathBuf::from);
     let (shared, own) = (json(project.join(".mcp.json")), json(folder.join(".claude.json")));
-    let lists =
-        [&shared["mcpServers"], &own["mcpServers"], &own["projects"][&*project.to_string_lossy()]["mcpServers"]];
+    let lists = [
+        &shared["mcpServers"],
+        &own["mcpServers"],
+        &own["projects"][&*project.to_string_lossy()]["mcpServers"],
+    ];
     let is_on = |name: &&String| {
-        !disabled.and_then(Value::as_array).is_some_and(|list| list.iter().any(|entry| entry == *name))
+        !disabled
+            .and_then(Value::as_array)
+            .is_some_and(|list| list.iter().any(|entry| entry == *name))
     };
-    let names: std::collections::BTreeSet<_> =
-        lists.into_iter().filter_map(Value::as_object).flat_map(|servers| servers.keys()).filter(is_on).collect();
+    let names: std::collections::BTreeSet<_> = lists
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(|servers| servers.keys())
+        .filter(is_on)
+        .collect();
     let server = |name: &String| {
-        let prefix = format!("mcp__{}__", name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"));
+        let prefix = format!(
+            "mcp__{}__",
+            name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+        );
         McpServer {
             name: plain(name),
-            calls: usage.tools.iter().filter(|tool| tool.name.starts_with(&prefix)).map(|tool| tool.calls).sum(),
+            calls: usage
+                .tools
+                .iter()
+                .filter(|tool| tool.name.starts_with(&prefix))
+                .map(|tool| tool.calls)
+                .sum(),
         }
     };
     names.into_iter().map(server).collect()

@@ -28,7 +28,8 @@ pub struct Transcript {
     pub agent_type: Option<String>,
 }
 
-/// The transcripts of a project or of all, the oldest first, so that a resumed session's copies count as copies.
+/// The transcripts of a project or of all, the oldest first, so that a resumed session's copies
+/// count as copies.
 pub fn find(project: Option<&Path>, since: Option<f64>) -> Vec<Transcript> {
     let folders = fs::read_dir(client::config_folder().join("projects"))
         .into_iter()
@@ -41,12 +42,17 @@ pub fn find(project: Option<&Path>, since: Option<f64>) -> Vec<Transcript> {
             continue;
         }
         for file in ignore::WalkBuilder::new(&folder).standard_filters(false).build().flatten() {
-            if !is_transcript(file.path()) || project.is_some_and(|project| !belongs(file.path(), &folder, project)) {
+            if !is_transcript(file.path())
+                || project.is_some_and(|project| !belongs(file.path(), &folder, project))
+            {
                 continue;
             }
             let time = state::now() - state::age(file.path()).unwrap_or_default().as_secs_f64();
-            let session =
-                file.path().strip_prefix(&folder).ok().and_then(|below| Path::new(below.iter().next()?).file_stem());
+            let session = file
+                .path()
+                .strip_prefix(&folder)
+                .ok()
+                .and_then(|below| Path::new(below.iter().next()?).file_stem());
             let transcript = Transcript {
                 index: 0,
                 folder_name: name_of(&folder),
@@ -59,7 +65,11 @@ pub fn find(project: Option<&Path>, since: Option<f64>) -> Vec<Transcript> {
         }
     }
     found.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-    found.into_iter().enumerate().map(|(index, (_, transcript))| Transcript { index, ..transcript }).collect()
+    found
+        .into_iter()
+        .enumerate()
+        .map(|(index, (_, transcript))| Transcript { index, ..transcript })
+        .collect()
 }
 
 fn is_transcript(path: &Path) -> bool {
@@ -68,9 +78,12 @@ fn is_transcript(path: &Path) -> bool {
         && path.is_file()
 }
 
-/// The client's name for the folder of a project's transcripts, without a hash. Projects can share one.
+/// The client's name for the folder of a project's transcripts, without a hash. Projects can share
+/// one.
 fn folder_name(project: &Path) -> String {
-    let dashed = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let dashed = |unit: u16| {
+        u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from)
+    };
     project.to_string_lossy().encode_utf16().take(MAX_NAME_CHARS).map(dashed).collect()
 }
 
@@ -78,17 +91,21 @@ fn name_of(folder: &Path) -> String {
     folder.file_name().unwrap_or_default().to_string_lossy().chars().take(MAX_NAME_CHARS).collect()
 }
 
-/// A subfolder's or a worktree's name starts like the project's, but so does a neighbour's: the first row tells.
+/// A subfolder's or a worktree's name starts like the project's, but so does a neighbour's: the
+/// first row tells.
 fn belongs(transcript: &Path, folder: &Path, project: &Path) -> bool {
     if name_of(folder) == folder_name(project) {
         return true;
     }
     let Ok(file) = File::open(transcript) else { return false };
     let mut lines = BufReader::new(file.take(SLICE_BYTES)).split(b'\n').map_while(Result::ok);
-    lines.find_map(|line| Row::parse(&line)?.cwd).is_some_and(|cwd| Path::new(&cwd).starts_with(project))
+    lines
+        .find_map(|line| Row::parse(&line)?.cwd)
+        .is_some_and(|cwd| Path::new(&cwd).starts_with(project))
 }
 
-/// False in another project that shares the transcripts' folder. `None` elsewhere, where any agent may have gone.
+/// False in another project that shares the transcripts' folder. `None` elsewhere, where any agent
+/// may have gone.
 fn is_in_project(cwd: &Path, project: &Path, shared_name: &str) -> Option<bool> {
     if cwd.starts_with(project) {
         return Some(true);
@@ -97,14 +114,20 @@ fn is_in_project(cwd: &Path, project: &Path, shared_name: &str) -> Option<bool> 
 }
 
 fn agent_type(transcript: &Path) -> String {
-    let meta: serde_json::Value =
-        serde_json::from_slice(&crate::files::read(&transcript.with_extension("meta.json")).unwrap_or_default())
-            .unwrap_or_default();
+    let meta: serde_json::Value = serde_json::from_slice(
+        &crate::files::read(&transcript.with_extension("meta.json")).unwrap_or_default(),
+    )
+    .unwrap_or_default();
     meta["agentType"].as_str().unwrap_or("subagent").to_owned()
 }
 
-/// Passes on every entry, or those of one project, in the order of the transcripts and of their rows.
-pub fn stream(transcripts: &[Transcript], project: Option<&Path>, mut add: impl FnMut(&Transcript, Entry)) {
+/// Passes on every entry, or those of one project, in the order of the transcripts and of their
+/// rows.
+pub fn stream(
+    transcripts: &[Transcript],
+    project: Option<&Path>,
+    mut add: impl FnMut(&Transcript, Entry),
+) {
     let slices = transcripts.iter().flat_map(|transcript| {
         (0..transcript.size).step_by(SLICE_BYTES as usize).map(move |start| (transcript, start))
     });
@@ -120,14 +143,16 @@ pub fn stream(transcripts: &[Transcript], project: Option<&Path>, mut add: impl 
         let parsed: Vec<_> = batch
             .par_iter()
             .map(|(transcript, start)| {
-                read_slice(&transcript.path, *start).unwrap_or_else(|_| vec![Entry::Fault(Fault::Unreadable)])
+                read_slice(&transcript.path, *start)
+                    .unwrap_or_else(|_| vec![Entry::Fault(Fault::Unreadable)])
             })
             .collect();
         for ((transcript, start), entries) in batch.iter().zip(parsed) {
             is_own |= *start == 0;
             for entry in entries {
                 if let (Entry::Folder(cwd), Some(project)) = (&entry, project) {
-                    is_own = is_in_project(Path::new(cwd), project, &transcript.folder_name).unwrap_or(is_own);
+                    is_own = is_in_project(Path::new(cwd), project, &transcript.folder_name)
+                        .unwrap_or(is_own);
                 }
                 if is_own {
                     add(transcript, entry);

@@ -8,7 +8,9 @@ use jiff::tz::TimeZone;
 
 use super::entry::{Action, Call, Entry, Event, Fault, ReadRange};
 use super::sources::Transcript;
-use super::usage::{Comparison, Consumer, HookUse, LARGE_OUTPUT_TOKENS, LARGE_READ_TOKENS, Totals, Usage, tokens};
+use super::usage::{
+    Comparison, Consumer, HookUse, LARGE_OUTPUT_TOKENS, LARGE_READ_TOKENS, Totals, Usage, tokens,
+};
 use crate::client::transcript;
 use crate::install::history::Install;
 use crate::text::plain;
@@ -80,13 +82,16 @@ impl Tally {
             Entry::Fault(Fault::Unknown) => self.usage.rows.unknown += 1,
             Entry::Fault(Fault::Unreadable) => self.usage.rows.unreadable += 1,
             Entry::Fault(Fault::Oversized) => self.usage.rows.oversized += 1,
-            Entry::Event { time, .. } if self.since.is_some_and(|since| time.is_none_or(|time| time < since)) => {}
+            Entry::Event { time, .. }
+                if self.since.is_some_and(|since| time.is_none_or(|time| time < since)) => {}
             Entry::Event { id, time, event } => {
                 let Some(counted) = self.count(id, event) else { return };
                 let day = time
                     .and_then(|time| jiff::Timestamp::from_second(time as i64).ok())
                     .map(|time| self.zone.to_datetime(time).date());
-                let period = self.installs.partition_point(|install| time.is_some_and(|time| install.time <= time));
+                let period = self
+                    .installs
+                    .partition_point(|install| time.is_some_and(|time| install.time <= time));
                 self.context.cells.entry((day, period)).or_default().add(&counted);
             }
         }
@@ -101,10 +106,13 @@ impl Tally {
             }
             _ if id.is_some_and(|id| !self.seen.insert(id)) => return None,
             Event::Call(call) => self.call(id?, call),
-            Event::Result { call, characters, is_error } => self.result(call, tokens(characters as u64), is_error)?,
+            Event::Result { call, characters, is_error } => {
+                self.result(call, tokens(characters as u64), is_error)?
+            }
             Event::HookRun { label, milliseconds, offered } => {
                 let hook = self.hooks.entry(label.clone()).or_default();
-                (hook.runs, hook.milliseconds) = (hook.runs + 1, hook.milliseconds.saturating_add(milliseconds as u64));
+                (hook.runs, hook.milliseconds) =
+                    (hook.runs + 1, hook.milliseconds.saturating_add(milliseconds as u64));
                 self.context.offers.extend((offered > 0).then_some((label, offered as u64)));
                 Totals { hook_milliseconds: milliseconds as u64, ..none }
             }
@@ -113,7 +121,8 @@ impl Tally {
                 offers.extend(offers.is_empty().then_some((hook_name, 1)));
                 let offered: u64 = offers.iter().map(|(_, length)| length).sum();
                 for (label, length) in offers {
-                    self.hooks.entry(label).or_default().injected_characters += characters as u64 * length / offered;
+                    self.hooks.entry(label).or_default().injected_characters +=
+                        characters as u64 * length / offered;
                 }
                 Totals { hook_characters: characters as u64, ..none }
             }
@@ -197,7 +206,9 @@ impl Tally {
                         matches!(range, (None | Some(0 | 1), None));
                 }
             }
-            Action::Command { kind, .. } if tokens > LARGE_OUTPUT_TOKENS => blame(&mut self.large_outputs, &kind),
+            Action::Command { kind, .. } if tokens > LARGE_OUTPUT_TOKENS => {
+                blame(&mut self.large_outputs, &kind)
+            }
             _ => {}
         }
         let wasted_calls = u64::from(is_waste);
@@ -210,12 +221,16 @@ impl Tally {
     }
 
     fn close_transcript(&mut self) {
-        let Context { owner: Some((_, session, agent_type)), cells, .. } = std::mem::take(&mut self.context) else {
+        let Context { owner: Some((_, session, agent_type)), cells, .. } =
+            std::mem::take(&mut self.context)
+        else {
             return;
         };
         let Usage { totals, by_day, by_week, by_session, by_agent_type, .. } = &mut self.usage;
         for ((day, period), cell) in cells {
-            let named = |format: &str| day.map_or("undated".to_owned(), |day| day.strftime(format).to_string());
+            let named = |format: &str| {
+                day.map_or("undated".to_owned(), |day| day.strftime(format).to_string())
+            };
             let groups = [
                 (&mut *by_day, named("%F")),
                 (by_week, named("%G-W%V")),
@@ -235,16 +250,25 @@ impl Tally {
         let ratio = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
         let ranked = |consumers: Consumers| {
             let named = |(name, consumer): (String, Consumer)| Consumer {
-                name: plain(&Path::new(&name).strip_prefix(project).unwrap_or(Path::new(&name)).to_string_lossy()),
-                share: ratio(consumer.estimated_tokens, totals.estimated_result_tokens).unwrap_or(0.0),
+                name: plain(
+                    &Path::new(&name)
+                        .strip_prefix(project)
+                        .unwrap_or(Path::new(&name))
+                        .to_string_lossy(),
+                ),
+                share: ratio(consumer.estimated_tokens, totals.estimated_result_tokens)
+                    .unwrap_or(0.0),
                 ..consumer
             };
             let mut list: Vec<_> = consumers.into_iter().map(named).collect();
             list.sort_by(|a, b| (b.estimated_tokens, &a.name).cmp(&(a.estimated_tokens, &b.name)));
             list
         };
-        let mut hooks: Vec<_> = self.hooks.into_iter().map(|(name, hook)| HookUse { name, ..hook }).collect();
-        hooks.sort_by(|a, b| (b.injected_characters, &a.name).cmp(&(a.injected_characters, &b.name)));
+        let mut hooks: Vec<_> =
+            self.hooks.into_iter().map(|(name, hook)| HookUse { name, ..hook }).collect();
+        hooks.sort_by(|a, b| {
+            (b.injected_characters, &a.name).cmp(&(a.injected_characters, &b.name))
+        });
         let compare = |(install, pair): (Install, &[Totals])| Comparison {
             what: install.what,
             time: crate::state::local_time(install.time),

@@ -1,4 +1,5 @@
-//! What the transcripts show. Token counts of requests are the API's; those of tool results are estimates.
+//! What the transcripts show. Token counts of requests are the API's; those of tool results are
+//! estimates.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -70,10 +70,18 @@ impl Selection {
         match self.diff.as_deref() {
             // As in `--diff src`, where the word after the flag is a path.
             Some(word) if Path::new(word).exists() && !revision::exists(word) => {
-                revision::add_changes(&mut targets, "HEAD", &[&[word.into()], &self.paths[..]].concat())?;
+                revision::add_changes(
+                    &mut targets,
+                    "HEAD",
+                    &[&[word.into()], &self.paths[..]].concat(),
+                )?;
             }
             Some(word) => revision::add_changes(&mut targets, word, &self.paths)?,
-            None => self.paths.iter().filter(|path| *path != "-").for_each(|path| targets.add_path(path)),
+            None => self
+                .paths
+                .iter()
+                .filter(|path| *path != "-")
+                .for_each(|path| targets.add_path(path)),
         }
         match &self.stdin_filename {
             Some(name) if self.paths.is_empty() || self.paths.iter().any(|path| path == "-") => {
@@ -91,23 +99,31 @@ impl Selection {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (state, targets) = (State::locate()?, arguments.selection.targets()?);
     ensure!(
-        !arguments.fix || arguments.dry_run || targets.files.iter().all(|file| file.piped.is_none()),
+        !arguments.fix
+            || arguments.dry_run
+            || targets.files.iter().all(|file| file.piped.is_none()),
         "--fix cannot write to standard input; add --dry-run for the diff"
     );
-    ensure!(!arguments.dry_run || arguments.format == Format::Text, "--dry-run prints a diff, and has no other format");
+    ensure!(
+        !arguments.dry_run || arguments.format == Format::Text,
+        "--dry-run prints a diff, and has no other format"
+    );
 
     let bar = (targets.files.len() > 50)
         .then(|| progress::bar(targets.files.len(), "Parsing {wide_bar} {pos}/{len}, {eta} left"));
-    let mut scan =
-        Scan::plan(targets, &Flags { is_fixing: arguments.fix, ..arguments.selection.flags }, &state, || {
-            bar.iter().for_each(|bar| bar.inc(1))
-        })?;
+    let mut scan = Scan::plan(
+        targets,
+        &Flags { is_fixing: arguments.fix, ..arguments.selection.flags },
+        &state,
+        || bar.iter().for_each(|bar| bar.inc(1)),
+    )?;
     drop(bar);
     scan.recall();
     let mut printer = Printer::new(arguments.color);
     // One call is over soon, and its suggestions then stand with their findings.
     let has_linters = scan.groups.iter().any(|group| !group.project.config.linters.is_empty());
-    let is_long = has_linters || scan.files().map(|file| file.analysis.parts.len()).sum::<usize>() > 1;
+    let is_long =
+        has_linters || scan.files().map(|file| file.analysis.parts.len()).sum::<usize>() > 1;
     let streams = is_long && arguments.format == Format::Text && !arguments.fix;
     if streams {
         scan.files().try_for_each(|file| printer.show(&file.shown, &file.analysis.findings))?;
@@ -115,11 +131,17 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if !arguments.dry_run {
         scan.lint(&state);
     }
-    let mut is_done = consult(&mut scan, |path, findings| if streams { printer.show(path, findings) } else { Ok(()) })?;
+    let mut is_done =
+        consult(
+            &mut scan,
+            |path, findings| if streams { printer.show(path, findings) } else { Ok(()) },
+        )?;
 
     if arguments.fix && is_done {
-        let bar =
-            progress::bar(scan.steps_to_check_meanings(), "{spinner} Checking the translations {wide_bar} {percent}%");
+        let bar = progress::bar(
+            scan.steps_to_check_meanings(),
+            "{spinner} Checking the translations {wide_bar} {percent}%",
+        );
         is_done = progress::interruptible(scan.check_meanings(|| bar.inc(1)))?.is_some();
     }
     let (mut diff, mut run) = (Vec::new(), None);
@@ -131,7 +153,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     // Said first, so that a closed pipe cannot keep it from being said.
     if let Some(run) = run {
         let files = count(run.files().count(), "file");
-        console::note(&format!("changed {files}; `codeanalyze undo {}` puts the originals back", run.id));
+        console::note(&format!(
+            "changed {files}; `codeanalyze undo {}` puts the originals back",
+            run.id
+        ));
     }
     let mut report = scan.into_report();
     if matches!(arguments.format, Format::Sarif | Format::Github) {
@@ -139,7 +164,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     match arguments.format {
         Format::Text if arguments.dry_run => console::print_diff(&diff)?,
-        Format::Text => report.files.iter().try_for_each(|file| printer.show(&file.path, &file.findings))?,
+        Format::Text => {
+            report.files.iter().try_for_each(|file| printer.show(&file.path, &file.findings))?
+        }
         Format::Json => console::print_json(&report::json::document(&report))?,
         Format::Sarif => console::print_json(&report::sarif::document(&report))?,
         Format::Github => console::print_lines(report::github::lines(&report))?,
@@ -156,13 +183,21 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 /// Asks each project's model, and passes on each file as it is completed. False after Ctrl-C.
-fn consult(scan: &mut Scan, mut completed: impl FnMut(&str, &[Finding]) -> io::Result<()>) -> Result<bool> {
-    let costs: Vec<_> = scan.files().flat_map(|file| &file.analysis.parts).map(|part| part.cost).collect();
+fn consult(
+    scan: &mut Scan,
+    mut completed: impl FnMut(&str, &[Finding]) -> io::Result<()>,
+) -> Result<bool> {
+    let costs: Vec<_> =
+        scan.files().flat_map(|file| &file.analysis.parts).map(|part| part.cost).collect();
     if costs.is_empty() {
         return Ok(true);
     }
     let has_work = |group: &&Group| group.files.iter().any(|file| !file.analysis.parts.is_empty());
-    scan.groups.iter().filter(has_work).flat_map(|group| &group.model).try_for_each(progress::offer_download)?;
+    scan.groups
+        .iter()
+        .filter(has_work)
+        .flat_map(|group| &group.model)
+        .try_for_each(progress::offer_download)?;
     let template = if costs.len() > 1 {
         "{spinner} Asking {msg} {wide_bar} {percent}%, {eta} left"
     } else {
@@ -171,7 +206,10 @@ fn consult(scan: &mut Scan, mut completed: impl FnMut(&str, &[Finding]) -> io::R
     let bar = progress::bar(costs.iter().sum(), template);
     let (printing_failed, mut printed) = (tokio_util::sync::CancellationToken::new(), Ok(()));
     let ask_all = async {
-        for (model, files) in scan.groups.iter_mut().filter_map(|group| Some((group.model.as_ref()?, &mut group.files)))
+        for (model, files) in scan
+            .groups
+            .iter_mut()
+            .filter_map(|group| Some((group.model.as_ref()?, &mut group.files)))
         {
             bar.set_message(crate::text::plain(&model.name));
             let (paths, mut analyses): (Vec<_>, Vec<_>) =
@@ -179,7 +217,9 @@ fn consult(scan: &mut Scan, mut completed: impl FnMut(&str, &[Finding]) -> io::R
             let observe = |call: pipeline::Call| {
                 bar.inc(call.cost as u64);
                 if let Err(error) = bar.suspend(|| {
-                    call.completed.iter().try_for_each(|(index, it)| completed(paths[*index], &it.findings))
+                    call.completed
+                        .iter()
+                        .try_for_each(|(index, it)| completed(paths[*index], &it.findings))
                 }) {
                     printed = Err(error);
                     printing_failed.cancel();
@@ -198,7 +238,12 @@ fn start_paths_at_checkout(report: &mut Report) -> io::Result<()> {
     let here = std::env::current_dir()?;
     let Some(top) = root::checkout(&here) else { return Ok(()) };
     for path in report.paths_mut() {
-        if let Some(below) = Path::new(path).canonicalize().ok().as_ref().and_then(|file| file.strip_prefix(top).ok()) {
+        if let Some(below) = Path::new(path)
+            .canonicalize()
+            .ok()
+            .as_ref()
+            .and_then(|file| file.strip_prefix(top).ok())
+        {
             *path = below.to_string_lossy().into_owned();
         }
     }
@@ -206,8 +251,12 @@ fn start_paths_at_checkout(report: &mut Report) -> io::Result<()> {
 }
 
 fn conclude(report: &Report, format: Format) {
-    let gaps: Vec<_> =
-        report.skipped.iter().filter(|gap| format == Format::Text || gap.is_failure()).cloned().collect();
+    let gaps: Vec<_> = report
+        .skipped
+        .iter()
+        .filter(|gap| format == Format::Text || gap.is_failure())
+        .cloned()
+        .collect();
     report::text::gaps(&gaps).iter().for_each(|line| console::note(line));
     if format == Format::Text && io::stderr().is_terminal() {
         let _ = writeln!(io::stderr(), "{}", report::text::total(report));
@@ -230,16 +279,23 @@ impl Printer {
             clap::ColorChoice::Never => anstream::ColorChoice::Never,
         };
         let with_source = io::stdout().is_terminal() || color == clap::ColorChoice::Always;
-        Self { out: anstream::AutoStream::new(io::stdout(), choice), with_source, shown: HashSet::new() }
+        Self {
+            out: anstream::AutoStream::new(io::stdout(), choice),
+            with_source,
+            shown: HashSet::new(),
+        }
     }
 
     fn show(&mut self, path: &str, findings: &[Finding]) -> io::Result<()> {
         let mut text = String::new();
         for finding in findings {
-            let entry = |suggestion| (path.to_owned(), finding.span.start, finding.key.clone(), suggestion);
+            let entry =
+                |suggestion| (path.to_owned(), finding.span.start, finding.key.clone(), suggestion);
             if self.shown.insert(entry(finding.suggestion.clone())) {
                 text += &match finding.rule.source() {
-                    Source::Parser if finding.suggestion.is_some() && !self.shown.insert(entry(None)) => {
+                    Source::Parser
+                        if finding.suggestion.is_some() && !self.shown.insert(entry(None)) =>
+                    {
                         report::text::suggestion(path, finding)
                     }
                     _ if self.with_source => report::text::diagnostic(path, finding),

@@ -39,7 +39,14 @@ fn moment(text: &str) -> Result<f64, &'static str> {
                 .timestamp(),
         )
     };
-    let ago = || Some(jiff::ZonedDateTime::now().checked_sub(text.parse::<jiff::Span>().ok()?.abs()).ok()?.timestamp());
+    let ago = || {
+        Some(
+            jiff::ZonedDateTime::now()
+                .checked_sub(text.parse::<jiff::Span>().ok()?.abs())
+                .ok()?
+                .timestamp(),
+        )
+    };
     instant()
         .or_else(local)
         .or_else(ago)
@@ -48,13 +55,22 @@ fn moment(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let audit = audit::run(&client::project_folder()?, arguments.all, arguments.since, State::locate().ok().as_ref());
+    let audit = audit::run(
+        &client::project_folder()?,
+        arguments.all,
+        arguments.since,
+        State::locate().ok().as_ref(),
+    );
     if let Some(path) = &arguments.html {
         files::replace(path, audit::page::render(&audit)?.as_bytes())
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     audit.setup.problems.iter().for_each(|problem| console::note(problem));
-    Ok(if arguments.format == Format::Json { console::print_json(&audit) } else { console::print(&screen(&audit)) }?)
+    Ok(if arguments.format == Format::Json {
+        console::print_json(&audit)
+    } else {
+        console::print(&screen(&audit))
+    }?)
 }
 
 fn screen(audit: &Audit) -> String {
@@ -90,10 +106,12 @@ fn screen(audit: &Audit) -> String {
     }
     lines.extend(usage.installs.last().and_then(comparison));
     lines.extend(
-        (!audit.changes.is_empty()).then(|| "\nWhat would save most (~ marks an estimate, in tokens):".to_owned()),
+        (!audit.changes.is_empty())
+            .then(|| "\nWhat would save most (~ marks an estimate, in tokens):".to_owned()),
     );
     for change in audit.changes.iter().take(SHOWN_CHANGES) {
-        let saving = change.estimated_tokens.map_or("?".to_owned(), |tokens| format!("~{}", brief(tokens)));
+        let saving =
+            change.estimated_tokens.map_or("?".to_owned(), |tokens| format!("~{}", brief(tokens)));
         lines.push(format!(
             "{saving:>7}  {}\n{:9}{}",
             shorten(&plain(&change.problem), 140),
@@ -109,10 +127,11 @@ fn screen(audit: &Audit) -> String {
             .map(|more| format!("{} more are in --format json and --html.", more + 1)),
     );
     let Rows { unknown, unreadable, oversized } = usage.rows;
-    lines.extend(
-        (unknown + unreadable + oversized > 0)
-            .then(|| format!("Rows left out: {unknown} unknown, {unreadable} unreadable, {oversized} over 16 MB.")),
-    );
+    lines.extend((unknown + unreadable + oversized > 0).then(|| {
+        format!(
+            "Rows left out: {unknown} unknown, {unreadable} unreadable, {oversized} over 16 MB."
+        )
+    }));
     lines.join("\n")
 }
 

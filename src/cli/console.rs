@@ -27,14 +27,17 @@ pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
     writeln!(io::stdout(), "{}", inert_json(&serde_json::to_string_pretty(value)?))
 }
 
-/// Prints a diff: into a pipe byte for byte, so that it applies, unless that could steer whatever shows it.
+/// Prints a diff: into a pipe byte for byte, so that it applies, unless that could steer whatever
+/// shows it.
 pub fn print_diff(diff: &[u8]) -> io::Result<()> {
     if io::stdout().is_terminal() {
         return print(&String::from_utf8_lossy(diff));
     }
     let harmless = crate::fix::harmless(diff);
     if harmless != diff {
-        note("this diff will not apply: control codes on or next to a changed line are shown as \u{FFFD}");
+        note(
+            "this diff will not apply: control codes on or next to a changed line are shown as \u{FFFD}",
+        );
     }
     io::stdout().write_all(&harmless)
 }
@@ -56,10 +59,20 @@ pub fn confirm(question: &str) -> bool {
 /// Rows of cells in columns: the first to the left, the others to the right.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|cell| cell.chars().count())
+            .max()
+            .unwrap_or(0)
     };
     let cell = |(column, cell): (usize, &String)| {
-        if column == 0 { format!("{cell:<0$}", width(0)) } else { format!("  {cell:>0$}", width(column)) }
+        if column == 0 {
+            format!("{cell:<0$}", width(0))
+        } else {
+            format!("  {cell:>0$}", width(column))
+        }
     };
-    rows.iter().map(|row| format!("{}\n", row.iter().enumerate().map(cell).collect::<String>().trim_end())).collect()
+    rows.iter()
+        .map(|row| format!("{}\n", row.iter().enumerate().map(cell).collect::<String>().trim_end()))
+        .collect()
 }

@@ -53,15 +53,14 @@ struct Run {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (project, state) = (super::project_here()?, State::locate()?);
-    let mut cases =
-        cases::in_folder(&arguments.cases.clone().unwrap_or(project.root.join(REPOSITORY_FOLDER).join("cases")))?;
+    let mut cases = cases::in_folder(
+        &arguments.cases.clone().unwrap_or(project.root.join(REPOSITORY_FOLDER).join("cases")),
+    )?;
     if arguments.cases.is_none() {
         let is_english = project.config.target_language == HumanLanguage::English;
-        cases.extend(
-            cases::bundled()?
-                .into_iter()
-                .filter(|case| is_english || !matches!(case.check, Check::Translate | Check::Docstring)),
-        );
+        cases.extend(cases::bundled()?.into_iter().filter(|case| {
+            is_english || !matches!(case.check, Check::Translate | Check::Docstring)
+        }));
     }
     cases.retain(|case| arguments.only.is_empty() || arguments.only.contains(&case.check));
     ensure!(!cases.is_empty(), "there is no case to run");
@@ -70,29 +69,51 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let checks = score::by_check(&outcomes(&cases, &project.config, None)?, 0.0);
         runs.push(Run { model: None, prompts: None, threshold: None, checks, saved: None });
     }
-    let names = if arguments.model.is_empty() { vec![project.config.model.clone()] } else { arguments.model.clone() };
-    let folders =
-        if arguments.prompts.is_empty() { vec![None] } else { arguments.prompts.iter().cloned().map(Some).collect() };
-    for (name, prompts) in
-        names.iter().flat_map(|name| folders.iter().map(move |folder| (name, folder))).filter(|_| !arguments.no_model)
+    let names = if arguments.model.is_empty() {
+        vec![project.config.model.clone()]
+    } else {
+        arguments.model.clone()
+    };
+    let folders = if arguments.prompts.is_empty() {
+        vec![None]
+    } else {
+        arguments.prompts.iter().cloned().map(Some).collect()
+    };
+    for (name, prompts) in names
+        .iter()
+        .flat_map(|name| folders.iter().map(move |folder| (name, folder)))
+        .filter(|_| !arguments.no_model)
     {
         ensure!(
             prompts.as_ref().is_none_or(|folder| folder.is_dir()),
             "{} is not a folder",
             prompts.clone().unwrap_or_default().display()
         );
-        let config = project.config.clone().with_flags(&Flags { model: Some(name.clone()), ..Flags::default() });
-        let mut model = Model::new(&config, &prompts.clone().unwrap_or(project.prompt_folder()), &state)?;
+        let config = project
+            .config
+            .clone()
+            .with_flags(&Flags { model: Some(name.clone()), ..Flags::default() });
+        let mut model =
+            Model::new(&config, &prompts.clone().unwrap_or(project.prompt_folder()), &state)?;
         let in_use = model.threshold;
         (model.cache, model.calibration, model.threshold) =
             (None, None, if arguments.save { LOWEST_THRESHOLD } else { in_use });
         progress::offer_download(&model)?;
         let outcomes = outcomes(&cases, &config, Some(&model))?;
         let saved = arguments.save.then(|| score::calibrate(&outcomes));
-        saved.iter().try_for_each(|saved| model.save_calibration(&state, saved)).context("cannot save the result")?;
+        saved
+            .iter()
+            .try_for_each(|saved| model.save_calibration(&state, saved))
+            .context("cannot save the result")?;
         let threshold = saved.as_ref().map_or(in_use, |saved| saved.threshold);
         let checks = score::by_check(&outcomes, threshold);
-        runs.push(Run { model: Some(model.name), prompts: prompts.clone(), threshold: Some(threshold), checks, saved });
+        runs.push(Run {
+            model: Some(model.name),
+            prompts: prompts.clone(),
+            threshold: Some(threshold),
+            checks,
+            saved,
+        });
     }
     Ok(if arguments.format == Format::Json {
         console::print_json(&serde_json::json!({"runs": runs}))
@@ -101,7 +122,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }?)
 }
 
-fn outcomes<'a>(cases: &'a [Case], config: &Config, model: Option<&Model>) -> Result<Vec<Outcome<'a>>> {
+fn outcomes<'a>(
+    cases: &'a [Case],
+    config: &Config,
+    model: Option<&Model>,
+) -> Result<Vec<Outcome<'a>>> {
     let bar = progress::bar(cases.len(), "{spinner} Evaluating {wide_bar} {pos}/{len}, {eta} left");
     let all = async {
         let mut outcomes = Vec::new();
@@ -119,34 +144,48 @@ fn render(runs: &[Run]) -> String {
         [label.to_owned()].into_iter().chain(runs.iter().map(cell)).collect::<Vec<_>>()
     };
     let mut rows = vec![row("", &|run| run.model.clone().unwrap_or("no model".to_owned()))];
+    rows.extend(runs[0].prompts.is_some().then(|| {
+        row("prompts", &|run| run.prompts.clone().unwrap_or_default().display().to_string())
+    }));
     rows.extend(
         runs[0]
-            .prompts
+            .threshold
             .is_some()
-            .then(|| row("prompts", &|run| run.prompts.clone().unwrap_or_default().display().to_string())),
-    );
-    rows.extend(
-        runs[0].threshold.is_some().then(|| row("threshold", &|run| run.threshold.unwrap_or_default().to_string())),
+            .then(|| row("threshold", &|run| run.threshold.unwrap_or_default().to_string())),
     );
     for (check, Score { faulty, correct, .. }) in &runs[0].checks {
-        let mut add =
-            |label: &str, cell: &dyn Fn(&Score) -> String| rows.push(row(label, &|run| cell(&run.checks[check])));
+        let mut add = |label: &str, cell: &dyn Fn(&Score) -> String| {
+            rows.push(row(label, &|run| cell(&run.checks[check])))
+        };
         add(&format!("{check}: {faulty} faulty, {correct} correct"), &|_| String::new());
-        add("  parser: found / false alarms", &|it| format!("{} / {}", it.parser.found, it.parser.false_alarms));
+        add("  parser: found / false alarms", &|it| {
+            format!("{} / {}", it.parser.found, it.parser.false_alarms)
+        });
         if runs[0].model.is_some() {
             match check {
-                Check::Translate | Check::Docstring => add("  model: wrote well", &|it| it.model.found.to_string()),
+                Check::Translate | Check::Docstring => {
+                    add("  model: wrote well", &|it| it.model.found.to_string())
+                }
                 _ => add("  model: found / false alarms", &|it| {
                     format!("{} / {}", it.model.found, it.model.false_alarms)
                 }),
             }
-            add("  calls / unusable answers", &|it| format!("{} / {}", it.calls + it.failed_calls, it.failed_calls));
-            add("  tokens in (estimate) / out", &|it| format!("{} / {}", it.prompt_tokens, it.answer_tokens));
+            add("  calls / unusable answers", &|it| {
+                format!("{} / {}", it.calls + it.failed_calls, it.failed_calls)
+            });
+            add("  tokens in (estimate) / out", &|it| {
+                format!("{} / {}", it.prompt_tokens, it.answer_tokens)
+            });
             add("  seconds", &|it| format!("{:.1}", it.seconds));
         }
     }
     let off = |run: &Run| {
-        run.saved.iter().flat_map(|saved| &saved.off).map(|check| check.name()).collect::<Vec<_>>().join(",")
+        run.saved
+            .iter()
+            .flat_map(|saved| &saved.off)
+            .map(|check| check.name())
+            .collect::<Vec<_>>()
+            .join(",")
     };
     rows.extend(runs[0].saved.is_some().then(|| {
         row("saved; switched off for the model", &|run| {

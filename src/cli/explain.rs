@@ -23,7 +23,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn page(rule: &Rule) -> String {
     let severity = if rule.is_serious() { "serious" } else { "minor" };
-    let languages = if rule.languages.is_empty() { "any".to_owned() } else { rule.languages.replace(' ', ", ") };
+    let languages = if rule.languages.is_empty() {
+        "any".to_owned()
+    } else {
+        rule.languages.replace(' ', ", ")
+    };
     format!("{}\nCheck: {} ({severity})\nLanguages: {languages}\n", rule.page, rule.check)
 }
 

@@ -14,7 +14,8 @@ use crate::{files, guard, hook, platform};
 pub fn run(wait: bool) -> ExitCode {
     if io::stdin().is_terminal() {
         super::console::note(
-            "`hook` reads a Claude Code event from standard input; `codeanalyze install` sets that up",
+            "`hook` reads a Claude Code event from standard input; `codeanalyze install` sets \
+             that up",
         );
     } else {
         let _ = std::panic::catch_unwind(|| answer(wait));
@@ -22,7 +23,8 @@ pub fn run(wait: bool) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Whether a faulty command line with the word `hook` comes from the client, and not from someone with such a folder.
+/// Whether a faulty command line with the word `hook` comes from the client, and not from someone
+/// with such a folder.
 pub fn is_meant(reads_as_a_call: bool) -> bool {
     (reads_as_a_call && !Path::new("hook").exists()) || is_event_waiting()
 }
@@ -35,14 +37,21 @@ fn is_event_waiting() -> bool {
     }
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        sender.send(io::stdin().lock().fill_buf().is_ok_and(|bytes| bytes.trim_ascii_start().starts_with(b"{")))
+        sender.send(
+            io::stdin()
+                .lock()
+                .fill_buf()
+                .is_ok_and(|bytes| bytes.trim_ascii_start().starts_with(b"{")),
+        )
     });
     receiver.recv_timeout(PATIENCE).unwrap_or(false)
 }
 
 fn answer(wait: bool) -> Option<()> {
     let bytes = files::read_limited(io::stdin(), 64 << 10, MAX_EVENT_BYTES).inspect_err(|error| {
-        State::locate().iter().for_each(|state| state.log(&format!("an event was skipped: {error}")));
+        State::locate()
+            .iter()
+            .for_each(|state| state.log(&format!("an event was skipped: {error}")));
     });
     let bytes = bytes.ok()?;
     let event = Event::parse(&bytes)?;
@@ -50,9 +59,12 @@ fn answer(wait: bool) -> Option<()> {
         Ok(state) => {
             let place = state.root().display();
             let or_notice = |reply: io::Result<Reply>| {
-                reply.unwrap_or_else(|error| state_fault(&event, &format!("{place}: {}", files::cause(&error))))
+                reply.unwrap_or_else(|error| {
+                    state_fault(&event, &format!("{place}: {}", files::cause(&error)))
+                })
             };
-            or_notice(hook::handle(&event, &state, wait)).join(or_notice(guard::handle(&event, &state)))
+            or_notice(hook::handle(&event, &state, wait))
+                .join(or_notice(guard::handle(&event, &state)))
         }
         Err(error) => state_fault(&event, &error.to_string()),
     };
@@ -62,14 +74,17 @@ fn answer(wait: bool) -> Option<()> {
 /// Tells the user once per session. The note that it was told has to live outside the state folder.
 fn state_fault(event: &Event, cause: &str) -> Reply {
     let name = format!("codeanalyze-told-{}", digest(&event.session_id));
-    let attempts = platform::scratch_folders()
-        .into_iter()
-        .map(|folder| platform::private_file().write(true).create_new(true).open(folder.join(&name)));
+    let attempts = platform::scratch_folders().into_iter().map(|folder| {
+        platform::private_file().write(true).create_new(true).open(folder.join(&name))
+    });
     let is_news = attempts
-        .take_while(|attempt| !attempt.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists))
+        .take_while(|attempt| {
+            !attempt.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
+        })
         .any(|attempt| attempt.is_ok());
     let notice = format!(
-        "Edits are not analysed, since its state cannot be saved ({cause}). Mend that, or set CODEANALYZE_STATE_DIR."
+        "Edits are not analysed, since its state cannot be saved ({cause}). Mend that, or set \
+         CODEANALYZE_STATE_DIR."
     );
     Reply { for_user: is_news.then_some(notice).into_iter().collect(), ..Reply::default() }
 }

@@ -56,9 +56,11 @@ impl Install {
     /// The command as `audit` names it.
     fn name(&self) -> String {
         let mut name = "install".to_owned();
-        for (is_given, flag) in
-            [(self.common.guards, " --guards"), (self.common.session, " --session"), (self.replace, " --replace")]
-        {
+        for (is_given, flag) in [
+            (self.common.guards, " --guards"),
+            (self.common.session, " --session"),
+            (self.replace, " --replace"),
+        ] {
             if is_given {
                 name += flag;
             }
@@ -76,8 +78,15 @@ pub fn install(arguments: &Install) -> Result<()> {
     let (has_changed, target) = (carry_out(&files, common.dry_run)?, &files[0]);
     let mut lines = Vec::new();
     if has_changed && !common.dry_run {
-        install::history::add(&state, (common.scope != Scope::User).then_some(target.project()), arguments.name());
-        lines.push(format!("Installed in {}. `codeanalyze doctor` checks the whole chain.", target.path.display()));
+        install::history::add(
+            &state,
+            (common.scope != Scope::User).then_some(target.project()),
+            arguments.name(),
+        );
+        lines.push(format!(
+            "Installed in {}. `codeanalyze doctor` checks the whole chain.",
+            target.path.display()
+        ));
     } else if !common.dry_run {
         lines.push(format!("Already installed in {}.", target.path.display()));
     }
@@ -94,10 +103,12 @@ pub fn install(arguments: &Install) -> Result<()> {
         lines.push(format!("Claude Code will not run the hook: {ban}."));
     }
     lines.extend(rivals(arguments, &settings, &files, &project));
-    let is_for_colleagues = |file: &&SettingsFile| file.scope == Scope::Project && file.has_changed();
+    let is_for_colleagues =
+        |file: &&SettingsFile| file.scope == Scope::Project && file.has_changed();
     for file in files.iter().filter(is_for_colleagues).filter(|_| !common.dry_run) {
         lines.push(format!(
-            "Once {} is committed, it gives your colleagues codeanalyze. They need it on their PATH.",
+            "Once {} is committed, it gives your colleagues codeanalyze. They need it on their \
+             PATH.",
             file.path.display()
         ));
     }
@@ -112,28 +123,40 @@ fn exclude(file: &SettingsFile, is_dry_run: bool) -> Option<String> {
     let name = file.path.display();
     if client::settings::is_shared(file.scope, &file.path) {
         return Some(format!(
-            "{name} is tracked by git, so it names no path of yours; codeanalyze must be on the PATH."
+            "{name} is tracked by git, so it names no path of yours; codeanalyze must be on the \
+             PATH."
         ));
     }
-    let exclusion = Exclusion::of(&file.path).filter(|exclusion| exclusion.is_needed_for(&file.path))?;
+    let exclusion =
+        Exclusion::of(&file.path).filter(|exclusion| exclusion.is_needed_for(&file.path))?;
     let list = exclusion.list.display();
     if is_dry_run {
         return Some(format!("Would keep {name} out of commits, in {list}."));
     }
     Some(match exclusion.add() {
         Ok(()) => format!("{list} now keeps it out of commits."),
-        Err(error) => format!("Do not commit {name}: {list} cannot be written ({}).", files::cause(&error)),
+        Err(error) => {
+            format!("Do not commit {name}: {list} cannot be written ({}).", files::cause(&error))
+        }
     })
 }
 
 /// What becomes of each hook that asks Ollama after edits.
-fn rivals(arguments: &Install, settings: &Settings, files: &[SettingsFile], project: &Path) -> Vec<String> {
+fn rivals(
+    arguments: &Install,
+    settings: &Settings,
+    files: &[SettingsFile],
+    project: &Path,
+) -> Vec<String> {
     let mut lines = Vec::new();
     for (source, hook) in settings.hooks() {
         let shown = |text: &str| shorten(&plain(text), MAX_COMMAND_CHARS);
         let place = format!("{} (in {})", shown(&hook.command()), source.path.display());
         if let Some(reason) = hook.reason_to_keep(project) {
-            lines.push(format!("Left in place: {place}. It may ask Ollama, but {}.", shown(&reason)));
+            lines.push(format!(
+                "Left in place: {place}. It may ask Ollama, but {}.",
+                shown(&reason)
+            ));
         }
         if !hook.asks_ollama_after_edits(project) {
             continue;
@@ -162,7 +185,8 @@ fn write_rule(project: &Path, is_dry_run: bool) -> Result<String> {
 }
 
 pub fn uninstall(arguments: &Common) -> Result<()> {
-    let (project, state, features) = (client::project_folder()?, State::locate()?, arguments.features());
+    let (project, state, features) =
+        (client::project_folder()?, State::locate()?, arguments.features());
     let files = install::uninstall(&project, arguments.scope, &features, &state)?;
     let has_changed = carry_out(&files, arguments.dry_run)?;
     if arguments.dry_run {
@@ -176,14 +200,20 @@ pub fn uninstall(arguments: &Common) -> Result<()> {
         lines.push(format!("Nothing to remove in {}.", files[0].path.display()));
     }
     let settings = Settings::read(&project);
-    let has_guards = settings.hooks().iter().any(|(_, hook)| hook.is_ours() && hook.event == "PreToolUse");
+    let has_guards =
+        settings.hooks().iter().any(|(_, hook)| hook.is_ours() && hook.event == "PreToolUse");
     if !has_guards && rule::is_untouched(&rule::path(&project)) {
         std::fs::remove_file(rule::path(&project))?;
     }
     if features.is_empty() {
-        for file in files.iter().filter(|file| file.scope == Scope::Local && (file.has_changed() || !file.has_ours())) {
+        for file in files
+            .iter()
+            .filter(|file| file.scope == Scope::Local && (file.has_changed() || !file.has_ours()))
+        {
             let Some(exclusion) = Exclusion::of(&file.path) else { continue };
-            exclusion.remove().with_context(|| format!("cannot write {}", exclusion.list.display()))?;
+            exclusion
+                .remove()
+                .with_context(|| format!("cannot write {}", exclusion.list.display()))?;
         }
         lines.extend(account_of_record(&files[0], &state));
         lines.extend(remaining(&settings, &files));
@@ -194,12 +224,17 @@ pub fn uninstall(arguments: &Common) -> Result<()> {
 /// Says so if the record of the install was not where it was expected.
 fn account_of_record(file: &SettingsFile, state: &State) -> Vec<String> {
     if let Some(former) = &file.former_path {
-        return vec![format!("The project was moved; the record of {} was used.", former.display())];
+        return vec![format!(
+            "The project was moved; the record of {} was used.",
+            former.display()
+        )];
     }
     if file.had_record || !file.has_changed() {
         return Vec::new();
     }
-    let mut lines = vec!["There is no record of that install here, so no replaced hook was put back.".to_owned()];
+    let mut lines = vec![
+        "There is no record of that install here, so no replaced hook was put back.".to_owned(),
+    ];
     for (place, hook) in Records::new(state).stranded_hooks() {
         let Hook { event, matcher, .. } = &hook;
         let (matcher, command) = (matcher.as_deref().unwrap_or("*"), hook.command());
@@ -219,14 +254,19 @@ fn remaining(settings: &Settings, files: &[SettingsFile]) -> Vec<String> {
         let (path, hooks) = (source.path.display(), count(group.len(), "hook"));
         if files.iter().any(|file| file.path == source.path && file.has_changed()) {
             lines.push(format!(
-                "{path} keeps {hooks} of codeanalyze from before the install, for you to keep or delete."
+                "{path} keeps {hooks} of codeanalyze from before the install, for you to keep or \
+                 delete."
             ));
             continue;
         }
         let remedy = match source.origin {
             Origin::Scope(scope) => format!("`codeanalyze uninstall{}`", scope.flag()),
-            Origin::Plugin { is_managed: false } => "`claude plugin uninstall codeanalyze`".to_owned(),
-            Origin::Managed | Origin::Plugin { is_managed: true } => "only your administrator".to_owned(),
+            Origin::Plugin { is_managed: false } => {
+                "`claude plugin uninstall codeanalyze`".to_owned()
+            }
+            Origin::Managed | Origin::Plugin { is_managed: true } => {
+                "only your administrator".to_owned()
+            }
         };
         lines.push(format!("{path} still has {hooks} of codeanalyze; {remedy} removes them."));
     }
@@ -240,8 +280,8 @@ fn carry_out(files: &[SettingsFile], is_dry_run: bool) -> Result<bool> {
             file.save()?;
             continue;
         }
-        let [before, now] =
-            [&file.before, &file.now].map(|document| Text::new(document.as_ref().map_or(&[][..], |it| it.bytes())));
+        let [before, now] = [&file.before, &file.now]
+            .map(|document| Text::new(document.as_ref().map_or(&[][..], |it| it.bytes())));
         console::print_diff(&crate::fix::diff(&file.path, &before, &now))?;
     }
     Ok(files.iter().any(SettingsFile::has_changed))

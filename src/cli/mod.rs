@@ -23,10 +23,13 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::state::State;
 
-/// Review, naming, comment translation and docstrings with a local model: one Claude Code hook, and a command.
+/// Review, naming, comment translation and docstrings with a local model: one Claude Code hook, and
+/// a command.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
-#[command(after_help = "Exit status: 0 clean, 1 findings, 2 something could not run. `hook` always exits 0.")]
+#[command(
+    after_help = "Exit status: 0 clean, 1 findings, 2 something could not run. `hook` always exits 0."
+)]
 struct Line {
     #[command(subcommand)]
     command: Option<Command>,
@@ -79,7 +82,8 @@ pub fn run() -> ExitCode {
     let line = match Line::try_parse() {
         Ok(line) => line,
         Err(error) if error.use_stderr() && has("hook") => {
-            // The client takes any other status, a usage error's too, for a verdict on the agent's work.
+            // The client takes any other status, a usage error's too, for a verdict on the agent's
+            // work.
             if hook::is_meant(words[0] == "hook" || error.kind() == ErrorKind::UnknownArgument) {
                 return hook::run(has("--wait"));
             }
@@ -93,7 +97,9 @@ pub fn run() -> ExitCode {
     match dispatch(line) {
         Ok(status) => status,
         Err(error)
-            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
         {
             ExitCode::SUCCESS
         }

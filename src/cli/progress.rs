@@ -12,8 +12,11 @@ use crate::model::client::block_on;
 
 /// A bar on standard error, which is hidden where that is no terminal.
 pub fn bar(length: usize, template: &str) -> ProgressBar {
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(length as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(length as u64)
+        .with_style(style)
+        .with_finish(indicatif::ProgressFinish::AndClear);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(100));
     }
@@ -35,12 +38,17 @@ pub fn offer_download(model: &Model) -> Result<()> {
     use std::io::IsTerminal;
     let is_missing = || {
         block_on(async {
-            model.client.vetted_name().await.is_ok() && model.client.has_model().await.is_ok_and(|has| !has)
+            model.client.vetted_name().await.is_ok()
+                && model.client.has_model().await.is_ok_and(|has| !has)
         })
     };
-    let can_ask =
-        std::io::stdin().is_terminal() && std::io::stderr().is_terminal() && model.client.server.api.is_ollama();
-    if can_ask && is_missing()? && console::confirm(&format!("Ollama has no model {}. Download it now?", model.name)) {
+    let can_ask = std::io::stdin().is_terminal()
+        && std::io::stderr().is_terminal()
+        && model.client.server.api.is_ollama();
+    if can_ask
+        && is_missing()?
+        && console::confirm(&format!("Ollama has no model {}. Download it now?", model.name))
+    {
         let bar = bar(0, "Downloading {wide_bar} {bytes}/{total_bytes}, {eta} left");
         let pulled = block_on(model.client.pull(|done, due| {
             bar.set_length(due);

@@ -32,12 +32,14 @@ pub fn run(command: Command) -> Result<()> {
 
 fn init() -> Result<()> {
     let here = std::env::current_dir()?;
-    let folder = Project::with_config(&root::find(&here, &here), Default::default()).prompt_folder();
+    let folder =
+        Project::with_config(&root::find(&here, &here), Default::default()).prompt_folder();
     for (name, text) in BUILT_IN.into_iter().chain([(RULES, "")]) {
         let path = folder.join(name);
         let is_new = path.symlink_metadata().is_err();
         if is_new {
-            files::replace(&path, text.as_bytes()).with_context(|| format!("cannot write {}", path.display()))?;
+            files::replace(&path, text.as_bytes())
+                .with_context(|| format!("cannot write {}", path.display()))?;
         }
         console::print(&format!(
             "{} {}",
@@ -53,14 +55,18 @@ fn show(selection: &Selection, format: Format) -> Result<()> {
     let scan = Scan::plan(selection.targets()?, &selection.flags, &State::locate()?, || {})?;
     report::text::gaps(&scan.skipped).iter().for_each(|line| console::note(line));
     let mut bodies = Vec::new();
-    for (model, files) in scan.groups.iter().filter_map(|group| Some((group.model.as_ref()?, &group.files))) {
-        for parts in model.batches(files.iter().flat_map(|file| &file.analysis.parts).collect(), |part| part) {
+    for (model, files) in
+        scan.groups.iter().filter_map(|group| Some((group.model.as_ref()?, &group.files)))
+    {
+        for parts in
+            model.batches(files.iter().flat_map(|file| &file.analysis.parts).collect(), |part| part)
+        {
             let request = model.request(&parts);
             let (route, mut body) = model.client.call(&model.name, &request);
             if format == Format::Text {
-                body.as_object_mut()
-                    .into_iter()
-                    .for_each(|body| body.retain(|key, _| !["system", "prompt", "messages"].contains(&&**key)));
+                body.as_object_mut().into_iter().for_each(|body| {
+                    body.retain(|key, _| !["system", "prompt", "messages"].contains(&&**key))
+                });
                 let address = &model.client.server.url;
                 console::print(&format!(
                     "POST {address}/{route}\n{body}\n\n--- system\n{}\n\n--- prompt\n{}\n ",

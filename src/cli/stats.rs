@@ -24,11 +24,17 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (state, here) = (State::locate()?, std::env::current_dir()?);
     let root = root::find(&here, &here);
-    let is_open = |record: &Record| record.standing == Standing::Open && record.finding.rule.is_serious();
-    let (mut open, mut recent): (Vec<_>, Vec<_>) = activity::of_project(&state, &root).into_iter().partition(is_open);
-    open.sort_by(|a, b| (&a.file, a.finding.line, &a.finding.key).cmp(&(&b.file, b.finding.line, &b.finding.key)));
+    let is_open =
+        |record: &Record| record.standing == Standing::Open && record.finding.rule.is_serious();
+    let (mut open, mut recent): (Vec<_>, Vec<_>) =
+        activity::of_project(&state, &root).into_iter().partition(is_open);
+    open.sort_by(|a, b| {
+        (&a.file, a.finding.line, &a.finding.key).cmp(&(&b.file, b.finding.line, &b.finding.key))
+    });
     // Two sessions can have written the same line.
-    open.dedup_by(|a, b| a.file == b.file && a.finding.line == b.finding.line && a.finding.key == b.finding.key);
+    open.dedup_by(|a, b| {
+        a.file == b.file && a.finding.line == b.finding.line && a.finding.key == b.finding.key
+    });
     recent.sort_by(|a, b| b.since.total_cmp(&a.since));
     recent.truncate(MAX_RECENT);
 
@@ -42,10 +48,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         json["recent"] = recent.iter().map(|record| as_json(record, &root)).collect();
         return Ok(console::print_json(&json)?);
     }
-    let Some(since) = stats.since else { return Ok(console::print("The hook has not analysed an edit yet.")?) };
-    let mut text = format!("Since {}\n\n{}\n{}", state::local_time(since), totals(&stats), outcomes(&stats));
-    text +=
-        if open.is_empty() { "\nNo serious finding is open in this project.\n" } else { "\nOpen in this project\n" };
+    let Some(since) = stats.since else {
+        return Ok(console::print("The hook has not analysed an edit yet.")?);
+    };
+    let mut text =
+        format!("Since {}\n\n{}\n{}", state::local_time(since), totals(&stats), outcomes(&stats));
+    text += if open.is_empty() {
+        "\nNo serious finding is open in this project.\n"
+    } else {
+        "\nOpen in this project\n"
+    };
     for record in &open {
         text += &format!("{}\n", summary::located(&record.file, &record.finding, &root));
     }
@@ -77,7 +89,9 @@ fn outcomes(stats: &Stats) -> String {
     let mut rows = vec![["Findings", "shown", "fixed", "left"].map(str::to_owned).to_vec()];
     for (check, outcomes) in &stats.checks {
         let mut row = vec![check.name().to_owned()];
-        row.extend([outcomes.shown, outcomes.fixed, outcomes.left()].map(|number| number.to_string()));
+        row.extend(
+            [outcomes.shown, outcomes.fixed, outcomes.left()].map(|number| number.to_string()),
+        );
         rows.push(row);
     }
     console::table(&rows)

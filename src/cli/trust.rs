@@ -24,9 +24,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Ok(console::print(&format!("The commands of {root} no longer run."))?);
     }
     trust::grant(&project, &state).with_context(cannot_write)?;
-    let commands: String = trust::repository_linters(&project).map(|linter| describe(&project, linter)).collect();
+    let commands: String =
+        trust::repository_linters(&project).map(|linter| describe(&project, linter)).collect();
     Ok(console::print(&match commands.is_empty() {
-        true => format!("{root} has no commands of its own. Your own linters may now use its local programs."),
+        true => format!(
+            "{root} has no commands of its own. Your own linters may now use its local programs."
+        ),
         false => format!("These commands of {root} may run, until they change:{commands}"),
     })?)
 }
@@ -35,11 +38,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 fn describe(project: &Project, linter: &Linter) -> String {
     let words: Vec<_> = linter.command.iter().map(|word| quoted(word)).collect();
     let paths = trust::script_paths(project, linter);
-    let scripts: Vec<_> = paths.iter().map(|path| quoted(&project.relative(path).to_string_lossy())).collect();
-    let runs = if scripts.is_empty() { String::new() } else { format!("\n    runs {}", scripts.join(", ")) };
+    let scripts: Vec<_> =
+        paths.iter().map(|path| quoted(&project.relative(path).to_string_lossy())).collect();
+    let runs = if scripts.is_empty() {
+        String::new()
+    } else {
+        format!("\n    runs {}", scripts.join(", "))
+    };
     format!("\n  {}{runs}", words.join(" "))
 }
 
 fn quoted(word: &str) -> String {
-    if word.contains([' ', '"', '\'', '\n']) || word.is_empty() { format!("{word:?}") } else { word.to_owned() }
+    if word.contains([' ', '"', '\'', '\n']) || word.is_empty() {
+        format!("{word:?}")
+    } else {
+        word.to_owned()
+    }
 }

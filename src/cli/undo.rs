@@ -26,11 +26,16 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut runs = Run::all(&State::locate()?);
     if let Some(id) = &arguments.run {
         let named = runs.iter_mut().find(|run| run.id == *id);
-        return undo(named.with_context(|| format!("no run `{id}` is kept; see `codeanalyze undo --list`"))?, &here);
+        return undo(
+            named
+                .with_context(|| format!("no run `{id}` is kept; see `codeanalyze undo --list`"))?,
+            &here,
+        );
     }
     let project = root::find(&here, &here);
     // A folder such as the home folder holds other projects, whose runs are not meant.
-    let is_in_project = |file: &Path| file.starts_with(&project) && root::find(file, &project) == project;
+    let is_in_project =
+        |file: &Path| file.starts_with(&project) && root::find(file, &project) == project;
     runs.retain(|run| run.started_in() == here || run.files().any(is_in_project));
     let Some(latest) = runs.first_mut() else {
         console::note("this project has no run of --fix to undo");
@@ -42,7 +47,11 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     for run in &runs {
         let first = run.files().next().map(|file| shown(file, &here)).unwrap_or_default();
         let files = count(run.files().count(), "file");
-        console::print(&format!("{}  {}  {files}, from {first}", run.id, state::local_time(run.time())))?;
+        console::print(&format!(
+            "{}  {}  {files}, from {first}",
+            run.id,
+            state::local_time(run.time())
+        ))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -60,7 +69,11 @@ fn undo(run: &mut Run, here: &Path) -> Result<ExitCode> {
         };
         status = status.max(severity);
         let original = run.original_of(&file).unwrap_or_default();
-        console::note(&format!("{}: {reason}; the original is {}", shown(&file, here), original.display()));
+        console::note(&format!(
+            "{}: {reason}; the original is {}",
+            shown(&file, here),
+            original.display()
+        ));
     }
     console::print(&format!("Restored {}.", count(restored, "file")))?;
     Ok(ExitCode::from(status))

@@ -31,7 +31,8 @@ pub fn transcript_of(main: &Path, agent_id: Option<&str>) -> PathBuf {
 pub fn tokens_in_use(transcript: &Path) -> Option<u64> {
     for length in TAILS {
         let bytes = tail(transcript, length)?;
-        let lines = lines_from_the_end(&bytes).filter(|line| has(line, "\"usage\"") || has(line, "compact_boundary"));
+        let lines = lines_from_the_end(&bytes)
+            .filter(|line| has(line, "\"usage\"") || has(line, "compact_boundary"));
         for row in lines.filter_map(Row::parse).filter(|row| !row.is_sidechain) {
             if row.is_compaction() {
                 return Some(0);
@@ -51,7 +52,8 @@ pub fn fates(transcript: &Path, calls: &[String]) -> Vec<Fate> {
     for length in TAILS {
         let Some(bytes) = tail(transcript, length) else { break };
         history = History::read(&bytes, calls);
-        // A reply that seems dead may only be cut in two, with its row on the live branch out of sight.
+        // A reply that seems dead may only be cut in two, with its row on the live branch out of
+        // sight.
         let is_enough = calls.first().is_none_or(|oldest| history.is_live(oldest));
         if is_enough || (bytes.len() as u64) < length {
             break;
@@ -60,10 +62,12 @@ pub fn fates(transcript: &Path, calls: &[String]) -> Vec<Fate> {
     calls.iter().map(|call| history.fate(call)).collect()
 }
 
-/// A transcript is a tree: after a rewind, the rows that were taken back stay in the file as a dead branch.
+/// A transcript is a tree: after a rewind, the rows that were taken back stay in the file as a dead
+/// branch.
 #[derive(Default)]
 struct History {
-    /// The replies on the live branch. The calls of one reply are rows of their own, and not all lie on it.
+    /// The replies on the live branch. The calls of one reply are rows of their own, and not all
+    /// lie on it.
     live: HashSet<String>,
     /// The reply that made each call.
     replies: HashMap<String, String>,
@@ -77,7 +81,8 @@ impl History {
         let mut branch = Branch::default();
         for line in lines_from_the_end(bytes).filter(|line| has(line, "\"uuid\"")) {
             let Some(row) = Row::parse(line) else { continue };
-            let reply = row.message.as_ref().and_then(|message| message.id.clone()).or(row.uuid.clone());
+            let reply =
+                row.message.as_ref().and_then(|message| message.id.clone()).or(row.uuid.clone());
             let reply = reply.unwrap_or_default();
             if branch.climbs_to(&row) {
                 history.live.insert(reply.clone());
@@ -85,7 +90,8 @@ impl History {
             for block in row.blocks() {
                 if let Some(call) = block.id.clone().filter(|id| calls.contains(id)) {
                     history.replies.insert(call, reply.clone());
-                } else if let Some(call) = block.tool_use_id.clone().filter(|id| calls.contains(id)) {
+                } else if let Some(call) = block.tool_use_id.clone().filter(|id| calls.contains(id))
+                {
                     let text = if block.is_error == Some(true) { None } else { Some(block.text()) };
                     history.results.entry(call).or_insert(text);
                 }
@@ -128,8 +134,11 @@ impl Branch {
         }
         let request = row.usage().map(|usage| usage.last_pass().context()).filter(|size| *size > 0);
         // The client can clear old results and leave no row. The next request is then smaller.
-        let has_shrunk = request.zip(self.later_request).is_some_and(|(earlier, later)| later < earlier);
-        if has_shrunk || row.subtype.as_deref().is_some_and(|subtype| subtype.ends_with("compact_boundary")) {
+        let has_shrunk =
+            request.zip(self.later_request).is_some_and(|(earlier, later)| later < earlier);
+        if has_shrunk
+            || row.subtype.as_deref().is_some_and(|subtype| subtype.ends_with("compact_boundary"))
+        {
             self.has_ended = true;
             return false;
         }

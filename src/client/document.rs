@@ -38,7 +38,9 @@ impl Document {
         }
         let document = Self { bytes };
         if !document.is_blank()
-            && !serde_json::from_str::<Value>(&document.text()).context("not valid JSON")?.is_object()
+            && !serde_json::from_str::<Value>(&document.text())
+                .context("not valid JSON")?
+                .is_object()
         {
             bail!("not a JSON object");
         }
@@ -65,7 +67,9 @@ impl Document {
         }
         let Container { span, members } = self.container(path)?;
         let text = Text::new(&*self.bytes);
-        let indentation = |offset: usize| String::from_utf8_lossy(text.indentation(text.line_of(offset))).into_owned();
+        let indentation = |offset: usize| {
+            String::from_utf8_lossy(text.indentation(text.line_of(offset))).into_owned()
+        };
         let top = self.container(&[])?;
         let is_on_one_line = |span: &Span, members: &[Span]| {
             members.last().is_some_and(|last| text.line_of(last.start) == text.line_of(span.start))
@@ -79,22 +83,29 @@ impl Document {
         let (outer, newline) = (indentation(span.start), text.line_ending(1));
         let inner = members.last().map_or(format!("{outer}{unit}"), |last| indentation(last.start));
         let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
-        let laid_out = format!("\n{key}{}", pretty(value, &unit)?).replace('\n', &format!("{newline}{inner}"));
+        let laid_out =
+            format!("\n{key}{}", pretty(value, &unit)?).replace('\n', &format!("{newline}{inner}"));
         let (at, addition) = match members.last() {
-            Some(last) if is_on_one_line(&span, &members) => (last.end..last.end, format!(", {key}{value}")),
+            Some(last) if is_on_one_line(&span, &members) => {
+                (last.end..last.end, format!(", {key}{value}"))
+            }
             Some(last) => (last.end..last.end, format!(",{laid_out}")),
-            None if is_on_one_line(&top.span, &top.members) => (span.start + 1..span.end - 1, format!("{key}{value}")),
+            None if is_on_one_line(&top.span, &top.members) => {
+                (span.start + 1..span.end - 1, format!("{key}{value}"))
+            }
             None => (span.start + 1..span.end - 1, format!("{laid_out}{newline}{outer}")),
         };
         self.bytes.splice(at, addition.into_bytes());
         Ok(())
     }
 
-    /// Takes out the member at a path, with the comma and the blanks that [`Self::append`] would put before it.
+    /// Takes out the member at a path, with the comma and the blanks that [`Self::append`] would
+    /// put before it.
     pub fn remove(&mut self, path: &[&str]) -> Result<()> {
         let Container { span, members } = self.container(&path[..path.len() - 1])?;
         let end = self.locate(path, |value| Some(value.end()))?;
-        let index = members.iter().position(|member| member.end == end).context("no such member")?;
+        let index =
+            members.iter().position(|member| member.end == end).context("no such member")?;
         let gone = match (index.checked_sub(1), members.get(1)) {
             (Some(previous), _) => members[previous].end..end,
             (None, Some(next)) => members[0].start..next.start,
@@ -118,8 +129,9 @@ impl Document {
     /// The bytes as text with the same offsets.
     fn text(&self) -> String {
         let content = without_mark(&self.bytes);
-        let chunks =
-            content.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), "?".repeat(chunk.invalid().len())));
+        let chunks = content
+            .utf8_chunks()
+            .map(|chunk| format!("{}{}", chunk.valid(), "?".repeat(chunk.invalid().len())));
         std::iter::once(" ".repeat(self.bytes.len() - content.len())).chain(chunks).collect()
     }
 
@@ -129,7 +141,9 @@ impl Document {
                 ast::Value::Object(object) => {
                     object.properties.iter().map(|member| member.start()..member.end()).collect()
                 }
-                ast::Value::Array(array) => array.elements.iter().map(|member| member.start()..member.end()).collect(),
+                ast::Value::Array(array) => {
+                    array.elements.iter().map(|member| member.start()..member.end()).collect()
+                }
                 _ => return None,
             };
             Some(Container { span: value.start()..value.end(), members })
@@ -138,18 +152,21 @@ impl Document {
 
     fn locate<T>(&self, path: &[&str], read: impl FnOnce(&ast::Value) -> Option<T>) -> Result<T> {
         let text = self.text();
-        let root = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())?.value;
+        let root =
+            jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())?.value;
         let found = path.iter().fold(root.as_ref(), |value, step| match value? {
             // Of two equal keys, the client reads the later.
-            ast::Value::Object(object) => {
-                object.properties.iter().rfind(|member| member.name.as_str() == *step).map(|member| &member.value)
-            }
+            ast::Value::Object(object) => object
+                .properties
+                .iter()
+                .rfind(|member| member.name.as_str() == *step)
+                .map(|member| &member.value),
             ast::Value::Array(array) => array.elements.get(step.parse::<usize>().ok()?),
             _ => None,
         });
-        found
-            .and_then(read)
-            .with_context(|| format!("`{}` does not have the form that Claude Code expects", path.join(".")))
+        found.and_then(read).with_context(|| {
+            format!("`{}` does not have the form that Claude Code expects", path.join("."))
+        })
     }
 }
 

@@ -7,11 +7,12 @@ use serde_json::Value;
 
 use super::reach::Reach;
 
-/// Ends the commands that `install` writes. Where the program is missing, a shell exits with 127, and
-/// other agents that read these settings then refuse the tool call or replace its result.
+/// Ends the commands that `install` writes. Where the program is missing, a shell exits with 127,
+/// and other agents that read these settings then refuse the tool call or replace its result.
 pub const NEVER_FAIL: &str = " 2>/dev/null || true";
-/// Ends the command at the end of a session. Plain `claude -p` prints nothing from a hook but the standard
-/// error of one that fails there, so this fails if the program has something to say, and only then.
+/// Ends the command at the end of a session. Plain `claude -p` prints nothing from a hook but the
+/// standard error of one that fails there, so this fails if the program has something to say, and
+/// only then.
 pub const FAIL_TO_SPEAK: &str = " 2>/dev/null | { ! grep . >&2; }";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +26,8 @@ pub struct Hook {
 }
 
 pub fn listed(settings: &Value) -> Vec<Hook> {
-    let items = |value: &Value| value.as_array().cloned().unwrap_or_default().into_iter().enumerate();
+    let items =
+        |value: &Value| value.as_array().cloned().unwrap_or_default().into_iter().enumerate();
     let mut hooks = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for (outer, group) in items(groups) {
@@ -68,11 +70,15 @@ impl Hook {
     /// Whether it runs `codeanalyze hook`, and nothing else.
     pub fn is_ours(&self) -> bool {
         let words = self.words();
-        let own_name = std::env::current_exe().ok().and_then(|path| Some(path.file_name()?.to_owned()));
+        let own_name =
+            std::env::current_exe().ok().and_then(|path| Some(path.file_name()?.to_owned()));
         let is_us = |word: &str| {
-            Path::new(word).file_name().is_some_and(|name| name == "codeanalyze" || Some(name) == own_name.as_deref())
+            Path::new(word)
+                .file_name()
+                .is_some_and(|name| name == "codeanalyze" || Some(name) == own_name.as_deref())
         };
-        let mut call = words.iter().skip_while(|word| *word == "env" || (word.contains('=') && !is_us(word)));
+        let mut call =
+            words.iter().skip_while(|word| *word == "env" || (word.contains('=') && !is_us(word)));
         call.next().is_some_and(|word| is_us(word))
             && call.next().is_some_and(|word| word == "hook")
             && call.all(|word| word.starts_with('-'))
@@ -101,8 +107,11 @@ impl Hook {
     }
 
     fn reach_to_ollama<'a>(&self, project: &'a Path) -> Option<Reach<'a>> {
-        let follows_edits = self.event == "PostToolUse" && (self.fires_on("Edit") || self.fires_on("Write"));
-        (follows_edits && !self.is_ours()).then(|| Reach::of(&self.command(), project)).filter(Reach::asks_ollama)
+        let follows_edits =
+            self.event == "PostToolUse" && (self.fires_on("Edit") || self.fires_on("Write"));
+        (follows_edits && !self.is_ours())
+            .then(|| Reach::of(&self.command(), project))
+            .filter(Reach::asks_ollama)
     }
 
     pub fn calls_a_model(&self, project: &Path) -> bool {
@@ -111,7 +120,8 @@ impl Hook {
     }
 }
 
-/// A word of an entry with `args`, where the client fills in placeholders such as `${CLAUDE_PROJECT_DIR}`.
+/// A word of an entry with `args`, where the client fills in placeholders such as
+/// `${CLAUDE_PROJECT_DIR}`.
 fn quote(word: &str) -> String {
     let literal = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
     match word.strip_prefix("${CLAUDE_").and_then(|rest| rest.split_once('}')) {

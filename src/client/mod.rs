@@ -40,7 +40,8 @@ impl Scope {
     }
 
     /// All that the client reads for this scope, the winning one first.
-    /// In a subfolder or a worktree, that includes the local settings at the top of the main checkout.
+    /// In a subfolder or a worktree, that includes the local settings at the top of the main
+    /// checkout.
     pub fn files(self, project: &Path) -> Vec<PathBuf> {
         let mut files = vec![self.file(project)];
         if self == Self::Local
@@ -76,15 +77,21 @@ pub fn config_folder() -> PathBuf {
     environment::variable("CLAUDE_CONFIG_DIR").map_or_else(|| home().join(".claude"), PathBuf::from)
 }
 
-/// The folder that the user starts the client in: the nearest with settings of its own, or the checkout's top.
+/// The folder that the user starts the client in: the nearest with settings of its own, or the
+/// checkout's top.
 pub fn project_folder() -> std::io::Result<PathBuf> {
     let here = std::env::current_dir()?;
     let Some(top) = root::checkout(&here).filter(|top| *top != home()) else { return Ok(here) };
-    Ok(here.ancestors().find(|folder| *folder == top || folder.join(".claude").is_dir()).unwrap_or(top).to_owned())
+    Ok(here
+        .ancestors()
+        .find(|folder| *folder == top || folder.join(".claude").is_dir())
+        .unwrap_or(top)
+        .to_owned())
 }
 
 /// The version of the `claude` on the path, if there is one and it says.
 pub fn version() -> Option<[u32; 3]> {
-    let output = process::run(Command::new("claude").arg("--version"), b"", Duration::from_secs(5)).ok()?;
+    let output =
+        process::run(Command::new("claude").arg("--version"), b"", Duration::from_secs(5)).ok()?;
     crate::text::version_numbers(&output.stdout).filter(|_| output.status.success())
 }

@@ -72,7 +72,8 @@ impl<'a> Event<'a> {
         serde_json::from_str(self.tool_response?.get()).ok()
     }
 
-    /// Tells a tool's event or a round from all others. With two installs, the hook gets each one twice.
+    /// Tells a tool's event or a round from all others. With two installs, the hook gets each one
+    /// twice.
     pub fn call_id(&self) -> Option<&str> {
         self.tool_use_id.as_deref().or_else(|| self.tool_calls.first()?.tool_use_id.as_deref())
     }
@@ -85,8 +86,8 @@ impl<'a> Event<'a> {
 
     /// The folder that the client was started in.
     pub fn project_folder(&self) -> PathBuf {
-        let named =
-            environment::variable("CLAUDE_PROJECT_DIR").and_then(|folder| PathBuf::from(folder).canonicalize().ok());
+        let named = environment::variable("CLAUDE_PROJECT_DIR")
+            .and_then(|folder| PathBuf::from(folder).canonicalize().ok());
         named.unwrap_or_else(|| self.folder())
     }
 
@@ -107,15 +108,22 @@ pub fn is_attended() -> bool {
     environment::variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "1")
 }
 
-/// Whether the client runs as `claude -p` with text or JSON output, and so drops all that hooks tell the user.
+/// Whether the client runs as `claude -p` with text or JSON output, and so drops all that hooks
+/// tell the user.
 pub fn drops_messages() -> bool {
-    let Some(client) = environment::variable("CLAUDE_PID").filter(|_| !is_attended()) else { return false };
+    let Some(client) = environment::variable("CLAUDE_PID").filter(|_| !is_attended()) else {
+        return false;
+    };
     // Some containers have no `ps`, and macOS has no /proc.
-    let from_ps = || Command::new("ps").args(["-ww", "-o", "args=", "-p", &client]).output().map(|it| it.stdout);
-    let line = std::fs::read(format!("/proc/{client}/cmdline")).or_else(|_| from_ps()).unwrap_or_default();
+    let from_ps = || {
+        Command::new("ps").args(["-ww", "-o", "args=", "-p", &client]).output().map(|it| it.stdout)
+    };
+    let line =
+        std::fs::read(format!("/proc/{client}/cmdline")).or_else(|_| from_ps()).unwrap_or_default();
     let line = String::from_utf8_lossy(&line);
     let mut words = line.split(['\0', ' ', '=', '\n']);
-    words.clone().any(|word| word == "-p" || word == "--print") && !words.any(|word| word == "stream-json")
+    words.clone().any(|word| word == "-p" || word == "--print")
+        && !words.any(|word| word == "stream-json")
 }
 
 #[derive(Debug, Default)]
@@ -124,7 +132,8 @@ pub struct Reply {
     pub for_agent: Vec<String>,
     /// Shown to the user, and costs no tokens.
     pub for_user: Vec<String>,
-    /// Why the tool is not to run. There is no way to allow one, which would skip the user's permission prompt.
+    /// Why the tool is not to run. There is no way to allow one, which would skip the user's
+    /// permission prompt.
     pub denial: Option<String>,
 }
 
@@ -137,15 +146,17 @@ impl Reply {
 
     /// `None` if there is nothing to say: silence costs no tokens.
     pub fn render(&self, event_name: &str) -> Option<String> {
-        let for_user = (!self.for_user.is_empty()).then(|| format!("codeanalyze: {}", self.for_user.join("\n")));
+        let for_user = (!self.for_user.is_empty())
+            .then(|| format!("codeanalyze: {}", self.for_user.join("\n")));
         // The client reads no reply at that point. The installed command passes plain text on.
         if event_name == "SessionEnd" {
-            return for_user.map(|text| text.lines().map(crate::text::inert_line).collect::<Vec<_>>().join("\n"));
+            return for_user.map(|text| {
+                text.lines().map(crate::text::inert_line).collect::<Vec<_>>().join("\n")
+            });
         }
         let mut reply = Map::new();
         if let Some(reason) = &self.denial {
-            let decision =
-                json!({"hookEventName": event_name, "permissionDecision": "deny", "permissionDecisionReason": reason});
+            let decision = json!({"hookEventName": event_name, "permissionDecision": "deny", "permissionDecisionReason": reason});
             reply.insert("hookSpecificOutput".into(), decision);
         } else if !self.for_agent.is_empty() {
             reply.insert(

@@ -1,4 +1,5 @@
-//! The code that a hook's command runs: the command, the scripts that it starts, and what those load.
+//! The code that a hook's command runs: the command, the scripts that it starts, and what those
+//! load.
 //! A file that is merely named, as an argument of a test runner or a linter, is not part of it.
 
 mod purpose;
@@ -22,16 +23,20 @@ const LAUNCHERS: &str = "exec nohup nice timeout xargs npx poetry pipenv run";
 const CHECKING_OPTIONS: &str = "-l -n --check --test";
 const PRINTERS: &str = "echo printf grep rg";
 const HTTP_CLIENTS: &str = "curl wget http xh";
-const LOADING_WORDS: &str = "import from require require_once require_relative include include_once";
-const MODULE_ENDINGS: [&str; 9] = ["", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "/__init__.py", "/index.js"];
-const ASKING_PATHS: [&str; 5] = ["api/generate", "api/chat", "chat/completions", "chat.completions", "v1/completions"];
+const LOADING_WORDS: &str =
+    "import from require require_once require_relative include include_once";
+const MODULE_ENDINGS: [&str; 9] =
+    ["", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "/__init__.py", "/index.js"];
+const ASKING_PATHS: [&str; 5] =
+    ["api/generate", "api/chat", "chat/completions", "chat.completions", "v1/completions"];
 const STATUS_PATHS: [&str; 3] = ["api/tags", "api/version", "api/ps"];
 const SPAWNING_WORDS: [&str; 6] = ["subprocess", "exec", "spawn", "system(", "popen", "proc_open"];
 const OLLAMA_PORT: &str = ":11434";
 const OLLAMA_SIGNS: [&str; 2] = ["ollama", "11434"];
 const OLLAMA_CALLS: [&str; 3] = ["ollama.chat(", "ollama.generate(", "ollama::client("];
 const OLLAMA_LIBRARIES: &str = "ollama ollama/browser ollama-ai langchain_ollama @langchain/ollama";
-const OTHER_MODELS: [&str; 4] = ["chat/completions", "api.anthropic.com", "api.openai.com", "claude -p"];
+const OTHER_MODELS: [&str; 4] =
+    ["chat/completions", "api.anthropic.com", "api.openai.com", "claude -p"];
 
 pub struct Reach<'a> {
     project: &'a Path,
@@ -76,7 +81,8 @@ impl<'a> Reach<'a> {
     fn shell_asks_ollama(&self, has_address: bool) -> bool {
         let has_request = has_address && has_any(&self.shell, &ASKING_PATHS);
         self.commands.iter().any(|words| {
-            (runs_a_model(words) && !listed(PRINTERS, &words[0])) || (has_request && listed(HTTP_CLIENTS, &words[0]))
+            (runs_a_model(words) && !listed(PRINTERS, &words[0]))
+                || (has_request && listed(HTTP_CLIENTS, &words[0]))
         })
     }
 
@@ -98,25 +104,32 @@ impl<'a> Reach<'a> {
     }
 
     pub fn calls_a_model(&self) -> bool {
-        self.asks_ollama() || has_any(&self.shell, &OTHER_MODELS) || has_any(&self.code, &OTHER_MODELS)
+        self.asks_ollama()
+            || has_any(&self.shell, &OTHER_MODELS)
+            || has_any(&self.code, &OTHER_MODELS)
     }
 
     fn add_shell(&mut self, script: &str, folder: &Path) {
         self.shell += &without_comments(script).to_lowercase();
         let mut folder = folder.to_owned();
         for call in shell::calls(script) {
-            let is_launcher =
-                |word: &&String| listed(LAUNCHERS, word) || word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+            let is_launcher = |word: &&String| {
+                listed(LAUNCHERS, word)
+                    || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+            };
             let words: Vec<_> = call.written.iter().skip_while(is_launcher).cloned().collect();
             match &words[..] {
                 [] => continue,
-                [program, place] if program == "cd" => folder = self.locate(place, &folder).unwrap_or(folder),
+                [program, place] if program == "cd" => {
+                    folder = self.locate(place, &folder).unwrap_or(folder)
+                }
                 [program, arguments @ ..] => {
                     let is_known = self.follow(program, arguments, &folder)
                         || runs_a_model(&words)
                         || purpose::is_plumbing(file_name(program), arguments, &self.shell);
                     if !is_known {
-                        self.other_work.push(also_runs(words[..words.len().min(NAMING_WORDS)].join(" ")));
+                        self.other_work
+                            .push(also_runs(words[..words.len().min(NAMING_WORDS)].join(" ")));
                     }
                 }
             }
@@ -131,7 +144,8 @@ impl<'a> Reach<'a> {
     /// Reads the code that a command runs. False if that is not at hand.
     fn follow(&mut self, program: &str, arguments: &[String], folder: &Path) -> bool {
         let name = file_name(program);
-        let mut arguments: Vec<_> = arguments.iter().map(String::as_str).filter(|word| *word != "run").collect();
+        let mut arguments: Vec<_> =
+            arguments.iter().map(String::as_str).filter(|word| *word != "run").collect();
         // As in `uv run --with requests review.py`.
         while let Some(index) = arguments.windows(2).position(|pair| pair[0] == "--with") {
             arguments.drain(index..index + 2);
@@ -151,14 +165,21 @@ impl<'a> Reach<'a> {
             // These only set up the environment or print JSON.
             _ if listed("activate json.tool", file_name(subject)) => {}
             "-c" | "-lc" | "-ec" if listed(SHELLS, name) => self.add_shell(subject, folder),
-            "-c" | "-e" | "-r" if !listed(SHELLS, name) => self.code += &format!("{}\n", subject.to_lowercase()),
+            "-c" | "-e" | "-r" if !listed(SHELLS, name) => {
+                self.code += &format!("{}\n", subject.to_lowercase())
+            }
             "-m" => return self.add_named(&format!("{}.py", subject.replace('.', "/")), folder),
             // As in `uv run python review.py`.
             _ if is_interpreter(subject) && !subject.contains('/') => {
-                let rest: Vec<_> = arguments[index + 1..].iter().map(|word| (*word).to_owned()).collect();
+                let rest: Vec<_> =
+                    arguments[index + 1..].iter().map(|word| (*word).to_owned()).collect();
                 return self.follow(subject, &rest, folder);
             }
-            _ => return self.add_named(subject, folder) || listed("source .", name) || options.contains(&"-"),
+            _ => {
+                return self.add_named(subject, folder)
+                    || listed("source .", name)
+                    || options.contains(&"-");
+            }
         }
         true
     }
@@ -181,13 +202,16 @@ impl<'a> Reach<'a> {
     fn add_named(&mut self, word: &str, folder: &Path) -> bool {
         let Some(file) = self.locate(word, folder) else { return false };
         if self.add_file(&file) == Some(false) {
-            self.other_work
-                .push(format!("`{}` may do other work, and no call to Ollama was found in it", file_name(word)));
+            self.other_work.push(format!(
+                "`{}` may do other work, and no call to Ollama was found in it",
+                file_name(word)
+            ));
         }
         self.seen.contains(&file)
     }
 
-    /// What a shell word names. An unknown variable at its start is taken for the folder of the script.
+    /// What a shell word names. An unknown variable at its start is taken for the folder of the
+    /// script.
     fn locate(&self, word: &str, folder: &Path) -> Option<PathBuf> {
         let (start, rest) = word.split_once('/').unwrap_or((word, ""));
         let candidates = match start.trim_matches(['$', '{', '}']) {
@@ -199,16 +223,20 @@ impl<'a> Reach<'a> {
         candidates.into_iter().find(|path| path.exists())
     }
 
-    /// For a new file in a language other than the shell's, tells whether its own code leads to Ollama.
+    /// For a new file in a language other than the shell's, tells whether its own code leads to
+    /// Ollama.
     fn add_file(&mut self, file: &Path) -> Option<bool> {
         let bytes = files::read(file).ok()?;
-        if bytes.contains(&0) || self.seen.len() >= MAX_FILES || !self.seen.insert(file.to_owned()) {
+        if bytes.contains(&0) || self.seen.len() >= MAX_FILES || !self.seen.insert(file.to_owned())
+        {
             return None;
         }
         let (text, folder) = (String::from_utf8_lossy(&bytes), file.parent().unwrap_or(file));
         let is_shell = match text.lines().next().filter(|line| line.starts_with("#!")) {
             Some(line) => line.split(['/', ' ']).any(|word| listed(SHELLS, word)),
-            None => file.extension().is_none_or(|extension| listed("sh bash zsh env", &extension.to_string_lossy())),
+            None => file
+                .extension()
+                .is_none_or(|extension| listed("sh bash zsh env", &extension.to_string_lossy())),
         };
         if is_shell {
             self.add_shell(&text, folder);
@@ -223,7 +251,8 @@ impl<'a> Reach<'a> {
                 let Some(defined) = self.definitions.get(&loaded) else { continue };
                 asking.extend(defined.asking.iter().cloned());
                 // A file beside the script of which it uses nothing else is there for the asking.
-                let is_beside = !loaded.components().any(|part| part == std::path::Component::ParentDir);
+                let is_beside =
+                    !loaded.components().any(|part| part == std::path::Component::ParentDir);
                 has_own_helper |= asks && is_beside && !mentions(&code, &defined.others);
             }
         }
@@ -240,7 +269,9 @@ impl<'a> Reach<'a> {
             if is_import {
                 let dotted = name.trim_start_matches('.').replace('.', "/");
                 for ending in MODULE_ENDINGS {
-                    found.extend([name, &dotted].map(|module| folder.join(format!("{module}{ending}"))));
+                    found.extend(
+                        [name, &dotted].map(|module| folder.join(format!("{module}{ending}"))),
+                    );
                 }
             } else if name.contains('.') && !name.contains("..") && folder != self.project {
                 found.push(folder.join(name));
@@ -255,7 +286,9 @@ fn also_runs(command: impl std::fmt::Display) -> String {
 }
 
 fn runs_a_model(words: &[String]) -> bool {
-    let is_ollama = |word: &str| file_name(word) == "ollama" || (word.starts_with('$') && word.contains("OLLAMA"));
+    let is_ollama = |word: &str| {
+        file_name(word) == "ollama" || (word.starts_with('$') && word.contains("OLLAMA"))
+    };
     words.windows(2).any(|pair| is_ollama(&pair[0]) && pair[1] == "run")
 }
 
@@ -269,12 +302,14 @@ fn has_any(text: &str, signs: &[&str]) -> bool {
 }
 
 fn is_import(line: &str) -> bool {
-    names(line).next().is_some_and(|word| listed(LOADING_WORDS, word)) || has_any(line, &["require(", "import("])
+    names(line).next().is_some_and(|word| listed(LOADING_WORDS, word))
+        || has_any(line, &["require(", "import("])
 }
 
 /// A variable that stands for a program, as `$PYTHON` does, is taken for one.
 fn is_interpreter(program: &str) -> bool {
-    program.starts_with('$') || listed(INTERPRETERS, program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()))
+    program.starts_with('$')
+        || listed(INTERPRETERS, program.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit()))
 }
 
 fn file_name(word: &str) -> &str {

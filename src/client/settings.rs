@@ -10,8 +10,11 @@ use super::hooks::{self, Hook};
 use crate::config::environment;
 use crate::project::{git, root};
 
-const MANAGED_FOLDER: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
 
 /// Who wrote a file of settings or hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +47,8 @@ pub struct Settings {
 impl Settings {
     pub fn read(project: &Path) -> Self {
         let mut settings = Self::of_user(project);
-        let managed = managed_files().into_iter().filter_map(|path| settings.load(path, Origin::Managed));
+        let managed =
+            managed_files().into_iter().filter_map(|path| settings.load(path, Origin::Managed));
         let managed: Vec<_> = managed.collect();
         settings.sources.splice(..0, managed);
         settings.add_plugins();
@@ -95,7 +99,8 @@ impl Settings {
         for name in ["disableAllHooks", "allowManagedHooksOnly", "strictPluginOnlyCustomization"] {
             let Some(source) = self.source_of(&format!("/{name}")) else { continue };
             let value = &source.value[name];
-            let is_on = value == true || value.as_array().is_some_and(|list| list.contains(&"hooks".into()));
+            let is_on = value == true
+                || value.as_array().is_some_and(|list| list.contains(&"hooks".into()));
             let is_policy = source.origin == Origin::Managed;
             let applies = match name {
                 "disableAllHooks" => is_policy || !is_managed,
@@ -103,7 +108,11 @@ impl Settings {
                 _ => is_policy && matches!(origin, Origin::Scope(_)),
             };
             if is_on && applies {
-                let remedy = if is_policy { "ask your administrator to allow the hook" } else { "remove it" };
+                let remedy = if is_policy {
+                    "ask your administrator to allow the hook"
+                } else {
+                    "remove it"
+                };
                 return Some(format!("{} sets {name}; {remedy}", source.path.display()));
             }
         }
@@ -121,16 +130,21 @@ impl Settings {
     }
 
     fn add_plugins(&mut self) {
-        let Ok(Some(list)) = Document::read(&super::config_folder().join("plugins/installed_plugins.json")) else {
+        let Ok(Some(list)) =
+            Document::read(&super::config_folder().join("plugins/installed_plugins.json"))
+        else {
             return;
         };
         for (name, versions) in list.value()["plugins"].as_object().into_iter().flatten() {
             let switch = format!("/enabledPlugins/{name}");
-            let Some(folder) = versions[0]["installPath"].as_str().map(PathBuf::from) else { continue };
+            let Some(folder) = versions[0]["installPath"].as_str().map(PathBuf::from) else {
+                continue;
+            };
             if self.get(&switch) != Some(&Value::Bool(true)) {
                 continue;
             }
-            let is_managed = self.source_of(&switch).is_some_and(|source| source.origin == Origin::Managed);
+            let is_managed =
+                self.source_of(&switch).is_some_and(|source| source.origin == Origin::Managed);
             let hooks = self.load(folder.join("hooks/hooks.json"), Origin::Plugin { is_managed });
             self.plugin_hooks.extend(hooks);
             self.plugins.push(folder);
@@ -139,7 +153,8 @@ impl Settings {
 }
 
 impl Source {
-    /// Whether it comes with the repository, so that colleagues get it and a stranger may have written it.
+    /// Whether it comes with the repository, so that colleagues get it and a stranger may have
+    /// written it.
     pub fn is_shared(&self) -> bool {
         matches!(self.origin, Origin::Scope(scope) if is_shared(scope, &self.path))
     }
@@ -170,9 +185,13 @@ fn is_tracked(file: &Path) -> bool {
 
 /// The winning one first: the drop-ins from the end of the alphabet, then the main file.
 fn managed_files() -> Vec<PathBuf> {
-    let folder = PathBuf::from(environment::variable("CODEANALYZE_MANAGED_DIR").unwrap_or(MANAGED_FOLDER.to_owned()));
+    let folder = PathBuf::from(
+        environment::variable("CODEANALYZE_MANAGED_DIR").unwrap_or(MANAGED_FOLDER.to_owned()),
+    );
     let mut files = Vec::new();
-    for entry in std::fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten() {
+    for entry in
+        std::fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten()
+    {
         let name = entry.file_name().to_string_lossy().into_owned();
         if name.ends_with(".json") && !name.starts_with('.') {
             files.push(entry.path());

@@ -131,7 +131,9 @@ impl Block<'_> {
     pub fn text(&self) -> String {
         match self.content.and_then(|content| serde_json::from_str(content.get()).ok()) {
             Some(Value::String(text)) => text,
-            Some(Value::Array(parts)) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+            Some(Value::Array(parts)) => {
+                parts.iter().filter_map(|part| part["text"].as_str()).collect()
+            }
             _ => String::new(),
         }
     }
@@ -173,10 +175,18 @@ fn string_length(json: &str) -> usize {
 }
 
 impl Usage {
-    /// The pass that shows the size of the context. An advisor and a summariser have contexts of their own.
+    /// The pass that shows the size of the context. An advisor and a summariser have contexts of
+    /// their own.
     pub fn last_pass(&self) -> &Self {
-        let is_own = |pass: &&Self| !matches!(pass.purpose.as_deref(), Some("advisor_message" | "compaction"));
-        self.iterations.iter().flatten().filter(is_own).rfind(|pass| pass.context() > 0).unwrap_or(self)
+        let is_own = |pass: &&Self| {
+            !matches!(pass.purpose.as_deref(), Some("advisor_message" | "compaction"))
+        };
+        self.iterations
+            .iter()
+            .flatten()
+            .filter(is_own)
+            .rfind(|pass| pass.context() > 0)
+            .unwrap_or(self)
     }
 
     /// The tokens that were read.

@@ -52,13 +52,19 @@ impl TryFrom<BTreeMap<String, String>> for Glossary {
     fn try_from(table: BTreeMap<String, String>) -> Result<Self, String> {
         let mut entries = Vec::new();
         for (word, meaning) in table {
-            let is_usable = |text: &str| !folded_words(text).is_empty() && text.chars().count() <= MAX_ENTRY_CHARS;
+            let is_usable = |text: &str| {
+                !folded_words(text).is_empty() && text.chars().count() <= MAX_ENTRY_CHARS
+            };
             if !is_usable(&word) || !is_usable(&meaning) {
                 return Err(format!(
-                    "glossary entry `{word}`: a term and its meaning each need a word, and at most {MAX_ENTRY_CHARS} characters"
+                    "glossary entry `{word}`: a term and its meaning each need a word, and at \
+                     most {MAX_ENTRY_CHARS} characters"
                 ));
             }
-            entries.push((folded_words(&word), Term { word: plain(&word), meaning: plain(&meaning), is_sure: true }));
+            entries.push((
+                folded_words(&word),
+                Term { word: plain(&word), meaning: plain(&meaning), is_sure: true },
+            ));
         }
         entries.sort_by_key(|(words, _)| std::cmp::Reverse(words.len()));
         Ok(Self { entries })
@@ -66,13 +72,15 @@ impl TryFrom<BTreeMap<String, String>> for Glossary {
 }
 
 impl Glossary {
-    /// The terms that a text has, in any case or number. One that stands only inside a longer term does not count.
+    /// The terms that a text has, in any case or number. One that stands only inside a longer term
+    /// does not count.
     pub fn terms_in(&self, text: &str) -> Vec<Term> {
         let spelled = lower_words(text);
         let mut words: Vec<_> = spelled.iter().map(|word| folded(word)).collect();
         let mut found = Vec::new();
         for (wanted, term) in &self.entries {
-            let is_term = |run: &[String]| run.iter().zip(wanted).all(|(word, base)| is_form_of(word, base));
+            let is_term =
+                |run: &[String]| run.iter().zip(wanted).all(|(word, base)| is_form_of(word, base));
             let starts: Vec<_> = words
                 .windows(wanted.len())
                 .enumerate()
@@ -103,7 +111,12 @@ impl Term {
         let translation = folded_words(translation).join(" ");
         let words = folded_words(&self.meaning);
         // Small words, as in "to follow up", are in any sentence.
-        let shortest = words.iter().map(|word| word.chars().count()).max().unwrap_or(0).min(english::STEM_CHARS);
+        let shortest = words
+            .iter()
+            .map(|word| word.chars().count())
+            .max()
+            .unwrap_or(0)
+            .min(english::STEM_CHARS);
         let mut telling = words.iter().filter(|word| word.chars().count() >= shortest);
         telling.any(|word| english::has_form_of(&translation, word))
     }
@@ -112,7 +125,9 @@ impl Term {
 fn is_form_of(word: &str, base: &str) -> bool {
     match base.chars().next().map(|c| c.script()) {
         // No blank sets a word apart from its neighbours or its particles.
-        Some(Script::Han | Script::Hiragana | Script::Katakana | Script::Hangul | Script::Thai) => word.contains(base),
+        Some(Script::Han | Script::Hiragana | Script::Katakana | Script::Hangul | Script::Thai) => {
+            word.contains(base)
+        }
         _ if word == base => true,
         _ if base.chars().count() < MIN_INFLECTED_CHARS => false,
         Some(Script::Latin) => is_inflected(word, base),
@@ -170,8 +185,14 @@ mod tests {
     use super::*;
 
     fn found(terms: &[&str], text: &str) -> Vec<String> {
-        let table: BTreeMap<_, _> = terms.iter().map(|term| ((*term).to_owned(), "meaning".to_owned())).collect();
-        Glossary::try_from(table).unwrap().terms_in(text).into_iter().map(|term| term.word).collect()
+        let table: BTreeMap<_, _> =
+            terms.iter().map(|term| ((*term).to_owned(), "meaning".to_owned())).collect();
+        Glossary::try_from(table)
+            .unwrap()
+            .terms_in(text)
+            .into_iter()
+            .map(|term| term.word)
+            .collect()
     }
 
     #[test]
@@ -216,7 +237,9 @@ mod tests {
             ("Gutschrift", "alle Gutschriften", true),
         ];
         for (term, text, is_sure) in cases {
-            let glossary = Glossary::try_from(BTreeMap::from([(term.to_owned(), "meaning".to_owned())])).unwrap();
+            let glossary =
+                Glossary::try_from(BTreeMap::from([(term.to_owned(), "meaning".to_owned())]))
+                    .unwrap();
             assert_eq!(glossary.terms_in(text)[0].is_sure, is_sure, "{text}");
         }
     }
@@ -224,9 +247,16 @@ mod tests {
     #[test]
     fn a_meaning_counts_in_any_of_its_forms() {
         let is_used = |meaning: &str, text| {
-            Term { word: String::new(), meaning: meaning.to_owned(), is_sure: true }.is_used_in(text)
+            Term { word: String::new(), meaning: meaning.to_owned(), is_sure: true }
+                .is_used_in(text)
         };
-        let forms = [("pay", "unpaid"), ("repay", "repaid"), ("sold", "sell"), ("copy", "copies"), ("taxes", "tax")];
+        let forms = [
+            ("pay", "unpaid"),
+            ("repay", "repaid"),
+            ("sold", "sell"),
+            ("copy", "copies"),
+            ("taxes", "tax"),
+        ];
         for (meaning, form) in forms {
             assert!(is_used(meaning, form), "{form}");
             assert!(!is_used(meaning, "It has already adjusted the rule"), "{meaning}");
@@ -235,9 +265,12 @@ mod tests {
 
     #[test]
     fn another_word_is_not_taken_for_it() {
-        for (term, text) in
-            [("avoir", "il faut savoir"), ("devis", "la devise"), ("HT", "le hte"), ("bon de commande", "bon")]
-        {
+        for (term, text) in [
+            ("avoir", "il faut savoir"),
+            ("devis", "la devise"),
+            ("HT", "le hte"),
+            ("bon de commande", "bon"),
+        ] {
             assert_eq!(found(&[term], text), [""; 0], "{text}");
         }
         assert_eq!(found(&["bon", "bon de commande"], "le bon de commande"), ["bon de commande"]);

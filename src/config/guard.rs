@@ -52,7 +52,8 @@ impl Default for Guard {
 impl Guard {
     /// The size above which a file is large, for a path relative to the project.
     pub fn large_bytes(&self, path: &std::path::Path) -> u64 {
-        if self.listed_files.matches(path) { self.listed_file_kb } else { self.large_file_kb }.saturating_mul(1024)
+        if self.listed_files.matches(path) { self.listed_file_kb } else { self.large_file_kb }
+            .saturating_mul(1024)
     }
 
     pub fn large_output_bytes(&self) -> u64 {

@@ -28,13 +28,24 @@ pub enum Preset {
 const PRESETS: [(Preset, &str, &str, &str); 7] = [
     (Preset::Tsc, "tsc", "tsc --noEmit --pretty false", "*.ts *.tsx *.mts *.cts"),
     (Preset::SvelteCheck, "svelte-check", "svelte-check --output machine", "*.svelte *.ts *.js"),
-    (Preset::Eslint, "eslint", "eslint --format json {files}", "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.svelte *.vue"),
+    (
+        Preset::Eslint,
+        "eslint",
+        "eslint --format json {files}",
+        "*.js *.jsx *.mjs *.cjs *.ts *.tsx *.svelte *.vue",
+    ),
     (Preset::Php, "php", "php -d display_errors=1 -d log_errors=0 -l {file}", "*.php"),
-    (Preset::Phpstan, "phpstan", "phpstan analyse --no-progress --error-format=raw {files}", "*.php"),
+    (
+        Preset::Phpstan,
+        "phpstan",
+        "phpstan analyse --no-progress --error-format=raw {files}",
+        "*.php",
+    ),
     (
         Preset::Ruff,
         "ruff",
-        "ruff check --no-fix --no-fix-only --no-cache --force-exclude --output-format concise {files}",
+        "ruff check --no-fix --no-fix-only --no-cache --force-exclude --output-format concise \
+         {files}",
         "*.py *.pyi",
     ),
     (Preset::Mypy, "mypy", "mypy --show-column-numbers --no-pretty --error-summary", "*.py *.pyi"),
@@ -57,11 +68,13 @@ pub struct Linter {
 impl Linter {
     /// Whether a file of the project is one of its own, whatever the case of its extension.
     pub fn covers(&self, path: &Path) -> bool {
-        let lowered = || path.with_extension(path.extension().unwrap_or_default().to_ascii_lowercase());
+        let lowered =
+            || path.with_extension(path.extension().unwrap_or_default().to_ascii_lowercase());
         self.files.matches(path) || self.files.matches(&lowered())
     }
 
-    /// Whether it asks for a file by its name or extension, and not only for the folder that it is in.
+    /// Whether it asks for a file by its name or extension, and not only for the folder that it is
+    /// in.
     pub fn names(&self, path: &Path) -> bool {
         self.covers(path) && !self.covers(&path.with_file_name("any other name"))
     }
@@ -96,19 +109,25 @@ impl TryFrom<Entry> for Linter {
         let preset = entry.preset.as_ref().map(find).transpose()?;
         let words = |list: &str| list.split(' ').map(str::to_owned).collect::<Vec<_>>();
         let own_preset = preset.filter(|_| entry.command.is_none()).map(|(preset, ..)| preset);
-        let command =
-            entry.command.or(preset.map(|(.., command, _)| words(command))).filter(|command| !command.is_empty());
+        let command = entry
+            .command
+            .or(preset.map(|(.., command, _)| words(command)))
+            .filter(|command| !command.is_empty());
         let command = command.ok_or("a linter needs a `preset` or a `command`")?;
-        let files =
-            entry.files.or(preset.map(|(.., files)| words(files))).ok_or("a linter with no `preset` needs `files`")?;
+        let files = entry
+            .files
+            .or(preset.map(|(.., files)| words(files)))
+            .ok_or("a linter with no `preset` needs `files`")?;
         let misplaces = |(index, argument): (usize, &String)| {
-            [ALL_FILES, ONE_FILE]
-                .iter()
-                .any(|mark| argument.contains(mark) && (argument != mark || index == 0 || command[index - 1] == "-c"))
+            [ALL_FILES, ONE_FILE].iter().any(|mark| {
+                argument.contains(mark)
+                    && (argument != mark || index == 0 || command[index - 1] == "-c")
+            })
         };
         if command.iter().enumerate().any(misplaces) {
             return Err(format!(
-                "{ALL_FILES} and {ONE_FILE} must be whole arguments, so that no shell reads a file's name"
+                "{ALL_FILES} and {ONE_FILE} must be whole arguments, so that no shell reads a \
+                 file's name"
             ));
         }
         let program = command[0].rsplit('/').next().unwrap_or_default().to_owned();

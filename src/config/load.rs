@@ -34,8 +34,11 @@ fn layered(repository: Table) -> Result<Config> {
     if let Some(model) = environment::variable("CODEANALYZE_MODEL") {
         config.model = model;
     }
-    if let Some(host) = environment::variable("OLLAMA_HOST").filter(|_| config.server.api.is_ollama()) {
-        config.server.url = Address::try_from(host).map_err(|error| anyhow!(error)).context("OLLAMA_HOST")?;
+    if let Some(host) =
+        environment::variable("OLLAMA_HOST").filter(|_| config.server.api.is_ollama())
+    {
+        config.server.url =
+            Address::try_from(host).map_err(|error| anyhow!(error)).context("OLLAMA_HOST")?;
     }
     Ok(config)
 }
@@ -56,7 +59,9 @@ fn read(path: &Path, owner: Owner) -> Result<Table> {
     let Some(text) = files::read_document(path)? else { return Ok(Table::new()) };
     let located = |error| located(path, &text, &error);
     toml::from_str::<Config>(&text).map_err(located)?;
-    if let (Owner::Repository, Some(server)) = (owner, toml::from_str::<Privileged>(&text).map_err(located)?.server) {
+    if let (Owner::Repository, Some(server)) =
+        (owner, toml::from_str::<Privileged>(&text).map_err(located)?.server)
+    {
         bail!(
             "{}: a repository cannot set `server`; put it in your own codeanalyze/config.toml",
             place(path, &text, server.span().start)
@@ -67,11 +72,19 @@ fn read(path: &Path, owner: Owner) -> Result<Table> {
 
 /// An error in a TOML file, with the file and the line.
 pub fn located(path: &Path, text: &str, error: &toml::de::Error) -> anyhow::Error {
-    anyhow!("{}: {}", place(path, text, error.span().map_or(0, |span| span.start)), plain(error.message()))
+    anyhow!(
+        "{}: {}",
+        place(path, text, error.span().map_or(0, |span| span.start)),
+        plain(error.message())
+    )
 }
 
 fn place(path: &Path, text: &str, offset: usize) -> String {
-    format!("{}:{}", path.display(), text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1)
+    format!(
+        "{}:{}",
+        path.display(),
+        text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    )
 }
 
 /// Tables merge, lists add up, and any other later value wins.

@@ -90,10 +90,14 @@ impl Config {
     /// What applies to one file, whose path is relative to the project.
     pub fn policy(&self, path: &Path) -> Policy {
         let overrides = || self.overrides.iter().rev().filter(|entry| entry.paths.matches(path));
-        let runs = |rule: &&Rule| self.runs(rule, overrides().find_map(|entry| entry.checks.of(rule)));
+        let runs =
+            |rule: &&Rule| self.runs(rule, overrides().find_map(|entry| entry.checks.of(rule)));
         Policy {
             rules: rules::ALL.iter().copied().filter(runs).collect(),
-            naming: overrides().map(|entry| entry.naming).chain([self.naming]).fold(Naming::default(), Naming::or),
+            naming: overrides()
+                .map(|entry| entry.naming)
+                .chain([self.naming])
+                .fold(Naming::default(), Naming::or),
             target_language: self.target_language,
         }
     }
@@ -155,7 +159,11 @@ impl TryFrom<f64> for Probability {
     type Error = &'static str;
 
     fn try_from(value: f64) -> Result<Self, Self::Error> {
-        if (0.0..=1.0).contains(&value) { Ok(Self(value)) } else { Err("expected a probability from 0 to 1") }
+        if (0.0..=1.0).contains(&value) {
+            Ok(Self(value))
+        } else {
+            Err("expected a probability from 0 to 1")
+        }
     }
 }
 

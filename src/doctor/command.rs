@@ -22,12 +22,14 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// `search_path` is the PATH that the settings give to hooks, if any.
 pub(super) fn examine(settings: &Settings, folder: &Path, search_path: Option<String>, tell: Tell) {
-    let search_path = search_path.map(OsString::from).or(std::env::var_os("PATH")).unwrap_or_default();
+    let search_path =
+        search_path.map(OsString::from).or(std::env::var_os("PATH")).unwrap_or_default();
     // The installed command hides its failure, so what is tried is the call within it.
     let mut calls = BTreeMap::new();
     for (source, hook) in settings.hooks().iter().filter(|(_, hook)| hook.is_ours()) {
         let is_users_own = matches!(source.origin, Origin::Managed | Origin::Scope(Scope::User));
-        let may_run = (is_users_own || is_plain_call(hook)) && !is_brought_along(hook, folder, &search_path);
+        let may_run =
+            (is_users_own || is_plain_call(hook)) && !is_brought_along(hook, folder, &search_path);
         *calls.entry(hook.call()).or_default() |= may_run;
     }
     for (call, may_run) in calls {
@@ -37,18 +39,22 @@ pub(super) fn examine(settings: &Settings, folder: &Path, search_path: Option<St
 
 fn verdict(call: &str, may_run: bool, folder: &Path, search_path: &OsStr) -> Verdict {
     if !may_run {
-        return Note(format!("`{call}` is not tried, since it could run the repository's own code"));
+        return Note(format!(
+            "`{call}` is not tried, since it could run the repository's own code"
+        ));
     }
     match try_call(call, folder, search_path) {
         Ok(()) => Fine(format!("`{call}` runs")),
         Err(error) => Fault(format!(
-            "`{call}` does not work ({error:#}); run `codeanalyze install` again, or put codeanalyze on the PATH"
+            "`{call}` does not work ({error:#}); run `codeanalyze install` again, or put \
+             codeanalyze on the PATH"
         )),
     }
 }
 
 fn program(hook: &Hook) -> String {
-    let is_own_variable = |word: &String| word.starts_with("OLLAMA_HOST=") || word.starts_with("CODEANALYZE_");
+    let is_own_variable =
+        |word: &String| word.starts_with("OLLAMA_HOST=") || word.starts_with("CODEANALYZE_");
     hook.words().into_iter().find(|word| !is_own_variable(word)).unwrap_or_default()
 }
 
@@ -72,7 +78,8 @@ fn is_brought_along(hook: &Hook, folder: &Path, search_path: &OsStr) -> bool {
 /// Whether a path leads into the repository, and not to this very program or its folder.
 fn is_foreign(path: &Path, folder: &Path) -> bool {
     let Ok(real) = folder.join(path).canonicalize() else { return false };
-    let repository = root::checkout(folder).filter(|top| *top != crate::client::home()).unwrap_or(folder);
+    let repository =
+        root::checkout(folder).filter(|top| *top != crate::client::home()).unwrap_or(folder);
     let own = std::env::current_exe().unwrap_or_default();
     real.starts_with(repository) && real != own && Some(&*real) != own.parent()
 }
@@ -87,8 +94,8 @@ fn try_call(call: &str, folder: &Path, search_path: &OsStr) -> Result<()> {
     shell.env("CLAUDE_PROJECT_DIR", folder).env("CODEANALYZE_STATE_DIR", scratch.path());
     let output = process::run(&mut shell, event.to_string().as_bytes(), PATIENCE)?;
     ensure!(output.status.success(), "{}: {}", output.status, shorten(output.stderr.trim(), 160));
-    let has_left_a_trace =
-        std::fs::read_dir(scratch.path())?.next().is_some() || call.contains("CODEANALYZE_STATE_DIR=");
+    let has_left_a_trace = std::fs::read_dir(scratch.path())?.next().is_some()
+        || call.contains("CODEANALYZE_STATE_DIR=");
     ensure!(has_left_a_trace, "it did not handle a test event");
     Ok(())
 }

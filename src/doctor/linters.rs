@@ -1,4 +1,5 @@
-//! Whether each linter can check the project: it is run for one file of each folder that it would run in.
+//! Whether each linter can check the project: it is run for one file of each folder that it would
+//! run in.
 
 use super::Tell;
 use super::Verdict::{self, Fault, Fine, Note};
@@ -23,7 +24,10 @@ pub(super) fn examine(project: &Project, state: &State, tell: Tell) {
             let name = &linter.name;
             tell(
                 "linters",
-                Note(format!("{name} is not tried before `codeanalyze trust`: it may run the repository's code")),
+                Note(format!(
+                    "{name} is not tried before `codeanalyze trust`: it may run the repository's \
+                     code"
+                )),
             );
         }
     }

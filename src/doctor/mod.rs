@@ -42,7 +42,10 @@ pub fn examine(folder: &Path, tell: Tell) -> Result<()> {
     tell(
         "state",
         match state.write_bytes("probe", b"probe") {
-            Ok(()) => Fine(format!("{place} can be written; its file `{}` says what became of each edit", state::LOG)),
+            Ok(()) => Fine(format!(
+                "{place} can be written; its file `{}` says what became of each edit",
+                state::LOG
+            )),
             Err(error) => Fault(format!(
                 "cannot write to {place} ({}); mend that, or set CODEANALYZE_STATE_DIR",
                 files::cause(&error)
@@ -50,13 +53,18 @@ pub fn examine(folder: &Path, tell: Tell) -> Result<()> {
         },
     );
     state.remove("probe");
-    match Project::open(&root::find(folder, folder)).and_then(|project| Ok((project.model(state)?, project))) {
+    match Project::open(&root::find(folder, folder))
+        .and_then(|project| Ok((project.model(state)?, project)))
+    {
         Ok((model, project)) => {
             tell("config", Fine("the config and the prompts can be read".to_owned()));
             linters::examine(&project, state, tell);
             history(&model, state, tell);
             if variables.has_foreign_server {
-                tell("server", Note("not tried; to try it, run `doctor` with those variables set".to_owned()));
+                tell(
+                    "server",
+                    Note("not tried; to try it, run `doctor` with those variables set".to_owned()),
+                );
                 return Ok(());
             }
             block_on(server(model, tell))?
@@ -73,17 +81,19 @@ fn history(model: &Model, state: &State, tell: Tell) {
     tell(
         "history",
         match stats.last_burst {
-            Some(time) => {
-                Fine(format!("the hook has analysed {}, the last at {}", count(stats.edits, "edit"), local_time(time)))
-            }
+            Some(time) => Fine(format!(
+                "the hook has analysed {}, the last at {}",
+                count(stats.edits, "edit"),
+                local_time(time)
+            )),
             None => Note("the hook has not analysed an edit yet".to_owned()),
         },
     );
     tell(
         "history",
-        record
-            .last_success
-            .map_or(Note("last success: none".to_owned()), |time| Fine(format!("last success: {}", local_time(time)))),
+        record.last_success.map_or(Note("last success: none".to_owned()), |time| {
+            Fine(format!("last success: {}", local_time(time)))
+        }),
     );
     tell(
         "history",
@@ -94,14 +104,17 @@ fn history(model: &Model, state: &State, tell: Tell) {
     tell(
         "eval",
         match &model.calibration {
-            Some(saved) if saved.off.is_empty() => Fine(format!("evaluated; the threshold is {:.2}", model.threshold)),
+            Some(saved) if saved.off.is_empty() => {
+                Fine(format!("evaluated; the threshold is {:.2}", model.threshold))
+            }
             Some(saved) => Note(format!(
                 "evaluated; the model is not asked for {}",
                 saved.off.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ")
             )),
-            None => {
-                Note(format!("{} is not evaluated with these prompts; `codeanalyze eval --save` does that", model.name))
-            }
+            None => Note(format!(
+                "{} is not evaluated with these prompts; `codeanalyze eval --save` does that",
+                model.name
+            )),
         },
     );
 }
@@ -111,9 +124,10 @@ async fn server(mut model: Model, tell: Tell<'_>) -> Result<()> {
     let version = client.version().await;
     tell(
         "server",
-        version
-            .as_ref()
-            .map_or_else(|failure| Fault(failure.to_string()), |it| Fine(format!("{it} at {}", client.server.url))),
+        version.as_ref().map_or_else(
+            |failure| Fault(failure.to_string()),
+            |it| Fine(format!("{it} at {}", client.server.url)),
+        ),
     );
     if version.is_err() {
         return Ok(());

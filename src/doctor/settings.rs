@@ -18,18 +18,29 @@ pub(super) fn examine(settings: &Settings, folder: &Path, tell: Tell) {
     let installed = edit_hook(settings).map(|(source, _)| source);
     match installed {
         Some(source) => tell("settings", Fine(format!("the hook is in {}", source.path.display()))),
-        None => tell("settings", Fault("the hook is not installed here; run `codeanalyze install`".to_owned())),
+        None => tell(
+            "settings",
+            Fault("the hook is not installed here; run `codeanalyze install`".to_owned()),
+        ),
     }
-    if let Some(ban) = settings.ban(installed.map_or(Origin::Scope(Scope::Local), |source| source.origin)) {
+    if let Some(ban) =
+        settings.ban(installed.map_or(Origin::Scope(Scope::Local), |source| source.origin))
+    {
         tell("settings", Fault(ban));
     }
-    let (ours, others): (Vec<_>, Vec<_>) = settings.hooks().into_iter().partition(|(_, hook)| hook.is_ours());
+    let (ours, others): (Vec<_>, Vec<_>) =
+        settings.hooks().into_iter().partition(|(_, hook)| hook.is_ours());
     let (wanted, _) = entries::wanted(&[Feature::Analysis], "", client::version());
     let mut missing: Vec<_> = wanted.into_iter().map(|hook| hook.event).collect();
     missing.retain(|event| !ours.iter().any(|(_, hook)| hook.event == *event));
     if !ours.is_empty() && !missing.is_empty() {
         let missing = missing.join(", ");
-        tell("settings", Note(format!("without {missing}, summaries come later; `codeanalyze install` adds them")));
+        tell(
+            "settings",
+            Note(format!(
+                "without {missing}, summaries come later; `codeanalyze install` adds them"
+            )),
+        );
     }
     let mut notes = BTreeSet::new();
     for (source, hook) in &ours {
@@ -37,21 +48,28 @@ pub(super) fn examine(settings: &Settings, folder: &Path, tell: Tell) {
             && hook.call() == hook.command().trim_end()
         {
             notes.insert(format!(
-                "the command in {} fails where codeanalyze is missing; `codeanalyze install{}` mends that",
+                "the command in {} fails where codeanalyze is missing; `codeanalyze install{}` \
+                 mends that",
                 source.path.display(),
                 scope.flag()
             ));
         }
     }
     for (source, hook) in others.iter().filter(|(_, hook)| hook.asks_ollama_after_edits(folder)) {
-        let remedy = source.replacing_command().map(|command| format!("; `{command}` takes it out"));
+        let remedy =
+            source.replacing_command().map(|command| format!("; `{command}` takes it out"));
         let (command, file) = (shorten(&hook.command(), 80), source.path.display());
-        notes.insert(format!("`{command}` in {file} also asks Ollama{}", remedy.unwrap_or_default()));
+        notes.insert(format!(
+            "`{command}` in {file} also asks Ollama{}",
+            remedy.unwrap_or_default()
+        ));
     }
     for (source, hook) in &others {
         if let Some(reason) = hook.reason_to_keep(folder) {
             let (command, file) = (shorten(&hook.command(), 80), source.path.display());
-            notes.insert(format!("`{command}` in {file} may ask Ollama too; `--replace` leaves it, since {reason}"));
+            notes.insert(format!(
+                "`{command}` in {file} may ask Ollama too; `--replace` leaves it, since {reason}"
+            ));
         }
     }
     for note in notes {
@@ -61,7 +79,8 @@ pub(super) fn examine(settings: &Settings, folder: &Path, tell: Tell) {
 
 /// The entry that sees edits: one that may run, if there is any.
 pub(super) fn edit_hook(settings: &Settings) -> Option<(&Source, Hook)> {
-    let sees_edits = |hook: &Hook| hook.is_ours() && hook.event == "PostToolUse" && hook.fires_on("Edit");
+    let sees_edits =
+        |hook: &Hook| hook.is_ours() && hook.event == "PostToolUse" && hook.fires_on("Edit");
     let entries = settings.hooks().into_iter().filter(|(_, hook)| sees_edits(hook));
     entries.min_by_key(|(source, _)| settings.ban(source.origin).is_some())
 }

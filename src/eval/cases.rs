@@ -67,23 +67,38 @@ struct CaseFile {
 }
 
 pub fn bundled() -> Result<Vec<Case>> {
-    Ok(BUNDLED.iter().map(|(name, text)| from_toml(Path::new(name), text)).collect::<Result<Vec<_>>>()?.concat())
+    Ok(BUNDLED
+        .iter()
+        .map(|(name, text)| from_toml(Path::new(name), text))
+        .collect::<Result<Vec<_>>>()?
+        .concat())
 }
 
 /// The cases in a folder's `.toml` files, and in its `.jsonl` files, one to a line.
 pub fn in_folder(folder: &Path) -> Result<Vec<Case>> {
-    let mut paths: Vec<_> =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
     let mut cases = Vec::new();
-    for path in paths.iter().filter(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")) {
+    for path in paths
+        .iter()
+        .filter(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."))
+    {
         let text = || files::read_document(path).map(Option::unwrap_or_default);
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("toml") => cases.extend(from_toml(path, &text()?)?),
             Some("jsonl") => {
-                for (index, line) in text()?.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()) {
-                    cases
-                        .push(serde_json::from_str(line).with_context(|| format!("{}:{}", path.display(), index + 1))?);
+                for (index, line) in
+                    text()?.lines().enumerate().filter(|(_, line)| !line.trim().is_empty())
+                {
+                    cases.push(
+                        serde_json::from_str(line)
+                            .with_context(|| format!("{}:{}", path.display(), index + 1))?,
+                    );
                 }
             }
             Some("md") => {}
@@ -97,8 +112,19 @@ fn from_toml(path: &Path, text: &str) -> Result<Vec<Case>> {
     let CaseFile { mut case, comments } =
         toml::from_str(text).map_err(|error| crate::config::located(path, text, &error))?;
     for (foreign, meaning) in comments {
-        let [bad, good] = [&foreign, &meaning].map(|comment| format!("// {}\nrun();\n", plain(comment)));
-        case.push(Case { id: foreign, file: "comment.js".into(), check: Check::Translate, good, bad });
+        let [bad, good] =
+            [&foreign, &meaning].map(|comment| format!("// {}\nrun();\n", plain(comment)));
+        case.push(Case {
+            id: foreign,
+            file: "comment.js".into(),
+            check: Check::Translate,
+            good,
+            bad,
+        });
     }
-    if case.is_empty() { Err(anyhow!("{}: it holds no [[case]] and no `comments`", path.display())) } else { Ok(case) }
+    if case.is_empty() {
+        Err(anyhow!("{}: it holds no [[case]] and no `comments`", path.display()))
+    } else {
+        Ok(case)
+    }
 }

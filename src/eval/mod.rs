@@ -28,16 +28,24 @@ pub struct Outcome<'a> {
 }
 
 /// Analyses both forms of a case, each in a call of its own. An outage is an error.
-pub async fn run<'a>(case: &'a Case, config: &Config, model: Option<&Model>) -> Result<Outcome<'a>> {
+pub async fn run<'a>(
+    case: &'a Case,
+    config: &Config,
+    model: Option<&Model>,
+) -> Result<Outcome<'a>> {
     let mut policy = config.policy(&case.file);
     // Correct code for the review also shows how often the model objects to good names.
-    let is_scored = |check| check == case.check || (case.check, check) == (Check::Review, Check::Naming);
+    let is_scored =
+        |check| check == case.check || (case.check, check) == (Check::Review, Check::Naming);
     policy.rules = rules::ALL.iter().copied().filter(|rule| is_scored(rule.check)).collect();
-    let mut outcome = Outcome { case, on_good: Vec::new(), on_bad: Vec::new(), usage: Vec::new(), failures: 0 };
-    for (source, findings) in [(&case.good, &mut outcome.on_good), (&case.bad, &mut outcome.on_bad)] {
+    let mut outcome =
+        Outcome { case, on_good: Vec::new(), on_bad: Vec::new(), usage: Vec::new(), failures: 0 };
+    for (source, findings) in [(&case.good, &mut outcome.on_good), (&case.bad, &mut outcome.on_bad)]
+    {
         let language = admit::by_content(&case.file, source.as_bytes(), true)
             .map_err(|refusal| anyhow!("case {}: {}", case.id, refusal))?;
-        let change = Change { path: case.file.clone(), language, before: None, now: Text::new(&**source) };
+        let change =
+            Change { path: case.file.clone(), language, before: None, now: Text::new(&**source) };
         let mut analysis = pipeline::analyze(change, &policy, &|_| None, model)?;
         let mut outage = None;
         if let Some(model) = model {

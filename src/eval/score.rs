@@ -48,9 +48,11 @@ pub fn by_check(outcomes: &[Outcome], threshold: f64) -> BTreeMap<Check, Score> 
             && finding.probability.is_none_or(|it| it >= threshold)
     };
     for Outcome { case, on_good, on_bad, usage, failures } in outcomes {
-        for check in [case.check].into_iter().chain((case.check == Check::Review).then_some(Check::Naming)) {
-            let [by_parser, by_model] =
-                [Source::Parser, Source::Model].map(|source| on_good.iter().any(|finding| is(finding, check, source)));
+        for check in
+            [case.check].into_iter().chain((case.check == Check::Review).then_some(Check::Naming))
+        {
+            let [by_parser, by_model] = [Source::Parser, Source::Model]
+                .map(|source| on_good.iter().any(|finding| is(finding, check, source)));
             let score = scores.entry(check).or_default();
             score.correct += 1;
             score.parser.false_alarms += usize::from(by_parser);
@@ -61,14 +63,17 @@ pub fn by_check(outcomes: &[Outcome], threshold: f64) -> BTreeMap<Check, Score> 
         let hits = |source| {
             on_bad
                 .iter()
-                .filter(|finding| is(finding, case.check, source) && is_near(finding, &faulty_lines))
+                .filter(|finding| {
+                    is(finding, case.check, source) && is_near(finding, &faulty_lines)
+                })
                 .collect::<Vec<_>>()
         };
         let by_parser = hits(Source::Parser);
         let by_model = match case.check {
-            Check::Translate | Check::Docstring => {
-                by_parser.iter().flat_map(|finding| &finding.suggestion).any(|text| agrees(text, case))
-            }
+            Check::Translate | Check::Docstring => by_parser
+                .iter()
+                .flat_map(|finding| &finding.suggestion)
+                .any(|text| agrees(text, case)),
             _ => by_parser.is_empty() && !hits(Source::Model).is_empty(),
         };
         let score = scores.entry(case.check).or_default();
@@ -92,24 +97,34 @@ fn is_near(finding: &Finding, faulty_lines: &BTreeSet<usize>) -> bool {
     faulty_lines.is_empty() || faulty_lines.iter().any(|line| line.abs_diff(finding.line) <= 1)
 }
 
-/// Whether a text has at least half of the longer words on the lines that only the correct form has.
+/// Whether a text has at least half of the longer words on the lines that only the correct form
+/// has.
 fn agrees(text: &str, case: &Case) -> bool {
     let stems = |text: &str| {
-        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() > 3);
-        words.map(|word| word.to_lowercase().chars().take(4).collect::<String>()).collect::<HashSet<_>>()
+        let words =
+            text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() > 3);
+        words
+            .map(|word| word.to_lowercase().chars().take(4).collect::<String>())
+            .collect::<HashSet<_>>()
     };
     let good = Text::new(&*case.good);
-    let expected: HashSet<_> =
-        new_lines(&Text::new(&*case.bad), &good).into_iter().flat_map(|line| stems(&good.line(line))).collect();
+    let expected: HashSet<_> = new_lines(&Text::new(&*case.bad), &good)
+        .into_iter()
+        .flat_map(|line| stems(&good.line(line)))
+        .collect();
     expected.intersection(&stems(text)).count() * 2 >= expected.len()
 }
 
 /// The lowest threshold that is safe, and the checks in which the model is of no use at it.
 pub fn calibrate(outcomes: &[Outcome]) -> Calibration {
-    let is_safe = |score: &Score| (score.model.false_alarms as f64) < MAX_FALSE_ALARMS * score.correct as f64;
-    let is_safe_for_review = |threshold: &f64| by_check(outcomes, *threshold).get(&Check::Review).is_none_or(is_safe);
-    let threshold =
-        THRESHOLDS.into_iter().find(is_safe_for_review).unwrap_or(crate::model::calibration::DEFAULT_THRESHOLD);
+    let is_safe =
+        |score: &Score| (score.model.false_alarms as f64) < MAX_FALSE_ALARMS * score.correct as f64;
+    let is_safe_for_review =
+        |threshold: &f64| by_check(outcomes, *threshold).get(&Check::Review).is_none_or(is_safe);
+    let threshold = THRESHOLDS
+        .into_iter()
+        .find(is_safe_for_review)
+        .unwrap_or(crate::model::calibration::DEFAULT_THRESHOLD);
     let is_useless = |(check, score): &(Check, Score)| match check {
         Check::Translate | Check::Docstring => score.model.found * 2 < score.parser.found,
         Check::Review | Check::Naming => {
@@ -119,6 +134,10 @@ pub fn calibrate(outcomes: &[Outcome]) -> Calibration {
     };
     Calibration {
         threshold,
-        off: by_check(outcomes, threshold).into_iter().filter(is_useless).map(|(check, _)| check).collect(),
+        off: by_check(outcomes, threshold)
+            .into_iter()
+            .filter(is_useless)
+            .map(|(check, _)| check)
+            .collect(),
     }
 }

@@ -6,15 +6,21 @@ use crate::text::{Text, is_hidden};
 
 const CONTEXT_LINES: usize = 3;
 /// What GitHub's runner obeys in a job's output.
-const WORKFLOW_COMMANDS: &str = "add-mask add-matcher add-path debug echo endgroup error group notice remove-matcher \
-    save-state set-env set-output stop-commands warning";
+const WORKFLOW_COMMANDS: &str = "add-mask add-matcher add-path debug echo endgroup error group \
+    notice remove-matcher save-state set-env set-output stop-commands warning";
 
-/// In the file's own bytes. It has less context where that leaves out a line that is not [`harmless`].
+/// In the file's own bytes. It has less context where that leaves out a line that is not
+/// [`harmless`].
 pub fn diff(path: &Path, before: &Text, after: &Text) -> Vec<u8> {
     let path = path.strip_prefix("/").unwrap_or(path);
-    let header = format!("--- {}\n+++ {}\n", quoted(&Path::new("a").join(path)), quoted(&Path::new("b").join(path)));
+    let header = format!(
+        "--- {}\n+++ {}\n",
+        quoted(&Path::new("a").join(path)),
+        quoted(&Path::new("b").join(path))
+    );
     let [before, after] = [before.bytes(), after.bytes()].map(lines);
-    let changes = similar::TextDiff::configure().newline_terminated(true).diff_slices(&before, &after);
+    let changes =
+        similar::TextDiff::configure().newline_terminated(true).diff_slices(&before, &after);
     let with_context = |radius: usize| {
         let mut bytes = header.clone().into_bytes();
         for hunk in changes.unified_diff().context_radius(radius).iter_hunks() {
@@ -38,7 +44,9 @@ pub fn harmless(diff: &[u8]) -> Vec<u8> {
     for line in lines(diff) {
         let content = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line);
         for chunk in content.utf8_chunks() {
-            bytes.extend(without_commands(&chunk.valid().replace(steers_a_terminal, "\u{FFFD}")).as_bytes());
+            bytes.extend(
+                without_commands(&chunk.valid().replace(steers_a_terminal, "\u{FFFD}")).as_bytes(),
+            );
             bytes.extend(chunk.invalid());
         }
         bytes.extend(&line[content.len()..]);
@@ -52,16 +60,23 @@ fn steers_a_terminal(c: char) -> bool {
 }
 
 fn without_commands(line: &str) -> String {
-    let is_command = |text: &str| WORKFLOW_COMMANDS.split(' ').any(|name| text.to_lowercase().starts_with(name));
+    let is_command =
+        |text: &str| WORKFLOW_COMMANDS.split(' ').any(|name| text.to_lowercase().starts_with(name));
     if line.trim_start().strip_prefix("::").is_some_and(is_command) {
         return line.replacen("::", "\u{FFFD}::", 1).replace("##[", "##\u{FFFD}[");
     }
-    if line.split("##[").skip(1).any(is_command) { line.replace("##[", "##\u{FFFD}[") } else { line.to_owned() }
+    if line.split("##[").skip(1).any(is_command) {
+        line.replace("##[", "##\u{FFFD}[")
+    } else {
+        line.to_owned()
+    }
 }
 
 /// A path as git writes one that has unusual bytes.
 fn quoted(path: &Path) -> String {
-    if let Some(name) = path.to_str().filter(|name| !name.contains(|c| is_hidden(c) || c == '"' || c == '\\')) {
+    if let Some(name) =
+        path.to_str().filter(|name| !name.contains(|c| is_hidden(c) || c == '"' || c == '\\'))
+    {
         return name.to_owned();
     }
     let escape = |&byte: &u8| match byte {

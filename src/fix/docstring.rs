@@ -17,8 +17,11 @@ pub(super) fn splice(outline: &Outline, name: &Span, words: &str) -> Result<Spli
     }
     let words = inert::for_comment(words, "")?;
     let style = outline.language.docs;
-    let (line, model) =
-        if style == DocStyle::Inside { inside(outline, declaration)? } else { above(outline, declaration)? };
+    let (line, model) = if style == DocStyle::Inside {
+        inside(outline, declaration)?
+    } else {
+        above(outline, declaration)?
+    };
     let content = match style {
         DocStyle::Block => format!("/** {words} */"),
         DocStyle::Slashes => format!("/// {words}"),
@@ -30,15 +33,18 @@ pub(super) fn splice(outline: &Outline, name: &Span, words: &str) -> Result<Spli
     let start = text.line_start(line);
     Ok(Splice {
         span: start..start,
-        bytes: [text.indentation(model), content.as_bytes(), text.line_ending(line).as_bytes()].concat(),
+        bytes: [text.indentation(model), content.as_bytes(), text.line_ending(line).as_bytes()]
+            .concat(),
     })
 }
 
-/// The line to insert before, and the line whose indentation to copy: above any attributes and directives.
+/// The line to insert before, and the line whose indentation to copy: above any attributes and
+/// directives.
 fn above(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize), Left> {
     let text = outline.text();
     let opens_line = |offset: usize| text.before_on_line(offset).trim_ascii().is_empty();
-    // One that opens the file speaks for the file, as `@jest-environment` does, and has to stay first.
+    // One that opens the file speaks for the file, as `@jest-environment` does, and has to stay
+    // first.
     let is_attached = |span: Span| {
         let comment = text.slice(span.clone());
         let is_files = text.line_of(span.start) == 1
@@ -53,15 +59,20 @@ fn above(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize),
         let attached = lineage.find(|outer| match outer.role() {
             Role::Decorator => true,
             Role::Comment => {
-                opens_line(outer.span().start) && outer.lines().end == text.line_of(start) && is_attached(outer.span())
+                opens_line(outer.span().start)
+                    && outer.lines().end == text.line_of(start)
+                    && is_attached(outer.span())
             }
             _ => false,
         });
-        let Some(attached) = attached.filter(|attached| attached.span().start < start) else { break };
+        let Some(attached) = attached.filter(|attached| attached.span().start < start) else {
+            break;
+        };
         start = attached.span().start;
     }
     let name = outline.tree.node_before(declaration.name_span.start);
-    let mut head = name.into_iter().flat_map(Node::preceding).take_while(|node| node.span().start >= start);
+    let mut head =
+        name.into_iter().flat_map(Node::preceding).take_while(|node| node.span().start >= start);
     match text.line_of(start) {
         _ if head.any(|node| node.role() == Role::Preprocessor) => {
             Err("a preprocessor line stands among the declaration's attributes")
@@ -75,17 +86,26 @@ fn is_directive(comment: &str) -> bool {
     prose::steers_a_tool(comment.trim_start().trim_start_matches(['/', '*', '#']))
 }
 
-/// The line after the header and its directives, such as a type comment, and the first line of the body.
+/// The line after the header and its directives, such as a type comment, and the first line of the
+/// body.
 fn inside(outline: &Outline, declaration: &Declaration) -> Result<(usize, usize), Left> {
     let text = outline.text();
     let body = declaration.body.as_ref().ok_or(SHARED_LINE)?;
-    let mut earlier =
-        outline.tree.node_before(body.start).into_iter().flat_map(|node| std::iter::once(node).chain(node.preceding()));
+    let mut earlier = outline
+        .tree
+        .node_before(body.start)
+        .into_iter()
+        .flat_map(|node| std::iter::once(node).chain(node.preceding()));
     let colon = earlier.find(|node| node.role() != Role::Comment).ok_or(SHARED_LINE)?;
     let (header, first) = (text.line_of(colon.span().start), text.line_of(body.start));
-    let belongs_to_header = |line: &usize| is_directive(&text.line(*line)) && !text.line(*line).contains("next");
+    let belongs_to_header =
+        |line: &usize| is_directive(&text.line(*line)) && !text.line(*line).contains("next");
     let line = (header + 1..first).find(|line| !belongs_to_header(line)).unwrap_or(first);
-    if first > header && !text.line(header).ends_with('\\') { Ok((line, first)) } else { Err(SHARED_LINE) }
+    if first > header && !text.line(header).ends_with('\\') {
+        Ok((line, first))
+    } else {
+        Err(SHARED_LINE)
+    }
 }
 
 /// Go's comments open with the name that they describe.

@@ -22,7 +22,8 @@ const HAZARDS: [(&str, &str); 10] = [
     ("```", "`"),
 ];
 
-/// What a translation must keep as it is: markup, inline code, placeholders, reference links, options and signs.
+/// What a translation must keep as it is: markup, inline code, placeholders, reference links,
+/// options and signs.
 static MARKS: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"</?[[:alpha:]][^<>]*>|(?::[[:alpha:]:]+:)?`[^`]+`|\{[^{}]*\}|%\([[:word:]]+\)|%(?:[0-9]+\$)?[sd]|\[[^\[\]]+\]|(?:^| )--?[[:alnum:]]+";
     Regex::new(pattern).expect("a valid pattern")
@@ -39,13 +40,15 @@ pub fn for_comment(words: &str, original: &str) -> Result<String, Left> {
     for closing_tag in marks.iter().filter(|mark| mark.starts_with("</")) {
         text = text.replace(&closing_tag.replacen("</", "< /", 1), closing_tag);
     }
-    // A sign at either end could join the comment's marker, unless the original had the same one there.
+    // A sign at either end could join the comment's marker, unless the original had the same one
+    // there.
     let starts_alike = text.starts_with(|c: char| !c.is_alphanumeric() && original.starts_with(c));
     let ends_alike = text.ends_with(|c| c != '\\' && original.ends_with(c));
     let text = text
         .trim_end_matches(|c| !ends_alike && "\\ /-*?<".contains(c))
         .trim_start_matches(|c| !starts_alike && "/*!#=-? ".contains(c));
-    let opens_as_directive = !starts_alike && (text.starts_with(['[', ':', '|']) || prose::steers_a_tool(text));
+    let opens_as_directive =
+        !starts_alike && (text.starts_with(['[', ':', '|']) || prose::steers_a_tool(text));
     if tags(text) != tags(original) || marks.iter().any(|mark| !text.contains(mark)) {
         Err("it would add or lose a tag, a link or a placeholder")
     } else if text.is_empty() || opens_as_directive || prose::ends_in_directive(text) {
@@ -63,7 +66,9 @@ pub fn for_string(text: &str, quotes: &str) -> String {
         if c == '\\' {
             while characters.next_if_eq(&'\\').is_some() {}
             safe.push('\\');
-        } else if quotes.starts_with(c) && (quotes.len() == 1 || characters.peek().is_none_or(|next| *next == c)) {
+        } else if quotes.starts_with(c)
+            && (quotes.len() == 1 || characters.peek().is_none_or(|next| *next == c))
+        {
             safe.push('\\');
         }
         safe.push(c);
@@ -77,9 +82,12 @@ pub fn for_xml(text: &str) -> String {
 
 /// The annotations, inline tags and URLs in a text.
 fn tags(text: &str) -> Vec<&str> {
-    let words = text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '@'));
-    let mut tags: Vec<_> =
-        words.filter(|word| (word.len() > 1 && word.contains('@')) || word.contains("://")).collect();
+    let words = text
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '@'));
+    let mut tags: Vec<_> = words
+        .filter(|word| (word.len() > 1 && word.contains('@')) || word.contains("://"))
+        .collect();
     tags.sort_unstable();
     tags
 }
@@ -90,7 +98,8 @@ mod tests {
 
     #[test]
     fn no_hazard_survives() {
-        let text = for_comment("Ends */*/ here ?> or </script>\nand \\u000a --> `````` now \\", "").unwrap();
+        let text = for_comment("Ends */*/ here ?> or </script>\nand \\u000a --> `````` now \\", "")
+            .unwrap();
         assert_eq!(text, "Ends * / * / here ? > or < /script> and \\ u000a -- > `` now");
     }
 
@@ -114,7 +123,9 @@ mod tests {
             ("-1 if it is empty", "-1 si elle est vide"),
             ("[Integer] is it *set*?", "[Integer] est-ce *défini* ?"),
         ];
-        kept.iter().for_each(|(words, original)| assert_eq!(for_comment(words, original).unwrap(), *words));
+        kept.iter().for_each(|(words, original)| {
+            assert_eq!(for_comment(words, original).unwrap(), *words)
+        });
         assert_eq!(for_comment("<b>A</b></script>", "<b>Un</b>").unwrap(), "<b>A</b>< /script>");
         for (words, original) in [
             ("{name}", "{nom}"),
@@ -124,7 +135,10 @@ mod tests {
             ("`a`", "`un`"),
             ("1", "-1"),
         ] {
-            assert!(for_comment(&format!("See {words}"), &format!("Voir {original}")).is_err(), "{original}");
+            assert!(
+                for_comment(&format!("See {words}"), &format!("Voir {original}")).is_err(),
+                "{original}"
+            );
         }
     }
 

@@ -61,12 +61,21 @@ impl Rewrite {
     /// The findings that are not fixed, on their new lines.
     pub fn remaining(&self, findings: &[Finding]) -> Vec<Finding> {
         let open = findings.iter().enumerate().filter(|(index, _)| !self.findings.contains(index));
-        open.map(|(_, finding)| Finding { line: self.line_of(finding.span.start), ..finding.clone() }).collect()
+        open.map(|(_, finding)| Finding {
+            line: self.line_of(finding.span.start),
+            ..finding.clone()
+        })
+        .collect()
     }
 }
 
-/// `verdicts` has those on the translations, by their index among the suggestions. One that has none is not written.
-pub fn rewrite(analysis: &Analysis, verdicts: &HashMap<usize, Verdict>, target: HumanLanguage) -> Result<Rewrite> {
+/// `verdicts` has those on the translations, by their index among the suggestions. One that has
+/// none is not written.
+pub fn rewrite(
+    analysis: &Analysis,
+    verdicts: &HashMap<usize, Verdict>,
+    target: HumanLanguage,
+) -> Result<Rewrite> {
     let outline = Outline::new(Path::new(""), analysis.text.clone(), analysis.language)?;
     let is_utf8 = str::from_utf8(analysis.text.bytes()).is_ok();
     let mut rewrite = Rewrite {
@@ -79,8 +88,15 @@ pub fn rewrite(analysis: &Analysis, verdicts: &HashMap<usize, Verdict>, target: 
     for (index, (task, words)) in analysis.suggestions.iter().enumerate() {
         let (finding, place, splice, doubt) = match task {
             Task::Translate { finding, passage, .. } => {
-                let doubt = verdicts.get(&index).map_or(Some("its meaning was not checked".to_owned()), Verdict::doubt);
-                (*finding, passage.spans[0].start, translation::splice(&outline, passage, words), doubt)
+                let doubt = verdicts
+                    .get(&index)
+                    .map_or(Some("its meaning was not checked".to_owned()), Verdict::doubt);
+                (
+                    *finding,
+                    passage.spans[0].start,
+                    translation::splice(&outline, passage, words),
+                    doubt,
+                )
             }
             Task::Docstring { finding, span, .. } => {
                 (*finding, span.start, docstring::splice(&outline, span, words), None)
@@ -105,11 +121,14 @@ pub fn rewrite(analysis: &Analysis, verdicts: &HashMap<usize, Verdict>, target: 
     let rewritten = proof::same_code(&outline, rewrite.text.clone())?;
 
     // A comment of which only a part was translated is not fixed.
-    let still_foreign: HashSet<_> =
-        foreign_comment::foreign_comments(&rewritten, target).iter().map(|it| it.span.end).collect();
+    let still_foreign: HashSet<_> = foreign_comment::foreign_comments(&rewritten, target)
+        .iter()
+        .map(|it| it.span.end)
+        .collect();
     rewrite.findings.retain(|index| {
         let finding = &analysis.findings[*index];
-        finding.rule.check != Check::Translate || !still_foreign.contains(&moved(&rewrite.splices, finding.span.end))
+        finding.rule.check != Check::Translate
+            || !still_foreign.contains(&moved(&rewrite.splices, finding.span.end))
     });
     Ok(rewrite)
 }
@@ -120,7 +139,9 @@ fn without_words(analysis: &Analysis, outline: &Outline) -> Vec<(usize, String)>
     let mut left = Vec::new();
     for finding in analysis.findings.iter().filter(|finding| finding.suggestion.is_none()) {
         let reason = match finding.rule.check {
-            Check::Translate if outline.live_docs().comments.contains(&finding.span.end) => READ_BY_THE_PROGRAM,
+            Check::Translate if outline.live_docs().comments.contains(&finding.span.end) => {
+                READ_BY_THE_PROGRAM
+            }
             Check::Translate | Check::Docstring if was_answered => "there is no usable suggestion",
             _ => continue,
         };
@@ -161,8 +182,12 @@ fn apply(text: &Text, splices: &[Splice]) -> Result<Text> {
 pub fn ensure_replaceable(file: &Path) -> Result<()> {
     let metadata = file.metadata()?;
     ensure!(!metadata.permissions().readonly(), "the file is read-only");
-    // Writing in place would not be atomic, and would change the other names too, perhaps in a package store.
-    ensure!(!platform::has_other_names(&metadata), "it has other hard links, which would keep the old text");
+    // Writing in place would not be atomic, and would change the other names too, perhaps in a
+    // package store.
+    ensure!(
+        !platform::has_other_names(&metadata),
+        "it has other hard links, which would keep the old text"
+    );
     Ok(())
 }
 

@@ -20,14 +20,22 @@ pub(super) fn revert(original: &[u8], written: &[u8], now: &[u8]) -> Reverted {
     let mut text: Vec<_> = now.iter().map(|line| line.to_vec()).collect();
     let mut rest = written.clone();
     // From the end, so that the earlier ranges stay true.
-    for (_, old, new) in compare(&original, &written).filter(|(tag, ..)| *tag != DiffTag::Equal).rev() {
-        let holder = unedited.iter().find(|(_, kept, _)| kept.start <= new.start && new.end <= kept.end);
+    for (_, old, new) in
+        compare(&original, &written).filter(|(tag, ..)| *tag != DiffTag::Equal).rev()
+    {
+        let holder =
+            unedited.iter().find(|(_, kept, _)| kept.start <= new.start && new.end <= kept.end);
         let Some((_, kept, moved)) = holder else { continue };
         let shifted = |line: usize| moved.start + line - kept.start;
         // The changed lines show what a formatter did. Where there are none, a neighbour does.
         let first = new.start.min(kept.end - 1);
-        let models: Vec<_> = (first..new.end.max(first + 1)).map(|line| (written[line], now[shifted(line)])).collect();
-        text.splice(shifted(new.start)..shifted(new.end), in_present_layout(&original[old.clone()], &models));
+        let models: Vec<_> = (first..new.end.max(first + 1))
+            .map(|line| (written[line], now[shifted(line)]))
+            .collect();
+        text.splice(
+            shifted(new.start)..shifted(new.end),
+            in_present_layout(&original[old.clone()], &models),
+        );
         rest.splice(new, original[old].iter().copied());
     }
     Reverted { text: text.concat(), written: rest.concat() }
@@ -37,7 +45,8 @@ fn without_layout<'a>(lines: &[&'a [u8]]) -> Vec<&'a [u8]> {
     lines.iter().map(|line| line.trim_ascii()).collect()
 }
 
-/// The lines, indented and ended anew as the models were. Each of those is a line as it was written and as it is now.
+/// The lines, indented and ended anew as the models were. Each of those is a line as it was written
+/// and as it is now.
 fn in_present_layout(lines: &[&[u8]], models: &[(&[u8], &[u8])]) -> Vec<Vec<u8>> {
     let mut result = Vec::new();
     for (index, line) in lines.iter().enumerate() {
@@ -47,9 +56,12 @@ fn in_present_layout(lines: &[&[u8]], models: &[(&[u8], &[u8])]) -> Vec<Vec<u8>>
         let keeps_ending = ending(written) == ending(now) || (ending(now).is_empty() && !is_last);
         let end = if keeps_ending { ending(line) } else { ending(now) };
         let content = &line[..line.len() - ending(line).len()];
-        let fitting = models.iter().filter(|(written, _)| content.starts_with(indentation(written)));
+        let fitting =
+            models.iter().filter(|(written, _)| content.starts_with(indentation(written)));
         result.push(match fitting.max_by_key(|(written, _)| indentation(written).len()) {
-            Some((written, now)) => [indentation(now), &content[indentation(written).len()..], end].concat(),
+            Some((written, now)) => {
+                [indentation(now), &content[indentation(written).len()..], end].concat()
+            }
             None => [content, end].concat(),
         });
     }
@@ -73,5 +85,7 @@ fn compare(
     old: &[&[u8]],
     new: &[&[u8]],
 ) -> impl DoubleEndedIterator<Item = (DiffTag, Range<usize>, Range<usize>)> + use<> {
-    similar::capture_diff_slices(Algorithm::Patience, old, new).into_iter().map(|change| change.as_tag_tuple())
+    similar::capture_diff_slices(Algorithm::Patience, old, new)
+        .into_iter()
+        .map(|change| change.as_tag_tuple())
 }

@@ -79,9 +79,14 @@ impl Run {
         let runs = state.within(state::UNDO);
         let open = |entry: fs::DirEntry| {
             let folder = runs.within(entry.file_name());
-            Some(Self { id: entry.file_name().into_string().ok()?, record: folder.read(RECORD)?, folder })
+            Some(Self {
+                id: entry.file_name().into_string().ok()?,
+                record: folder.read(RECORD)?,
+                folder,
+            })
         };
-        let mut all: Vec<_> = fs::read_dir(runs.root()).into_iter().flatten().flatten().filter_map(open).collect();
+        let mut all: Vec<_> =
+            fs::read_dir(runs.root()).into_iter().flatten().flatten().filter_map(open).collect();
         all.sort_by(|a, b| b.record.time.total_cmp(&a.record.time));
         all
     }
@@ -119,7 +124,10 @@ impl Run {
     /// Restores what it can. The run is kept for the rest.
     pub fn undo(&mut self) -> Vec<(PathBuf, Outcome)> {
         let restore = |(number, file): &(usize, OsString)| {
-            (PathBuf::from(file), self.restore(*number, Path::new(file)).unwrap_or_else(Outcome::Failed))
+            (
+                PathBuf::from(file),
+                self.restore(*number, Path::new(file)).unwrap_or_else(Outcome::Failed),
+            )
         };
         let outcomes: Vec<_> = self.record.files.iter().map(restore).collect();
         let restored = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::Restored));
@@ -128,7 +136,9 @@ impl Run {
     }
 
     fn restore(&self, number: usize, file: &Path) -> Result<Outcome> {
-        let copy = |name: String| fs::read(self.folder.path(&name)).context("its saved copy cannot be read");
+        let copy = |name: String| {
+            fs::read(self.folder.path(&name)).context("its saved copy cannot be read")
+        };
         let (original, written) = (copy(original_name(number))?, copy(written_name(number))?);
         let now = Text::new(fs::read(file)?);
         if now.bytes() == original {
@@ -150,10 +160,13 @@ impl Run {
     }
 }
 
-/// Later edits can make a written line part of the code, as when a docstring is all that is left of a body.
+/// Later edits can make a written line part of the code, as when a docstring is all that is left of
+/// a body.
 fn has_same_code(file: &Path, now: &Text, reverted: Text) -> bool {
     let Ok(language) = admit::by_content(file, now.bytes(), true) else { return false };
-    Outline::new(file, now.clone(), language).and_then(|now| proof::same_code(&now, reverted)).is_ok()
+    Outline::new(file, now.clone(), language)
+        .and_then(|now| proof::same_code(&now, reverted))
+        .is_ok()
 }
 
 fn original_name(number: usize) -> String {

@@ -16,8 +16,8 @@ pub(super) fn foreign_text(outline: &Outline, target: HumanLanguage) -> Vec<usiz
         // An annotation's text is quoted.
         let words = text.slice(span.clone()).replace('"', " ");
         let line = text.line_of(span.start);
-        let is_foreign =
-            prose::prose_words(&words).len() >= MIN_WORDS && prose::foreignness(&words, target) >= SURELY_FOREIGN;
+        let is_foreign = prose::prose_words(&words).len() >= MIN_WORDS
+            && prose::foreignness(&words, target) >= SURELY_FOREIGN;
         if is_foreign && !suppressions.covers(&foreign_comment::RULE, line) {
             places.push(span.start);
         }

@@ -41,13 +41,19 @@ struct Forecast {
     key: Option<String>,
 }
 
-pub(super) fn judge(event: &Event, project: Project, book: &Book, deadline: Deadline) -> io::Result<Option<Objection>> {
+pub(super) fn judge(
+    event: &Event,
+    project: Project,
+    book: &Book,
+    deadline: Deadline,
+) -> io::Result<Option<Objection>> {
     let Some(Input { command, run_in_background }) = event.input() else { return Ok(None) };
     let may_object = !run_in_background && !book.read().has("denied", &command);
     let (line, folder) = (command.clone(), event.folder());
     let look = move || {
         let calls = shell::calls(&line);
-        let mut forecast = Forecast { searches: calls.iter().any(is_search), denial: None, key: None };
+        let mut forecast =
+            Forecast { searches: calls.iter().any(is_search), denial: None, key: None };
         if may_object {
             forecast.denial = first_objection(&calls, folder, &project, deadline);
             // After `exec`, the output may go anywhere.
@@ -61,7 +67,12 @@ pub(super) fn judge(event: &Event, project: Project, book: &Book, deadline: Dead
     book.update(|ledger| decide(event.tool_use_id.as_deref(), &command, forecast, ledger))
 }
 
-fn decide(id: Option<&str>, command: &str, forecast: Forecast, ledger: &mut Ledger) -> Option<Objection> {
+fn decide(
+    id: Option<&str>,
+    command: &str,
+    forecast: Forecast,
+    ledger: &mut Ledger,
+) -> Option<Objection> {
     if !ledger.is_new_call(id, command) {
         return None;
     }
@@ -78,7 +89,8 @@ fn decide(id: Option<&str>, command: &str, forecast: Forecast, ledger: &mut Ledg
         return None;
     }
     Some(Objection::Hint(format!(
-        "`{}` flooded the context earlier. Send its output to a file (`> out.log 2>&1`), then `tail` or `grep` that.",
+        "`{}` flooded the context earlier. Send its output to a file (`> out.log 2>&1`), then \
+         `tail` or `grep` that.",
         shorten(&key, 60)
     )))
 }
@@ -106,7 +118,12 @@ pub(super) fn note_flood(
     Ok(())
 }
 
-fn first_objection(calls: &[Call], start: PathBuf, project: &Project, deadline: Deadline) -> Option<String> {
+fn first_objection(
+    calls: &[Call],
+    start: PathBuf,
+    project: &Project,
+    deadline: Deadline,
+) -> Option<String> {
     // `None` once a command has left it unknown where the next one runs, or what it will find.
     let mut folder = Some(start);
     for call in calls {
@@ -121,35 +138,60 @@ fn first_objection(calls: &[Call], start: PathBuf, project: &Project, deadline: 
 }
 
 fn exposed(calls: &[Call]) -> Option<String> {
-    let loud = calls.iter().filter(|call| call.is_exposed && !listed("cd echo export source", call.program()));
-    let lines: Vec<_> =
-        loud.map(|call| call.words.iter().flatten().map(|word| plain(word)).collect::<Vec<_>>().join(" ")).collect();
+    let loud = calls
+        .iter()
+        .filter(|call| call.is_exposed && !listed("cd echo export source", call.program()));
+    let lines: Vec<_> = loud
+        .map(|call| {
+            call.words.iter().flatten().map(|word| plain(word)).collect::<Vec<_>>().join(" ")
+        })
+        .collect();
     (!lines.is_empty()).then(|| lines.join("; "))
 }
 
 fn is_search(call: &Call) -> bool {
-    call.words.iter().flatten().take(2).any(|word| listed("grep egrep fgrep rg ag ack ugrep ast-grep", word))
+    call.words
+        .iter()
+        .flatten()
+        .take(2)
+        .any(|word| listed("grep egrep fgrep rg ag ack ugrep ast-grep", word))
 }
 
 fn folder_after(call: &Call, folder: PathBuf) -> Option<PathBuf> {
     match (call.program(), call.arguments().as_deref()) {
         ("cd", Some([path])) if call.is_exposed => Some(folder.join(path)),
         ("git", Some(["status" | "log" | "diff" | "show" | "branch", ..])) => Some(folder),
-        (program, _) => (call.is_exposed && listed("echo ls pwd cat wc head tail grep rg", program)).then_some(folder),
+        (program, _) => (call.is_exposed
+            && listed("echo ls pwd cat wc head tail grep rg", program))
+        .then_some(folder),
     }
 }
 
-fn objection(call: &Call, folder: Option<&Path>, project: &Project, deadline: Deadline) -> Option<String> {
+fn objection(
+    call: &Call,
+    folder: Option<&Path>,
+    project: &Project,
+    deadline: Deadline,
+) -> Option<String> {
     let (settings, arguments) = (&project.config.guard, call.arguments()?);
     let limit = settings.large_output_bytes();
     match call.program() {
         "cat" if settings.cat => large_cat(&arguments, folder?, project),
         "git" if settings.git => git::objection(&arguments, folder?, limit, deadline),
-        "grep" | "rg" if settings.search_tools => Some("Use the Grep tool, whose output is bounded.".to_owned()),
-        "find" if settings.search_tools && !arguments.iter().any(|word| listed("-exec -execdir -delete", word)) => {
+        "grep" | "rg" if settings.search_tools => {
+            Some("Use the Grep tool, whose output is bounded.".to_owned())
+        }
+        "find"
+            if settings.search_tools
+                && !arguments.iter().any(|word| listed("-exec -execdir -delete", word)) =>
+        {
             Some("Use the Glob tool, whose output is bounded.".to_owned())
         }
-        "sqlite3" if folder.is_some_and(|folder| sql::is_small_database(&arguments, folder, limit)) => None,
+        "sqlite3"
+            if folder.is_some_and(|folder| sql::is_small_database(&arguments, folder, limit)) =>
+        {
+            None
+        }
         program if settings.sql => sql::objection(program, &arguments, call.input.as_deref()),
         _ => None,
     }
@@ -160,7 +202,9 @@ fn large_cat(arguments: &[&str], folder: &Path, project: &Project) -> Option<Str
         let file = folder.join(name).canonicalize().ok()?;
         let size = file.metadata().ok().filter(|metadata| metadata.is_file())?.len();
         let name = plain(&shlex::try_quote(name).ok()?);
-        let advice = format!("Search it with `grep -n PATTERN {name}`, or print a part with `sed -n '1,80p' {name}`.");
+        let advice = format!(
+            "Search it with `grep -n PATTERN {name}`, or print a part with `sed -n '1,80p' {name}`."
+        );
         (size > project.config.guard.large_bytes(project.relative(&file)))
             .then(|| format!("{name} is {} KB. {advice}", size >> 10))
     })

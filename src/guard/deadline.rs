@@ -16,7 +16,8 @@ impl Deadline {
         Self { start: Instant::now() }
     }
 
-    /// The result of some work that changes nothing, unless it is late. Late work ends with the process.
+    /// The result of some work that changes nothing, unless it is late. Late work ends with the
+    /// process.
     pub fn run<T: Send + 'static>(self, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
         crate::process::in_time(ALLOWANCE.saturating_sub(self.start.elapsed()), work)
     }

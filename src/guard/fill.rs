@@ -9,14 +9,16 @@ use crate::client::settings::Settings;
 use crate::config::guard::Session;
 use crate::state::State;
 
-/// Exists for a session whose start was reported, and holds the last step that the user was told of.
+/// Exists for a session whose start was reported, and holds the last step that the user was told
+/// of.
 const FILE: &str = "fill";
 
 pub(super) fn start(folder: &State) -> io::Result<()> {
     folder.write(FILE, &None::<u64>)
 }
 
-/// The reminder rides on the analysis's events, so the session's own events are what switches it on.
+/// The reminder rides on the analysis's events, so the session's own events are what switches it
+/// on.
 pub(super) fn is_asked_for(event: &Event, folder: &State) -> bool {
     let is_registered = || {
         let settings = Settings::of_user(&event.project_folder());
@@ -25,8 +27,14 @@ pub(super) fn is_asked_for(event: &Event, folder: &State) -> bool {
     event.context_window.is_some() && (folder.path(FILE).exists() || is_registered())
 }
 
-pub(super) fn remind(event: &Event, settings: &Session, folder: &State, deadline: Deadline) -> io::Result<Reply> {
-    let window = event.context_window.as_ref().and_then(|window| window.context_window_size).unwrap_or(0);
+pub(super) fn remind(
+    event: &Event,
+    settings: &Session,
+    folder: &State,
+    deadline: Deadline,
+) -> io::Result<Reply> {
+    let window =
+        event.context_window.as_ref().and_then(|window| window.context_window_size).unwrap_or(0);
     if window == 0 || !settings.reminder {
         return Ok(Reply::default());
     }
@@ -45,10 +53,17 @@ pub(super) fn remind(event: &Event, settings: &Session, folder: &State, deadline
         return Ok(Reply::default());
     }
     let advice = match needs_handoff {
-        true => "Ask Claude to write HANDOFF.md with the state of the work and the next steps, then run /clear.",
+        true => {
+            "Ask Claude to write HANDOFF.md with the state of the work and the next steps, then \
+             run /clear."
+        }
         false => {
-            "At the next pause, run: /compact keep the task, the decisions made, the files changed and the open errors"
+            "At the next pause, run: /compact keep the task, the decisions made, the files \
+             changed and the open errors"
         }
     };
-    Ok(Reply { for_user: vec![format!("The context is {percent}% full. {advice}")], ..Reply::default() })
+    Ok(Reply {
+        for_user: vec![format!("The context is {percent}% full. {advice}")],
+        ..Reply::default()
+    })
 }

@@ -77,7 +77,11 @@ impl Ledger {
     /// Whether a topic and subject were marked, which they no longer are.
     pub fn take(&mut self, topic: &str, subject: &str) -> bool {
         let mark = mark(topic, subject);
-        self.marks.iter().position(|other| *other == mark).and_then(|index| self.marks.remove(index)).is_some()
+        self.marks
+            .iter()
+            .position(|other| *other == mark)
+            .and_then(|index| self.marks.remove(index))
+            .is_some()
     }
 
     pub fn has(&self, topic: &str, subject: &str) -> bool {

@@ -1,7 +1,8 @@
-//! Keeps the rest of the context small. A guard refuses a call at most once, and stays out when unsure.
+//! Keeps the rest of the context small. A guard refuses a call at most once, and stays out when
+//! unsure.
 //!
-//! Each guard first looks at the call, against a deadline and with no lock held. Only the decision is made under
-//! the lock of the ledger, which the hooks of parallel calls share.
+//! Each guard first looks at the call, against a deadline and with no lock held. Only the decision
+//! is made under the lock of the ledger, which the hooks of parallel calls share.
 
 mod command;
 mod deadline;
@@ -31,7 +32,8 @@ enum Objection {
 
 pub fn handle(event: &Event, state: &State) -> io::Result<Reply> {
     match answer(event, state) {
-        // A busy lock is no fault to report. Without its memory a guard would refuse for ever, so the call passes.
+        // A busy lock is no fault to report. Without its memory a guard would refuse for ever, so
+        // the call passes.
         Err(error) if error.kind() == io::ErrorKind::TimedOut => Ok(Reply::default()),
         other => other,
     }
@@ -45,8 +47,12 @@ fn answer(event: &Event, state: &State) -> io::Result<Reply> {
         book.clear();
     }
     match (event.hook_event_name.as_str(), event.tool_name.as_deref()) {
-        ("PreToolUse", Some("Read")) => read::judge(event, &project(event), &book, deadline).map(reply),
-        ("PreToolUse", Some("Bash")) => command::judge(event, project(event), &book, deadline).map(reply),
+        ("PreToolUse", Some("Read")) => {
+            read::judge(event, &project(event), &book, deadline).map(reply)
+        }
+        ("PreToolUse", Some("Bash")) => {
+            command::judge(event, project(event), &book, deadline).map(reply)
+        }
         ("PreToolUse", Some("Grep")) => {
             book.update(|ledger| ledger.reads_since_search = 0)?;
             Ok(Reply::default())
@@ -55,7 +61,9 @@ fn answer(event: &Event, state: &State) -> io::Result<Reply> {
             command::note_flood(event, || project(event), &book, deadline)?;
             Ok(Reply::default())
         }
-        ("PostToolBatch" | "Stop", _) if event.agent_id.is_none() && fill::is_asked_for(event, &folder) => {
+        ("PostToolBatch" | "Stop", _)
+            if event.agent_id.is_none() && fill::is_asked_for(event, &folder) =>
+        {
             fill::remind(event, &project(event).config.session, &folder, deadline)
         }
         ("PreCompact" | "SessionEnd", _) if event.agent_id.is_none() => {
@@ -79,7 +87,9 @@ fn project(event: &Event) -> Project {
 fn reply(objection: Option<Objection>) -> Reply {
     match objection {
         None => Reply::default(),
-        Some(Objection::Hint(hint)) => Reply { for_agent: vec![format!("codeanalyze: {hint}")], ..Reply::default() },
+        Some(Objection::Hint(hint)) => {
+            Reply { for_agent: vec![format!("codeanalyze: {hint}")], ..Reply::default() }
+        }
         Some(Objection::Denial(reason)) => Reply {
             denial: Some(format!("{reason}\nIf you need it as it is, repeat the same call.")),
             ..Reply::default()

@@ -17,10 +17,13 @@ struct Entry {
 
 /// One row for each class or module, with its members.
 pub(super) fn rows(text: Text, language: &'static Language) -> Vec<String> {
-    let mut entries = Outline::new(Path::new(""), text, language).map(|outline| entries(&outline)).unwrap_or_default();
+    let mut entries = Outline::new(Path::new(""), text, language)
+        .map(|outline| entries(&outline))
+        .unwrap_or_default();
     let total = entries.len();
-    let length =
-        |entries: &[Entry], with_ends| entries.iter().map(|entry| render(entry, with_ends).len() + 2).sum::<usize>();
+    let length = |entries: &[Entry], with_ends| {
+        entries.iter().map(|entry| render(entry, with_ends).len() + 2).sum::<usize>()
+    };
     // First the last lines go, which the next entry implies; then the smallest declarations.
     let with_ends = length(&entries, true) <= MAX_CHARS;
     entries.sort_by_key(|entry| std::cmp::Reverse(entry.last - entry.first));
@@ -44,17 +47,28 @@ pub(super) fn rows(text: Text, language: &'static Language) -> Vec<String> {
 }
 
 fn entries(outline: &Outline) -> Vec<Entry> {
-    let declarations =
-        outline.declarations.iter().filter(|declaration| !declaration.local && declaration.kind != Kind::Variable);
+    let declarations = outline
+        .declarations
+        .iter()
+        .filter(|declaration| !declaration.local && declaration.kind != Kind::Variable);
     let entry = |declaration: &crate::syntax::outline::Declaration| {
         let lines = outline.text().lines_of(&declaration.span);
         let name = shorten(&plain(&declaration.name), 60);
-        Entry { name, first: lines.start, last: lines.end - 1, is_container: !declaration.kind.is_callable() }
+        Entry {
+            name,
+            first: lines.start,
+            last: lines.end - 1,
+            is_container: !declaration.kind.is_callable(),
+        }
     };
     declarations.map(entry).collect()
 }
 
 fn render(entry: &Entry, with_end: bool) -> String {
     let Entry { name, first, last, is_container } = entry;
-    if with_end || *is_container { format!("{name} {first}-{last}") } else { format!("{name} {first}") }
+    if with_end || *is_container {
+        format!("{name} {first}-{last}")
+    } else {
+        format!("{name} {first}")
+    }
 }

@@ -17,7 +17,8 @@ use crate::{files, platform, state};
 
 /// The client shows no more than this in one read.
 const MAX_READ_TOKENS: usize = 25_000;
-/// Once its cache has expired, the client may clear old results in the very request that makes a call.
+/// Once its cache has expired, the client may clear old results in the very request that makes a
+/// call.
 const HELD_SECONDS: f64 = 3_600.0;
 /// The client does not show these by lines.
 const UNLINED: &str = "png jpg jpeg gif webp bmp ico pdf ipynb";
@@ -65,7 +66,9 @@ enum Verdict {
 
 /// Whether a whole read of a text file is refused, for a path relative to the project.
 pub fn is_too_large(settings: &Guard, path: &Path, size: u64) -> bool {
-    if has_extension(path, UNLINED) || (has_extension(path, PROSE) && !settings.listed_files.matches(path)) {
+    if has_extension(path, UNLINED)
+        || (has_extension(path, PROSE) && !settings.listed_files.matches(path))
+    {
         return false;
     }
     settings.large_reads && size > settings.large_bytes(path)
@@ -97,21 +100,30 @@ impl Request {
             return None;
         }
         let mut bytes = Vec::with_capacity(files::MAX_FILE_BYTES.min(metadata.len() as usize));
-        platform::open_without_waiting(&file).ok()?.take(files::MAX_FILE_BYTES as u64).read_to_end(&mut bytes).ok()?;
+        platform::open_without_waiting(&file)
+            .ok()?
+            .take(files::MAX_FILE_BYTES as u64)
+            .read_to_end(&mut bytes)
+            .ok()?;
         if memchr::memchr(0, &bytes).is_some() {
             return None;
         }
         let (text, relative) = (Text::new(bytes), project.relative(&file));
         let first = input.offset.unwrap_or(1).max(1);
-        let range = text.line_start(first)..text.line_start(first.saturating_add(input.limit.unwrap_or(usize::MAX)));
+        let range = text.line_start(first)
+            ..text.line_start(first.saturating_add(input.limit.unwrap_or(usize::MAX)));
         let is_whole = first == 1 && input.limit.is_none();
         let call = format!("{} {:?} {:?}", file.display(), input.offset, input.limit);
         let entry = Read {
             id: event.tool_use_id.clone(),
             time: state::now(),
             file: mark("file", &file.to_string_lossy()),
-            // The client wants a fresh read before it edits a file that was saved again, even with the same text.
-            content: mark(&call, &format!("{} {:?}", digest(text.bytes()), metadata.modified().ok())),
+            // The client wants a fresh read before it edits a file that was saved again, even with
+            // the same text.
+            content: mark(
+                &call,
+                &format!("{} {:?}", digest(text.bytes()), metadata.modified().ok()),
+            ),
             tokens: rough_tokens(range.len()).min(MAX_READ_TOKENS),
         };
         Some(Self {
@@ -137,7 +149,8 @@ impl Request {
     }
 
     fn repeats(&self, earlier: &Read) -> bool {
-        earlier.content == self.entry.content && (self.entry.time - earlier.time).abs() < HELD_SECONDS
+        earlier.content == self.entry.content
+            && (self.entry.time - earlier.time).abs() < HELD_SECONDS
     }
 
     /// Whether a result has all the lines, and was not cut short or replaced.
@@ -149,19 +162,30 @@ impl Request {
     }
 }
 
-fn gather(request: &Request, event: &Event, ledger: &Ledger, settings: &Guard, deadline: Deadline) -> Option<Evidence> {
-    let reads: Vec<_> = ledger.reads_of(&request.entry.file).filter(|read| read.id.is_some()).collect();
+fn gather(
+    request: &Request,
+    event: &Event,
+    ledger: &Ledger,
+    settings: &Guard,
+    deadline: Deadline,
+) -> Option<Evidence> {
+    let reads: Vec<_> =
+        ledger.reads_of(&request.entry.file).filter(|read| read.id.is_some()).collect();
     // Most reads raise no question, and need no look at the transcript.
-    if !reads.iter().any(|read| request.repeats(read)) && !request.is_over_budget(ledger, settings) {
+    if !reads.iter().any(|read| request.repeats(read)) && !request.is_over_budget(ledger, settings)
+    {
         return None;
     }
-    let transcript = context::transcript_of(event.transcript_path.as_ref()?, event.agent_id.as_deref());
+    let transcript =
+        context::transcript_of(event.transcript_path.as_ref()?, event.agent_id.as_deref());
     let ids: Vec<_> = reads.iter().filter_map(|read| read.id.clone()).collect();
     let fates = deadline.run(move || context::fates(&transcript, &ids))?;
     let mut evidence = Evidence::default();
     for (read, fate) in reads.into_iter().zip(fates) {
         match fate {
-            Fate::Held(result) => evidence.is_held |= request.repeats(read) && request.is_shown_by(&result),
+            Fate::Held(result) => {
+                evidence.is_held |= request.repeats(read) && request.is_shown_by(&result)
+            }
             Fate::Gone => evidence.gone.extend(read.id.clone()),
             Fate::Unknown => {}
         }
@@ -169,7 +193,12 @@ fn gather(request: &Request, event: &Event, ledger: &Ledger, settings: &Guard, d
     Some(evidence)
 }
 
-fn decide(request: &Request, evidence: &Evidence, settings: &Guard, ledger: &mut Ledger) -> Verdict {
+fn decide(
+    request: &Request,
+    evidence: &Evidence,
+    settings: &Guard,
+    ledger: &mut Ledger,
+) -> Verdict {
     if !ledger.is_new_call(request.entry.id.as_deref(), &request.call) {
         return Verdict::Pass;
     }
@@ -187,26 +216,38 @@ fn decide(request: &Request, evidence: &Evidence, settings: &Guard, ledger: &mut
     if is_over_budget && ledger.is_first("near budget", &request.entry.file) {
         let (name, spent) = (&request.name, request.tokens_spent(ledger));
         return hint(format!(
-            "reads of {name} have cost about {spent} tokens. Search it, then read only the lines you need."
+            "reads of {name} have cost about {spent} tokens. Search it, then read only the lines \
+             you need."
         ));
     }
     let reads = ledger.reads_since_search;
-    if settings.search_hint && reads >= settings.reads_before_search_hint && ledger.is_first("search", "") {
+    if settings.search_hint
+        && reads >= settings.reads_before_search_hint
+        && ledger.is_first("search", "")
+    {
         return hint(format!(
-            "{reads} whole files were read without a search. A search finds the lines for fewer tokens."
+            "{reads} whole files were read without a search. A search finds the lines for fewer \
+             tokens."
         ));
     }
     Verdict::Pass
 }
 
-fn refusal(request: &Request, evidence: &Evidence, settings: &Guard, ledger: &mut Ledger) -> Option<Verdict> {
+fn refusal(
+    request: &Request,
+    evidence: &Evidence,
+    settings: &Guard,
+    ledger: &mut Ledger,
+) -> Option<Verdict> {
     let Request { name, entry: Read { file, content, .. }, .. } = request;
     let deny = |reason| Some(Verdict::Object(Objection::Denial(reason)));
     if request.is_too_large && ledger.is_first("large", file) {
         return Some(Verdict::Outline);
     }
     if settings.rereads && evidence.is_held && ledger.is_first("re-read", content) {
-        return deny(format!("{name} has not changed since you read these lines, and they are still in your context."));
+        return deny(format!(
+            "{name} has not changed since you read these lines, and they are still in your context."
+        ));
     }
     if request.is_over_budget(ledger, settings)
         && ledger.has("near budget", file)
@@ -214,7 +255,8 @@ fn refusal(request: &Request, evidence: &Evidence, settings: &Guard, ledger: &mu
     {
         let spent = request.tokens_spent(ledger);
         return deny(format!(
-            "You have read about {spent} tokens of {name}. Search it for what you need, then read only those lines."
+            "You have read about {spent} tokens of {name}. Search it for what you need, then read \
+             only those lines."
         ));
     }
     None
@@ -227,7 +269,11 @@ fn describe(request: Request, deadline: Deadline) -> String {
     if size > text.bytes().len() as u64 {
         return format!("{name} is {} KB. {advice}", size >> 10);
     }
-    let mut rows = vec![format!("{name} has {} ({} KB). {advice}", count(text.line_count(), "line"), size >> 10)];
+    let mut rows = vec![format!(
+        "{name} has {} ({} KB). {advice}",
+        count(text.line_count(), "line"),
+        size >> 10
+    )];
     if let Ok(language) = admit::by_content(&file, text.bytes(), false) {
         rows.extend(deadline.run(move || outline::rows(text, language)).unwrap_or_default());
     }
@@ -235,5 +281,6 @@ fn describe(request: Request, deadline: Deadline) -> String {
 }
 
 fn has_extension(path: &Path, extensions: &str) -> bool {
-    path.extension().is_some_and(|extension| listed(extensions, &extension.to_string_lossy().to_lowercase()))
+    path.extension()
+        .is_some_and(|extension| listed(extensions, &extension.to_string_lossy().to_lowercase()))
 }

@@ -54,11 +54,17 @@ impl Place {
     }
 }
 
-pub(super) fn save(event: &Event, project: &Project, state: &State, deadline: Deadline) -> io::Result<()> {
+pub(super) fn save(
+    event: &Event,
+    project: &Project,
+    state: &State,
+    deadline: Deadline,
+) -> io::Result<()> {
     if !project.config.session.notes {
         return Ok(());
     }
-    let (place, activity) = (Place::of(event, project, deadline), activity::of_session(state, &event.session_id));
+    let (place, activity) =
+        (Place::of(event, project, deadline), activity::of_session(state, &event.session_id));
     let shown = |file: &Path| summary::shown_path(file, &place.top);
     let notes = Notes {
         saved: state::now(),
@@ -81,18 +87,24 @@ fn heir_name(place: &Place) -> String {
     digest(format!("{}\0{:?}", place.top.display(), environment::variable("CLAUDE_PID")))
 }
 
-pub(super) fn recall(event: &Event, project: &Project, state: &State, deadline: Deadline) -> Option<String> {
-    let source = event
-        .source
-        .as_deref()
-        .filter(|source| matches!(*source, "compact" | "clear" | "resume") && project.config.session.notes)?;
+pub(super) fn recall(
+    event: &Event,
+    project: &Project,
+    state: &State,
+    deadline: Deadline,
+) -> Option<String> {
+    let source = event.source.as_deref().filter(|source| {
+        matches!(*source, "compact" | "clear" | "resume") && project.config.session.notes
+    })?;
     let (now, folder) = (Place::of(event, project, deadline), state.within(state::NOTES));
     let (name, lifetime) = match source {
         "clear" => (heir_name(&now), CLEAR_SECONDS),
         _ => (digest(&event.session_id), project.config.session.notes_hours * 3600.0),
     };
     let is_current = |notes: &Notes| {
-        (state::now() - notes.saved).abs() < lifetime && notes.place.top == now.top && notes.place.branch == now.branch
+        (state::now() - notes.saved).abs() < lifetime
+            && notes.place.top == now.top
+            && notes.place.branch == now.branch
     };
     let notes = folder.read(&name).filter(is_current)?;
     // Whoever removes the notes hands them over, so two installs do it once.
@@ -105,7 +117,9 @@ fn compose(notes: &Notes, now: &Place) -> Option<String> {
     let handoff = now.top.join("HANDOFF.md");
     let handoff = state::age(&handoff).map(|age| match age.as_secs() / 86_400 {
         0 => "Read HANDOFF.md first.".to_owned(),
-        days => format!("HANDOFF.md exists, but is {} old.", crate::text::count(days as usize, "day")),
+        days => {
+            format!("HANDOFF.md exists, but is {} old.", crate::text::count(days as usize, "day"))
+        }
     });
     let branch = now.branch.as_ref().map(|branch| format!("Branch {}.", shorten(branch, 60)));
     let moved = has_moved.then(|| "HEAD has moved since these notes.".to_owned());
@@ -115,12 +129,16 @@ fn compose(notes: &Notes, now: &Place) -> Option<String> {
         .fold("codeanalyze notes.".to_owned(), |text, part| format!("{text} {part}"));
     let findings = if has_moved { &[] } else { &notes.findings[..] };
     // Each list may fill the text up to its mark, and leaves the rest to those after it.
-    for (label, items, mark) in
-        [("Open", findings, 330), ("Edited", &notes.files, 480), ("Commits, HEAD first", &now.commits, MAX_CHARS)]
-    {
+    for (label, items, mark) in [
+        ("Open", findings, 330),
+        ("Edited", &notes.files, 480),
+        ("Commits, HEAD first", &now.commits, MAX_CHARS),
+    ] {
         let line = |length: usize| format!("\n{label}: {}", items[..length].join("; "));
-        let fitting =
-            (1..=items.len()).rev().map(line).find(|line| text.chars().count() + line.chars().count() <= mark);
+        let fitting = (1..=items.len())
+            .rev()
+            .map(line)
+            .find(|line| text.chars().count() + line.chars().count() <= mark);
         text.extend(fitting);
     }
     (text.contains('\n') || text.contains("HANDOFF")).then_some(text)

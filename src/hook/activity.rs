@@ -55,16 +55,25 @@ pub fn of_session(state: &State, session_id: &str) -> Activity {
         let _ = parsing::in_time(&store, NOTES_TIME, parsing::refresh);
     }
     let Some(session) = store.read() else { return Activity::default() };
-    let is_open = |entry: &&Entry| entry.is_serious() && entry.is_open() && session.is_current(&entry.file);
-    let open = session.ledger.entries.iter().filter(is_open).map(|it| (it.file.clone(), it.finding.clone())).collect();
+    let is_open =
+        |entry: &&Entry| entry.is_serious() && entry.is_open() && session.is_current(&entry.file);
+    let open = session
+        .ledger
+        .entries
+        .iter()
+        .filter(is_open)
+        .map(|it| (it.file.clone(), it.finding.clone()))
+        .collect();
     Activity { open, files: session.touched }
 }
 
-/// The findings below a folder that are open, or that somebody heard of, in all sessions that are kept.
+/// The findings below a folder that are open, or that somebody heard of, in all sessions that are
+/// kept.
 pub fn of_project(state: &State, root: &Path) -> Vec<Record> {
     let is_here = |entry: &Entry| entry.file.starts_with(root);
     let concerns = |session: Session| {
-        session.ledger.entries.iter().any(is_here) || session.edits.iter().any(|edit| edit.file.starts_with(root))
+        session.ledger.entries.iter().any(is_here)
+            || session.edits.iter().any(|edit| edit.file.starts_with(root))
     };
     let mut records: Vec<Record> = Vec::new();
     for store in Store::all(state).into_iter().filter(|store| store.read().is_some_and(concerns)) {
@@ -75,8 +84,14 @@ pub fn of_project(state: &State, root: &Path) -> Vec<Record> {
         });
         let _ = parsing::catch_up(&store);
         let entries = store.read().map(|session| session.ledger.entries).unwrap_or_default();
-        let is_worth_listing = |entry: &Entry| entry.is_open() || entry.heard == Heard::Text || entry.is_shown_to_user;
-        records.extend(entries.into_iter().filter(|entry| is_here(entry) && is_worth_listing(entry)).map(record));
+        let is_worth_listing =
+            |entry: &Entry| entry.is_open() || entry.heard == Heard::Text || entry.is_shown_to_user;
+        records.extend(
+            entries
+                .into_iter()
+                .filter(|entry| is_here(entry) && is_worth_listing(entry))
+                .map(record),
+        );
     }
     records
 }

@@ -1,4 +1,5 @@
-//! The model's turn: one call, for the session that has waited longest and whatever else fits beside it.
+//! The model's turn: one call, for the session that has waited longest and whatever else fits
+//! beside it.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -41,7 +42,13 @@ struct Job {
 pub fn waiting(store: &Store, session: &Session) -> Vec<Waiting> {
     let entry = |burst: &Burst| {
         let (root, cost) = (burst.trail.root.clone(), burst.queued_cost()?);
-        Some(Waiting { store: store.clone(), id: burst.id, root, last_turn: session.last_turn, cost })
+        Some(Waiting {
+            store: store.clone(),
+            id: burst.id,
+            root,
+            last_turn: session.last_turn,
+            cost,
+        })
     };
     session.bursts.iter().filter_map(entry).collect()
 }
@@ -69,7 +76,8 @@ pub fn take_turn(root: &Path, state: &State, sessions: impl Fn() -> Vec<Store>) 
             Some((model, Ok(permit))) => ask(model, permit, &mut jobs, state).await,
             Some((_, Err(failure))) => {
                 for job in &mut jobs {
-                    job.was_asked = job.analysis().is_some_and(|analysis| !analysis.parts.is_empty());
+                    job.was_asked =
+                        job.analysis().is_some_and(|analysis| !analysis.parts.is_empty());
                 }
                 Some(failure)
             }
@@ -82,7 +90,8 @@ pub fn take_turn(root: &Path, state: &State, sessions: impl Fn() -> Vec<Store>) 
 
 /// Takes the project's queued bursts, and analyses them afresh: the wait may have been long.
 fn claim(setup: &mut Setup, stores: &[Store], token_limit: usize) -> Vec<Job> {
-    let mut queue: Vec<_> = stores.iter().filter_map(|store| Some(waiting(store, &store.read()?))).flatten().collect();
+    let mut queue: Vec<_> =
+        stores.iter().filter_map(|store| Some(waiting(store, &store.read()?))).flatten().collect();
     queue.retain(|waiting| waiting.root == setup.project.root);
     sort(&mut queue);
     let (mut jobs, mut tokens) = (Vec::new(), 0);
@@ -91,7 +100,10 @@ fn claim(setup: &mut Setup, stores: &[Store], token_limit: usize) -> Vec<Job> {
             continue;
         }
         let claimed = store.update(|session| {
-            let Some(burst) = session.burst(id).filter(|burst| burst.queued_cost().is_some()) else { return Ok(None) };
+            let Some(burst) = session.burst(id).filter(|burst| burst.queued_cost().is_some())
+            else {
+                return Ok(None);
+            };
             burst.claim(std::process::id());
             let burst = burst.clone();
             setup.serve(session, &burst.trail.owner.agent);
@@ -99,7 +111,12 @@ fn claim(setup: &mut Setup, stores: &[Store], token_limit: usize) -> Vec<Job> {
         });
         if let Ok(Some(burst)) = claimed {
             tokens += cost;
-            jobs.push(Job { outcome: examine::analyze(&store, &burst, setup), store, id, was_asked: false });
+            jobs.push(Job {
+                outcome: examine::analyze(&store, &burst, setup),
+                store,
+                id,
+                was_asked: false,
+            });
         }
     }
     jobs
@@ -107,7 +124,8 @@ fn claim(setup: &mut Setup, stores: &[Store], token_limit: usize) -> Vec<Job> {
 
 /// Makes one call, for as many of the jobs' parts as it holds. The others stay in their analyses.
 async fn ask(model: &Model, permit: Permit, jobs: &mut [Job], state: &State) -> Option<Failure> {
-    let parts = jobs.iter_mut().filter_map(Job::analysis).flat_map(|analysis| &analysis.parts).collect();
+    let parts =
+        jobs.iter_mut().filter_map(Job::analysis).flat_map(|analysis| &analysis.parts).collect();
     let mut room = model.batches(parts, |part| part).first().map_or(0, Vec::len);
     let (mut analyses, mut later) = (Vec::new(), Vec::new());
     for job in jobs {
@@ -149,15 +167,22 @@ impl Job {
         let mut is_cut_short = false;
         loop {
             let Some(seen) = self.store.read() else { return Ok(()) };
-            let Some(burst) = seen.bursts.iter().find(|burst| burst.id == self.id) else { return Ok(()) };
+            let Some(burst) = seen.bursts.iter().find(|burst| burst.id == self.id) else {
+                return Ok(());
+            };
             if let Outcome::Examined(examined) = &mut self.outcome {
-                is_cut_short |= give_up_on_the_rest(examined, burst.calls() + usize::from(self.was_asked), failure);
+                is_cut_short |= give_up_on_the_rest(
+                    examined,
+                    burst.calls() + usize::from(self.was_asked),
+                    failure,
+                );
             }
             let account = |session: &mut Session| {
                 if is_cut_short {
                     session.notices.add_once(&format!(
-                        "The model reviewed only the start of the change to {}, since one file gets at most \
-                         {MAX_CALLS} calls at a time. `codeanalyze --diff` reviews all of it.",
+                        "The model reviewed only the start of the change to {}, since one file \
+                         gets at most {MAX_CALLS} calls at a time. `codeanalyze --diff` reviews \
+                         all of it.",
                         burst.trail.file.display()
                     ));
                 }
@@ -177,7 +202,9 @@ fn give_up_on_the_rest(examined: &mut Examined, calls: usize, failure: Option<&F
     let analysis = &mut examined.analysis;
     analysis.unreviewed = match failure {
         Some(failure) => Some(failure.to_string()),
-        None if calls >= MAX_CALLS && !analysis.parts.is_empty() => Some(format!("what is past {MAX_CALLS} calls")),
+        None if calls >= MAX_CALLS && !analysis.parts.is_empty() => {
+            Some(format!("what is past {MAX_CALLS} calls"))
+        }
         None => return false,
     };
     analysis.parts.clear();
@@ -192,7 +219,9 @@ fn count_call(session: &mut Session, id: u64, failure: Option<&Failure>) {
     match failure {
         Some(failure) => {
             let topic = if failure.is_outage() { OUTAGE } else { "bad answer" };
-            session.notices.add(topic, &format!("Edits were not reviewed by the model: {failure}."));
+            session
+                .notices
+                .add(topic, &format!("Edits were not reviewed by the model: {failure}."));
         }
         None => session.notices.close(OUTAGE),
     }

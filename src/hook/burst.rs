@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::trail::{Edit, Step, Trail};
 use crate::config;
 
-/// A file is settled once this many tool rounds in a row have left it alone: edit, test, edit is one burst.
+/// A file is settled once this many tool rounds in a row have left it alone: edit, test, edit is
+/// one burst.
 pub const IDLE_ROUNDS: u64 = 2;
 /// The most calls that one burst gets, so that a bulk file cannot hold the model for long.
 pub const MAX_CALLS: usize = 4;
@@ -59,7 +60,8 @@ impl Burst {
         }
         self.trail.push(step, edit.time);
         self.round = edit.round;
-        let until = (edit.time + timing.quiet_seconds).min(self.first_edit + timing.max_pending_seconds);
+        let until =
+            (edit.time + timing.quiet_seconds).min(self.first_edit + timing.max_pending_seconds);
         self.stage = Stage::Open { until };
     }
 
@@ -71,7 +73,10 @@ impl Burst {
     pub fn is_settled(&self, round: u64, now: f64) -> bool {
         let Stage::Open { until } = self.stage else { return false };
         let clock_was_set_back = now < self.trail.last_edit;
-        self.trail.owner.is_inherited || round > self.round + IDLE_ROUNDS || now >= until || clock_was_set_back
+        self.trail.owner.is_inherited
+            || round > self.round + IDLE_ROUNDS
+            || now >= until
+            || clock_was_set_back
     }
 
     pub fn park(&mut self) {
@@ -151,7 +156,11 @@ mod tests {
     }
 
     fn extend(burst: &mut Burst, time: f64, round: u64) {
-        burst.extend(&edit(time, round), Step { before: "a".into(), after: "b".into() }, config::Hook::default());
+        burst.extend(
+            &edit(time, round),
+            Step { before: "a".into(), after: "b".into() },
+            config::Hook::default(),
+        );
     }
 
     fn edited_at(times: &[f64]) -> Burst {

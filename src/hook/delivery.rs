@@ -9,7 +9,8 @@ use super::summary::{self, Summary};
 use crate::state::State;
 use crate::stats::Stats;
 
-/// An agent that leaves this many serious findings of a file unfixed hears of more only as it fixes some.
+/// An agent that leaves this many serious findings of a file unfixed hears of more only as it fixes
+/// some.
 const MAX_UNFIXED_IN_FILE: usize = 50;
 
 /// Whom to deliver to, and how.
@@ -38,14 +39,18 @@ pub fn ready<'a>(session: &'a Session, recipient: &Recipient) -> Vec<&'a Entry> 
 fn due<'a>(session: &'a Session, recipient: &Recipient) -> impl Iterator<Item = &'a Entry> {
     let own = || session.ledger.entries.iter().filter(|entry| entry.owner.agent == recipient.agent);
     let mut unfixed: HashMap<&Path, usize> = HashMap::new();
-    for entry in own().filter(|entry| entry.is_serious() && entry.is_open() && entry.heard == Heard::Text) {
+    for entry in
+        own().filter(|entry| entry.is_serious() && entry.is_open() && entry.heard == Heard::Text)
+    {
         *unfixed.entry(&entry.file).or_default() += 1;
     }
     let is_welcome = move |entry: &Entry| match entry.is_serious() {
         true => unfixed.get(&*entry.file).is_none_or(|&count| count < MAX_UNFIXED_IN_FILE),
         false => !session.is_over_budget(recipient.agent),
     };
-    own().filter(move |entry| entry.is_news() && is_welcome(entry) && !is_held(entry, session, recipient))
+    own().filter(move |entry| {
+        entry.is_news() && is_welcome(entry) && !is_held(entry, session, recipient)
+    })
 }
 
 fn is_held(entry: &Entry, session: &Session, recipient: &Recipient) -> bool {
@@ -64,7 +69,9 @@ fn is_held(entry: &Entry, session: &Session, recipient: &Recipient) -> bool {
         Hold::Round(round) => round == session.round(recipient.agent),
         Hold::Burst => {
             session.bursts.iter().any(|burst| burst.id == entry.origin && burst.awaits_model())
-                || session.pending_lint_jobs(recipient.agent).any(|job| job.trail.file == entry.file)
+                || session
+                    .pending_lint_jobs(recipient.agent)
+                    .any(|job| job.trail.file == entry.file)
         }
     }
 }
@@ -72,8 +79,14 @@ fn is_held(entry: &Entry, session: &Session, recipient: &Recipient) -> bool {
 /// Marks what fits in one summary of at most `room` characters as told.
 pub fn hand_over(session: &mut Session, recipient: &Recipient, room: usize) -> Option<Summary> {
     if session.is_over_budget(recipient.agent) {
-        let is_unaffordable = |entry: &Entry| entry.owner.agent == recipient.agent && !entry.is_serious();
-        for entry in session.ledger.entries.iter_mut().filter(|entry| is_unaffordable(entry) && entry.is_news()) {
+        let is_unaffordable =
+            |entry: &Entry| entry.owner.agent == recipient.agent && !entry.is_serious();
+        for entry in session
+            .ledger
+            .entries
+            .iter_mut()
+            .filter(|entry| is_unaffordable(entry) && entry.is_news())
+        {
             entry.tell(Heard::Count);
         }
     }

@@ -16,9 +16,10 @@ use crate::text::{Text, listed};
 
 /// A command that rewrites more files than this is a formatter or a checkout, not an edit.
 const MAX_FILES_PER_COMMAND: usize = 50;
-/// What has git, or a tool on top of it, put text into the work tree that was written at another time.
-const RESTORING_VERBS: &str =
-    "checkout switch restore stash pull merge rebase reset revert cherry-pick bisect worktree submodule clone";
+/// What has git, or a tool on top of it, put text into the work tree that was written at another
+/// time.
+const RESTORING_VERBS: &str = "checkout switch restore stash pull merge rebase reset revert \
+    cherry-pick bisect worktree submodule clone";
 
 pub struct Written {
     pub file: PathBuf,
@@ -48,12 +49,18 @@ impl Skip {
     fn refused(file: &Path, refusal: Refusal) -> Self {
         match refusal.is_fault() {
             true => Self::loudly(file, &refusal.to_string()),
-            false => Self { is_document: refusal == Refusal::NotCode, ..Self::quietly(file, &refusal.to_string()) },
+            false => Self {
+                is_document: refusal == Refusal::NotCode,
+                ..Self::quietly(file, &refusal.to_string())
+            },
         }
     }
 
     fn loudly(file: &Path, reason: &str) -> Self {
-        Self { notice: Some(format!("{} is not analysed: {reason}.", file.display())), ..Self::quietly(file, reason) }
+        Self {
+            notice: Some(format!("{} is not analysed: {reason}.", file.display())),
+            ..Self::quietly(file, reason)
+        }
     }
 }
 
@@ -116,7 +123,8 @@ fn by_tool(event: &Event) -> Option<Result<Written, Skip>> {
 }
 
 fn by_command(event: &Event) -> Vec<Result<Written, Skip>> {
-    let BashDiff { files, mut changed_files } = event.response::<Response>().unwrap_or_default().bash_edit_diff;
+    let BashDiff { files, mut changed_files } =
+        event.response::<Response>().unwrap_or_default().bash_edit_diff;
     changed_files.extend(files.iter().map(|diff| diff.file_path.clone()));
     changed_files.sort();
     changed_files.dedup();
@@ -130,17 +138,24 @@ fn by_command(event: &Event) -> Vec<Result<Written, Skip>> {
     if restores_files(&event.input::<Input>().unwrap_or_default().command) {
         return vec![Err(Skip::quietly(&event.folder(), "git changed these files"))];
     }
-    let hunks = |path: &Path| files.iter().find(|diff| diff.file_path == path).map_or(&[][..], |diff| &diff.hunks);
-    let (present, gone): (Vec<_>, Vec<_>) = changed_files.iter().partition(|path| event.folder().join(path).exists());
-    let removed: Vec<_> = gone.iter().filter_map(|path| Some((path, patch::whole_text(hunks(path), '-')?))).collect();
+    let hunks = |path: &Path| {
+        files.iter().find(|diff| diff.file_path == path).map_or(&[][..], |diff| &diff.hunks)
+    };
+    let (present, gone): (Vec<_>, Vec<_>) =
+        changed_files.iter().partition(|path| event.folder().join(path).exists());
+    let removed: Vec<_> =
+        gone.iter().filter_map(|path| Some((path, patch::whole_text(hunks(path), '-')?))).collect();
     let mut changes = Vec::new();
     for path in present {
         // What a new file has taken over from a removed one was only moved.
         let made = patch::whole_text(hunks(path), '+');
-        let is_source = |old: &&Text| made.as_ref().is_some_and(|new| moved::likeness_to(old)(new) >= MIN_SIMILARITY);
+        let is_source = |old: &&Text| {
+            made.as_ref().is_some_and(|new| moved::likeness_to(old)(new) >= MIN_SIMILARITY)
+        };
         let source = removed.iter().map(|(_, text)| text).find(is_source);
-        let before =
-            |after: &[u8]| source.map(|text| text.bytes().to_vec()).or_else(|| patch::undo(hunks(path), after));
+        let before = |after: &[u8]| {
+            source.map(|text| text.bytes().to_vec()).or_else(|| patch::undo(hunks(path), after))
+        };
         changes.push(snapshot(event, path, before));
     }
     changes.extend(removed.iter().filter_map(|(path, text)| removal(event, path, text)).map(Ok));
@@ -153,24 +168,36 @@ fn removal(event: &Event, given: &Path, text: &Text) -> Option<Written> {
     let file = folder.canonicalize().ok()?.join(named.strip_prefix(folder).ok()?);
     admit::by_path(&file, file.strip_prefix(&project).ok()?).ok()?;
     let root = root::find(&file, &project);
-    Some(Written { file, root, before: Some(text.bytes().to_vec()), after: Vec::new(), is_removal: true })
+    Some(Written {
+        file,
+        root,
+        before: Some(text.bytes().to_vec()),
+        after: Vec::new(),
+        is_removal: true,
+    })
 }
 
 fn restores_files(command_line: &str) -> bool {
     shell::calls(command_line).iter().any(|call| {
         let words: Vec<_> = call.written.iter().skip(1).map(String::as_str).collect();
         let mut arguments = &words[..];
-        while let ["-C" | "-c", _, rest @ ..] | ["--no-pager" | "pr" | "mr", rest @ ..] = arguments {
+        while let ["-C" | "-c", _, rest @ ..] | ["--no-pager" | "pr" | "mr", rest @ ..] = arguments
+        {
             arguments = rest;
         }
-        let changes_nothing = matches!(arguments, [_, "-b" | "-c", _] | ["stash", "list" | "show", ..]);
+        let changes_nothing =
+            matches!(arguments, [_, "-b" | "-c", _] | ["stash", "list" | "show", ..]);
         listed("git gh glab", call.program())
             && arguments.first().is_some_and(|verb| listed(RESTORING_VERBS, verb))
             && !changes_nothing
     })
 }
 
-fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Vec<u8>>) -> Result<Written, Skip> {
+fn snapshot(
+    event: &Event,
+    given: &Path,
+    before: impl FnOnce(&[u8]) -> Option<Vec<u8>>,
+) -> Result<Written, Skip> {
     let named = event.folder().join(given);
     let file = named.canonicalize().map_err(|_| Skip::quietly(&named, "it is gone"))?;
     let project = event.project_folder();
@@ -181,7 +208,9 @@ fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Ve
     // A dependency with a checkout of its own is still a dependency.
     let relative = file.strip_prefix(&project).or(file.strip_prefix(&root)).unwrap_or(&file);
     // The settings are read once at most, and only for a file that is no source code.
-    let is_linted = LazyCell::new(|| Project::open(&root).is_ok_and(|project| project.is_named_by_a_linter(&file)));
+    let is_linted = LazyCell::new(|| {
+        Project::open(&root).is_ok_and(|project| project.is_named_by_a_linter(&file))
+    });
     let judge = |verdict: Result<(), Refusal>| match verdict {
         Err(Refusal::NotCode) if *is_linted => Ok(()),
         verdict => verdict.map_err(|refusal| Skip::refused(&named, refusal)),
@@ -198,12 +227,16 @@ fn snapshot(event: &Event, given: &Path, before: impl FnOnce(&[u8]) -> Option<Ve
     Ok(Written { file, root, before, after, is_removal: false })
 }
 
-/// Code in another folder, as one of `--add-dir`, may not be the user's to send. They hear of that once.
+/// Code in another folder, as one of `--add-dir`, may not be the user's to send. They hear of that
+/// once.
 fn outside(file: &Path) -> Skip {
     let is_code = file.extension().is_some() && admit::may_be_code(file);
     let notice = "Edits outside the project's folder and its worktrees are not analysed. \
         `codeanalyze --diff` in the other folder checks them.";
-    Skip { notice: is_code.then(|| notice.to_owned()), ..Skip::quietly(file, "outside the project") }
+    Skip {
+        notice: is_code.then(|| notice.to_owned()),
+        ..Skip::quietly(file, "outside the project")
+    }
 }
 
 #[cfg(test)]
@@ -212,10 +245,19 @@ mod tests {
 
     #[test]
     fn what_git_puts_into_the_work_tree_is_no_writing() {
-        for command in ["git checkout other", "cd a && git -C b stash pop", "A=1 /bin/git pull", "gh pr checkout 1"] {
+        for command in [
+            "git checkout other",
+            "cd a && git -C b stash pop",
+            "A=1 /bin/git pull",
+            "gh pr checkout 1",
+        ] {
             assert!(restores_files(command), "{command}");
         }
-        for command in ["sed -i s/a/b/ a.py", "git checkout -b new && sed -i 1d a", "echo git pull >a; git add a"] {
+        for command in [
+            "sed -i s/a/b/ a.py",
+            "git checkout -b new && sed -i 1d a",
+            "echo git pull >a; git add a",
+        ] {
             assert!(!restores_files(command), "{command}");
         }
     }

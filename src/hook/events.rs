@@ -73,7 +73,10 @@ fn after_tool(event: &Event, store: &Store, queue: &Queue, wait: bool) -> io::Re
     })?;
     examine::examine_settled(store)?;
     for _ in 0..changed.len() * MAX_CALLS {
-        let Some(next) = store.read().and_then(|session| asking::waiting(store, &session).pop()) else { break };
+        let Some(next) = store.read().and_then(|session| asking::waiting(store, &session).pop())
+        else {
+            break;
+        };
         asking::take_turn(&next.root, &store.state, || vec![store.clone()])?;
     }
     linting::take_turn(store)?;
@@ -91,11 +94,22 @@ fn record_skip(session: &mut Session, state: &State, skip: &Skip) {
     }
 }
 
-fn record_edits(session: &mut Session, store: &Store, agent: &str, all: &[&Written], now: f64) -> io::Result<()> {
-    let digests: Vec<_> = all.iter().map(|it| (&it.file, it.before.as_ref().map(digest), digest(&it.after))).collect();
+fn record_edits(
+    session: &mut Session,
+    store: &Store,
+    agent: &str,
+    all: &[&Written],
+    now: f64,
+) -> io::Result<()> {
+    let digests: Vec<_> = all
+        .iter()
+        .map(|it| (&it.file, it.before.as_ref().map(digest), digest(&it.after)))
+        .collect();
     let mark = digest(format!("{digests:?}"));
     // A second install of the hook reports the same edits.
-    if all.is_empty() || std::mem::replace(&mut session.agent(agent).last_edits, mark.clone()) == mark {
+    if all.is_empty()
+        || std::mem::replace(&mut session.agent(agent).last_edits, mark.clone()) == mark
+    {
         return Ok(());
     }
     for (written, (file, before, after)) in all.iter().zip(digests) {
@@ -103,8 +117,10 @@ fn record_edits(session: &mut Session, store: &Store, agent: &str, all: &[&Writt
         if session.is_full() {
             let file = file.display();
             store.state.log(&format!("{file}: skipped: the queue is full"));
-            let notice =
-                format!("More than {MAX_WAITING} files are waiting, so {file} and later ones are not analysed.");
+            let notice = format!(
+                "More than {MAX_WAITING} files are waiting, so {file} and later ones are not \
+                 analysed."
+            );
             session.notices.add("full", &notice);
             continue;
         }
@@ -140,7 +156,8 @@ fn exchange(
     let ((is_behind, is_slow, has_news), worker) = queue.update(store, |session| {
         record(session)?;
         session.watch.notice_changes(platform::stamp);
-        let has_news = !session.notices.is_empty() || session.ledger.entries.iter().any(|entry| entry.is_news());
+        let has_news = !session.notices.is_empty()
+            || session.ledger.entries.iter().any(|entry| entry.is_news());
         Ok((delivery::is_behind(session, &recipient), session.is_slow_to_parse, has_news))
     })?;
     let is_stalled = worker == Worker::Stalled;
@@ -157,6 +174,7 @@ fn exchange(
         }
         Ok((delivery::hand_over(session, &recipient, summary::MAX_CHARS), session.notices.take()))
     })?;
-    let for_agent = summary.map(|summary| delivery::account(&store.state, summary)).into_iter().collect();
+    let for_agent =
+        summary.map(|summary| delivery::account(&store.state, summary)).into_iter().collect();
     Ok(Reply { for_agent, for_user, ..Reply::default() })
 }

@@ -77,11 +77,12 @@ pub fn analyze(store: &Store, burst: &Burst, setup: &Setup) -> Outcome {
     if before.is_none() {
         return Outcome::NotNow("the edits are no longer in it");
     }
-    let mut analysis = match project.analyze(file, language, before, now.clone(), setup.model.as_ref()) {
-        Ok(analysis) if analysis.is_broken() => return Outcome::NotNow("it does not parse"),
-        Ok(analysis) => analysis,
-        Err(error) => return Outcome::Dropped(Dropped::loudly(file, error)),
-    };
+    let mut analysis =
+        match project.analyze(file, language, before, now.clone(), setup.model.as_ref()) {
+            Ok(analysis) if analysis.is_broken() => return Outcome::NotNow("it does not parse"),
+            Ok(analysis) => analysis,
+            Err(error) => return Outcome::Dropped(Dropped::loudly(file, error)),
+        };
     let cache_hits = setup.model.as_ref().map_or(0, |model| analysis.recall(model));
     Outcome::Examined(Box::new(Examined {
         analysis,
@@ -91,7 +92,8 @@ pub fn analyze(store: &Store, burst: &Burst, setup: &Setup) -> Outcome {
     }))
 }
 
-/// Enters what was found and moves the burst on, unless the session has changed since it was `seen`.
+/// Enters what was found and moves the burst on, unless the session has changed since it was
+/// `seen`.
 pub fn conclude(
     store: &Store,
     seen: &Session,
@@ -126,22 +128,36 @@ fn postings(store: &Store, session: &Session, burst: &Burst, examined: &Examined
     let Examined { analysis, version, .. } = examined;
     let trail = &burst.trail;
     // Each edit has had its own say on these, unless a syntax error was in the way.
-    let is_said =
-        |finding: &Finding| finding.rule.is_serious() && finding.rule.source() == Source::Parser && !burst.was_broken;
+    let is_said = |finding: &Finding| {
+        finding.rule.is_serious() && finding.rule.source() == Source::Parser && !burst.was_broken
+    };
     let findings: Vec<_> = analysis.findings.iter().filter(|finding| !is_said(finding)).collect();
 
     let mut tracker = Tracker::new(store, version);
     let mut known = Vec::new();
     for entry in following::tracked(session, &trail.file) {
         if findings.iter().any(|finding| finding.key == entry.finding.key) {
-            known.extend(tracker.find(&entry.finding, &entry.place, Author::Unknown).map(|place| (entry, place.line)));
+            known.extend(
+                tracker
+                    .find(&entry.finding, &entry.place, Author::Unknown)
+                    .map(|place| (entry, place.line)),
+            );
         }
     }
     let posting = |finding: &Finding| {
-        let is_same = |(entry, line): &&(&Entry, usize)| entry.finding.key == finding.key && *line == finding.line;
+        let is_same = |(entry, line): &&(&Entry, usize)| {
+            entry.finding.key == finding.key && *line == finding.line
+        };
         let entry = Entry {
             hold: if finding.rule.is_serious() { Hold::None } else { Hold::Burst },
-            ..Entry::new(burst.id, &trail.owner, &trail.root, &trail.file, finding, version.place_of(finding))
+            ..Entry::new(
+                burst.id,
+                &trail.owner,
+                &trail.root,
+                &trail.file,
+                finding,
+                version.place_of(finding),
+            )
         };
         Posting { entry, known: known.iter().find(is_same).map(|(entry, _)| entry.id) }
     };
@@ -168,20 +184,28 @@ fn move_on(session: &mut Session, state: &State, id: u64, outcome: &Outcome) {
         dropped.tell(session);
     }
     let Some(burst) = session.burst(id) else { return };
-    let subject = format!("{}: {}", burst.trail.file.display(), count(burst.trail.steps.len(), "edit"));
+    let subject =
+        format!("{}: {}", burst.trail.file.display(), count(burst.trail.steps.len(), "edit"));
     let (result, absent, cache_hits) = match outcome {
         Outcome::NotNow(reason) => {
             state.log(&format!("{subject}, set aside: {reason}"));
             return burst.park();
         }
-        Outcome::Examined(examined) if !examined.analysis.parts.is_empty() => return burst.queue(examined.cost()),
+        Outcome::Examined(examined) if !examined.analysis.parts.is_empty() => {
+            return burst.queue(examined.cost());
+        }
         Outcome::Examined(examined) => {
             let mut result = count(examined.analysis.findings.len(), "finding");
             if let Some(reason) = &examined.analysis.unreviewed {
                 result += &format!("; not reviewed: {reason}");
             }
-            // A later call finds the answers of the earlier ones in the cache, and those saved nothing.
-            (result, examined.absent.clone(), if burst.calls() > 1 { 0 } else { examined.cache_hits })
+            // A later call finds the answers of the earlier ones in the cache, and those saved
+            // nothing.
+            (
+                result,
+                examined.absent.clone(),
+                if burst.calls() > 1 { 0 } else { examined.cache_hits },
+            )
         }
         Outcome::Dropped(dropped) => (format!("skipped: {}", dropped.reason), Vec::new(), 0),
     };

@@ -32,9 +32,11 @@ struct Survey {
     texts: Vec<(String, Text)>,
 }
 
-/// The entries of a file that can be found by their text, the open ones first since they have first claim.
+/// The entries of a file that can be found by their text, the open ones first since they have first
+/// claim.
 pub fn tracked<'a>(session: &'a Session, file: &'a Path) -> Vec<&'a Entry> {
-    let mut entries: Vec<_> = session.ledger.in_file(file).filter(|entry| !entry.is_closed_by_linter()).collect();
+    let mut entries: Vec<_> =
+        session.ledger.in_file(file).filter(|entry| !entry.is_closed_by_linter()).collect();
     entries.sort_by_key(|entry| (!entry.is_open(), entry.status == Status::Mended));
     entries
 }
@@ -50,11 +52,19 @@ pub fn follow(store: &Store, seen: &Session) -> io::Result<()> {
 }
 
 impl Survey {
-    fn look_at(&mut self, store: &Store, session: &Session, file: &Path, earlier: &Look, projects: &mut Projects) {
+    fn look_at(
+        &mut self,
+        store: &Store,
+        session: &Session,
+        file: &Path,
+        earlier: &Look,
+        projects: &mut Projects,
+    ) {
         // The stamp comes first, so that a change during the reading shows in the next.
         let (time, stamp) = (state::now(), Some(platform::stamp(file)));
         let text = files::read(file).ok().map(Text::new);
-        let look = Look { stamp, digest: text.as_ref().map(|text| digest(text.bytes())), is_stale: false };
+        let look =
+            Look { stamp, digest: text.as_ref().map(|text| digest(text.bytes())), is_stale: false };
         if look.stamp != earlier.stamp {
             self.touched.push(file.to_owned());
         }
@@ -65,13 +75,22 @@ impl Survey {
         let Some(first) = entries.first() else { return };
         self.places.extend(entries.iter().map(|entry| (entry.id, None)));
         let project = projects.get(&first.root);
-        if let Some(text) = text.filter(|_| matches!(project.admit_path(file), Ok(()) | Err(Refusal::NotCode))) {
+        if let Some(text) =
+            text.filter(|_| matches!(project.admit_path(file), Ok(()) | Err(Refusal::NotCode)))
+        {
             self.find_in(store, file, Version::new(project, file, text, time), &entries, &[]);
         }
     }
 
     /// Looks for some entries in a file. Its `residents` keep their lines.
-    fn find_in(&mut self, store: &Store, file: &Path, version: Version, entries: &[&Entry], residents: &[&Entry]) {
+    fn find_in(
+        &mut self,
+        store: &Store,
+        file: &Path,
+        version: Version,
+        entries: &[&Entry],
+        residents: &[&Entry],
+    ) {
         let mut tracker = Tracker::new(store, &version);
         for entry in residents {
             tracker.find(&entry.finding, &entry.place, Author::Unknown);
@@ -88,35 +107,55 @@ impl Survey {
     fn look_elsewhere(&mut self, store: &Store, session: &Session, projects: &mut Projects) {
         let mut search = Search::default();
         for (file, _) in session.watch.stale() {
-            let mut lost: Vec<_> = tracked(session, file).into_iter().filter(|entry| self.is_lost(entry)).collect();
+            let mut lost: Vec<_> =
+                tracked(session, file).into_iter().filter(|entry| self.is_lost(entry)).collect();
             while let Some(&first) = lost.first() {
-                let (alike, others): (Vec<_>, _) = lost.into_iter().partition(|it| it.place.text == first.place.text);
+                let (alike, others): (Vec<_>, _) =
+                    lost.into_iter().partition(|it| it.place.text == first.place.text);
                 lost = others;
                 let Some(earlier) = store.text(&first.place.text) else { continue };
                 let merged = merged_into(session, first);
-                let root = session.home.as_ref().filter(|_| merged.is_some()).unwrap_or(&first.root);
+                let root =
+                    session.home.as_ref().filter(|_| merged.is_some()).unwrap_or(&first.root);
                 let (project, time) = (projects.get(root), state::now());
-                let heirs =
-                    merged.map_or_else(|| search.heirs(project, file, &earlier, first.place.time), |it| vec![it]);
+                let heirs = merged.map_or_else(
+                    || search.heirs(project, file, &earlier, first.place.time),
+                    |it| vec![it],
+                );
                 for (heir, text) in heirs {
-                    let wanted: Vec<_> = alike.iter().copied().filter(|entry| self.is_lost(entry)).collect();
+                    let wanted: Vec<_> =
+                        alike.iter().copied().filter(|entry| self.is_lost(entry)).collect();
                     let residents = self.residents(session, &heir);
                     let residents: Vec<_> = residents.iter().collect();
-                    self.find_in(store, &heir, Version::new(project, &heir, text, time), &wanted, &residents);
+                    self.find_in(
+                        store,
+                        &heir,
+                        Version::new(project, &heir, text, time),
+                        &wanted,
+                        &residents,
+                    );
                 }
             }
-            let Some(trail) = session.trails().find(|trail| trail.file == *file && !trail.steps.is_empty()) else {
+            let Some(trail) =
+                session.trails().find(|trail| trail.file == *file && !trail.steps.is_empty())
+            else {
                 continue;
             };
-            let last = trail.steps.last().filter(|_| !file.exists()).and_then(|step| store.text(&step.after));
-            let heirs = last.map(|last| search.heirs(projects.get(&trail.root), file, &last, trail.last_edit));
+            let last = trail
+                .steps
+                .last()
+                .filter(|_| !file.exists())
+                .and_then(|step| store.text(&step.after));
+            let heirs = last
+                .map(|last| search.heirs(projects.get(&trail.root), file, &last, trail.last_edit));
             if let Some((heir, _)) = heirs.into_iter().flatten().next() {
                 self.renames.push((file.clone(), heir));
             }
         }
     }
 
-    /// Whether an entry is not in its file, and somebody has yet to hear of it or it was there until now.
+    /// Whether an entry is not in its file, and somebody has yet to hear of it or it was there
+    /// until now.
     fn is_lost(&self, entry: &Entry) -> bool {
         let is_wanted = entry.is_open() || (entry.is_serious() && !entry.is_shown_to_user);
         is_wanted && self.places.get(&entry.id).is_some_and(Option::is_none)
@@ -125,7 +164,9 @@ impl Survey {
     /// The entries that are in a file, counting those that this survey has found there.
     fn residents(&self, session: &Session, file: &Path) -> Vec<Entry> {
         let resident = |entry: &Entry| match self.places.get(&entry.id) {
-            Some(Some((found_in, place))) if found_in == file => Some(Entry { place: place.clone(), ..entry.clone() }),
+            Some(Some((found_in, place))) if found_in == file => {
+                Some(Entry { place: place.clone(), ..entry.clone() })
+            }
             None if entry.file == file && entry.is_open() => Some(entry.clone()),
             _ => None,
         };
@@ -141,7 +182,9 @@ impl Survey {
             match self.places.remove(&entry.id) {
                 Some(Some((file, place))) => {
                     session.watch.rely_on(&file, &place.text);
-                    if let Some(home) = session.home.as_ref().filter(|_| !file.starts_with(&entry.root)) {
+                    if let Some(home) =
+                        session.home.as_ref().filter(|_| !file.starts_with(&entry.root))
+                    {
                         entry.root.clone_from(home);
                     }
                     entry.file = file;
@@ -156,10 +199,13 @@ impl Survey {
             session.watch.add(&new);
             self.touched.push(new);
         }
-        for burst in session.bursts.iter_mut().filter(|burst| self.touched.contains(&burst.trail.file)) {
+        for burst in
+            session.bursts.iter_mut().filter(|burst| self.touched.contains(&burst.trail.file))
+        {
             burst.resume(now);
         }
-        for job in session.lint_jobs.iter_mut().filter(|job| self.touched.contains(&job.trail.file)) {
+        for job in session.lint_jobs.iter_mut().filter(|job| self.touched.contains(&job.trail.file))
+        {
             job.resume(now);
         }
         if self.has_foreign_change {

@@ -95,7 +95,14 @@ enum Kind {
 }
 
 impl Entry {
-    pub fn new(origin: u64, owner: &Owner, root: &Path, file: &Path, finding: &Finding, place: Place) -> Self {
+    pub fn new(
+        origin: u64,
+        owner: &Owner,
+        root: &Path,
+        file: &Path,
+        finding: &Finding,
+        place: Place,
+    ) -> Self {
         Self {
             id: 0,
             origin,
@@ -156,7 +163,10 @@ impl Entry {
 
     fn kind(&self) -> Kind {
         match self.status {
-            _ if !self.is_serious() && self.heard == Heard::Nothing && self.status != Status::Mended => {
+            _ if !self.is_serious()
+                && self.heard == Heard::Nothing
+                && self.status != Status::Mended =>
+            {
                 Kind::MinorToTell
             }
             _ if !self.is_serious() => Kind::MinorDone,
@@ -214,7 +224,11 @@ impl Ledger {
 
     /// Lets an agent's minor findings out without the model's words.
     pub fn release(&mut self, agent: &str) {
-        for entry in self.entries.iter_mut().filter(|entry| entry.owner.agent == agent && entry.hold == Hold::Burst) {
+        for entry in self
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.owner.agent == agent && entry.hold == Hold::Burst)
+        {
             entry.hold = Hold::None;
         }
     }
@@ -228,7 +242,8 @@ impl Ledger {
             }
             // Of those that came together, the first in the file stay.
             ages.sort_by(|(a, first), (b, second)| b.total_cmp(a).then(first.cmp(second)));
-            let dropped: std::collections::HashSet<_> = ages[limit..].iter().map(|(_, id)| *id).collect();
+            let dropped: std::collections::HashSet<_> =
+                ages[limit..].iter().map(|(_, id)| *id).collect();
             self.entries.retain(|entry| !dropped.contains(&entry.id));
         }
     }

@@ -1,4 +1,5 @@
-//! What one run of a linter does to the ledger: it bears entries out, closes them, and adds what the edits caused.
+//! What one run of a linter does to the ledger: it bears entries out, closes them, and adds what
+//! the edits caused.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -27,27 +28,43 @@ struct Sighting {
 }
 
 /// The entries of a linter in a project that may still hold, whichever agent they belong to.
-pub fn entries<'s>(session: &'s Session, project: &Project, linter: &Linter) -> impl Iterator<Item = &'s Entry> {
+pub fn entries<'s>(
+    session: &'s Session,
+    project: &Project,
+    linter: &Linter,
+) -> impl Iterator<Item = &'s Entry> {
     session.ledger.entries.iter().filter(move |entry| {
-        entry.root == project.root && entry.status != Status::Mended && lint::is_from(linter, &entry.finding)
+        entry.root == project.root
+            && entry.status != Status::Mended
+            && lint::is_from(linter, &entry.finding)
     })
 }
 
 pub fn enter(turn: &Turn, linter: &Linter, paths: &[&Path], run: &Run) -> io::Result<()> {
     let Turn { store, project, owner, .. } = turn;
-    let name = digest(format!("{} {:?} {:?} {:?}", store.key, owner.agent, project.root, linter.command));
+    let name =
+        digest(format!("{} {:?} {:?} {:?}", store.key, owner.agent, project.root, linter.command));
     let baseline = Baseline::load(&store.state, &name);
     let seen = store.read().unwrap_or_default();
-    let (mut sightings, mut suspects) = recognise(entries(&seen, project, linter).collect(), &run.found);
+    let (mut sightings, mut suspects) =
+        recognise(entries(&seen, project, linter).collect(), &run.found);
     // Of a syntax error the parser has told already.
     suspects.retain(|file, _| !seen.ledger.has_open_syntax_error(file));
     if !turn.change.earlier_texts().any(|(file, _)| baseline.may_have_seen(file)) {
         keep_news(&mut suspects, run, &baseline);
     }
     let caused = caused(turn, linter, paths, (run, &baseline), suspects)?;
-    store.state.log(&format!("{}: {}", linter.name, count(caused.values().flatten().count(), "new message")));
+    store.state.log(&format!(
+        "{}: {}",
+        linter.name,
+        count(caused.values().flatten().count(), "new message")
+    ));
     for (file, findings) in caused {
-        sightings.extend(findings.into_iter().map(|finding| Sighting { id: None, file: file.clone(), finding }));
+        sightings.extend(findings.into_iter().map(|finding| Sighting {
+            id: None,
+            file: file.clone(),
+            finding,
+        }));
     }
     let is_undisturbed = record(turn, linter, run, sightings)?;
     // Otherwise what a later edit caused could pass for old.
@@ -61,16 +78,22 @@ fn keep_news(suspects: &mut ByFile, run: &Run, baseline: &Baseline) {
     }
 }
 
-/// Pairs entries with findings: first by their lines, then by their words alone. Returns the other findings too.
+/// Pairs entries with findings: first by their lines, then by their words alone. Returns the other
+/// findings too.
 fn recognise(mut entries: Vec<&Entry>, found: &ByFile) -> (Vec<Sighting>, ByFile) {
     let (mut sightings, mut unknown) = (Vec::new(), found.clone());
     for is_same in [has_same_line, has_same_words] {
         entries.retain(|entry| {
             let Some(findings) = unknown.get_mut(&entry.file) else { return true };
             let alike = findings.iter().enumerate().filter(|(_, finding)| is_same(entry, finding));
-            let nearest = alike.min_by_key(|(_, finding)| finding.line.abs_diff(entry.finding.line));
+            let nearest =
+                alike.min_by_key(|(_, finding)| finding.line.abs_diff(entry.finding.line));
             let Some((index, _)) = nearest else { return true };
-            sightings.push(Sighting { id: Some(entry.id), file: entry.file.clone(), finding: findings.remove(index) });
+            sightings.push(Sighting {
+                id: Some(entry.id),
+                file: entry.file.clone(),
+                finding: findings.remove(index),
+            });
             false
         });
     }
@@ -81,7 +104,8 @@ fn has_same_line(entry: &Entry, finding: &Finding) -> bool {
     entry.finding.key == finding.key
 }
 
-/// A line that is still there has not become another one, so only an entry whose line is away counts.
+/// A line that is still there has not become another one, so only an entry whose line is away
+/// counts.
 fn has_same_words(entry: &Entry, finding: &Finding) -> bool {
     entry.status == Status::Away && baseline::wording(&entry.finding) == baseline::wording(finding)
 }
@@ -98,13 +122,17 @@ fn caused(
     let Some(doubt) = blame.doubt else { return Ok(blame.caused) };
     // What is left to go by is the last run.
     keep_news(&mut suspects, run, baseline);
-    let (comparable, others): (ByFile, ByFile) = suspects.into_iter().partition(|(file, _)| baseline.covers(file));
+    let (comparable, others): (ByFile, ByFile) =
+        suspects.into_iter().partition(|(file, _)| baseline.covers(file));
     blame.caused.extend(comparable);
-    let has_unjudged = others.iter().any(|(file, findings)| findings.len() > blame.caused[file].len());
+    let has_unjudged =
+        others.iter().any(|(file, findings)| findings.len() > blame.caused[file].len());
     // Of a run that stopped, the user hears anyway.
     if has_unjudged && run.halt().is_none() {
         let name = &linter.name;
-        let notice = format!("The linter {name} has findings that may or may not stem from Claude's edits: {doubt}.");
+        let notice = format!(
+            "The linter {name} has findings that may or may not stem from Claude's edits: {doubt}."
+        );
         turn.notify(&format!("{name} doubt"), &notice)?;
     }
     Ok(blame.caused)
@@ -117,7 +145,14 @@ fn record(turn: &Turn, linter: &Linter, run: &Run, sightings: Vec<Sighting>) -> 
     let mut placed: Vec<(Sighting, Place)> = Vec::new();
     for sighting in sightings {
         let Sighting { file, finding, .. } = &sighting;
-        let read = || Version::new(project, file, Text::new(files::read(file).unwrap_or_default()), state::now());
+        let read = || {
+            Version::new(
+                project,
+                file,
+                Text::new(files::read(file).unwrap_or_default()),
+                state::now(),
+            )
+        };
         let version = versions.entry(file.clone()).or_insert_with(read);
         let place = version.place(finding, finding.line.min(version.text.line_count()), false);
         placed.push((sighting, place));
@@ -127,7 +162,8 @@ fn record(turn: &Turn, linter: &Linter, run: &Run, sightings: Vec<Sighting>) -> 
         let fixed = close_the_unseen(session, turn, linter, run, &placed);
         let (owner, mut new) = (turn.present_owner(session), Vec::new());
         for (Sighting { id, file, finding }, place) in placed {
-            let entry = Entry::new(turn.last_edit_id, &owner, &project.root, &file, &finding, place);
+            let entry =
+                Entry::new(turn.last_edit_id, &owner, &project.root, &file, &finding, place);
             match id.and_then(|id| session.ledger.get(id)) {
                 Some(known) => {
                     known.finding = entry.finding;
@@ -138,8 +174,11 @@ fn record(turn: &Turn, linter: &Linter, run: &Run, sightings: Vec<Sighting>) -> 
         }
         // A linter that rewrites a file must not take that for a reason to run again.
         for (file, version) in &versions {
-            let look =
-                Look { stamp: Some(platform::stamp(file)), digest: Some(version.digest.clone()), is_stale: true };
+            let look = Look {
+                stamp: Some(platform::stamp(file)),
+                digest: Some(version.digest.clone()),
+                is_stale: true,
+            };
             session.watch.record(file, look);
         }
         session.enter(new);
@@ -167,7 +206,8 @@ fn close_the_unseen(
             && run.has_checked(&entry.file)
             && !placed.iter().any(|(sighting, _)| sighting.id == Some(entry.id))
     };
-    let gone: Vec<_> = entries(session, turn.project, linter).filter(is_gone).map(|entry| entry.id).collect();
+    let gone: Vec<_> =
+        entries(session, turn.project, linter).filter(is_gone).map(|entry| entry.id).collect();
     let (now, mut fixed) = (state::now(), Vec::new());
     for id in gone {
         // What went when someone else changed the files may come back with them.
@@ -184,7 +224,8 @@ fn close_the_unseen(
 fn report_gaps(session: &mut Session, project: &Project, linter: &Linter, run: &Run) {
     let name = &linter.name;
     for stop in &run.stops {
-        let is_agents = |file: &PathBuf| session.ledger.in_file(file).any(|it| it.is_serious() && it.is_open());
+        let is_agents =
+            |file: &PathBuf| session.ledger.in_file(file).any(|it| it.is_serious() && it.is_open());
         if !stop.file.as_ref().is_some_and(is_agents) {
             let notice = format!("The edits are not checked by {name}: {}.", stop.reason);
             session.notices.add(&format!("linter {name} stop"), &notice);

@@ -29,7 +29,8 @@ pub struct Turn<'a> {
     pub last_edit_id: u64,
 }
 
-/// Runs the linters for the oldest job that is ready, and for all others of the same agent and project.
+/// Runs the linters for the oldest job that is ready, and for all others of the same agent and
+/// project.
 pub fn take_turn(store: &Store) -> io::Result<()> {
     let Some(seen) = store.read() else { return Ok(()) };
     let Some(first) = seen.ready_lint_job(state::now()) else { return Ok(()) };
@@ -62,7 +63,16 @@ impl<'a> Turn<'a> {
             }
             absent.insert(&*trail.file, undone.absent);
         }
-        Self { store, project, owner, jobs, change, absent, stamps, last_edit_id: session.last_edit_id }
+        Self {
+            store,
+            project,
+            owner,
+            jobs,
+            change,
+            absent,
+            stamps,
+            last_edit_id: session.last_edit_id,
+        }
     }
 
     /// Whether the work tree is still the one that the change was worked out from.
@@ -78,28 +88,35 @@ impl<'a> Turn<'a> {
 
     /// Returns the changed files that the linter has not checked.
     fn run(&self, linter: &Linter, seen: &Session) -> io::Result<Vec<PathBuf>> {
-        let is_covered =
-            |file: &&Path| self.project.is_checked_by(linter, file) && (linter.is_project_wide() || file.exists());
-        let changed: Vec<_> = self.change.earlier_texts().map(|(file, _)| file).filter(is_covered).collect();
+        let is_covered = |file: &&Path| {
+            self.project.is_checked_by(linter, file) && (linter.is_project_wide() || file.exists())
+        };
+        let changed: Vec<_> =
+            self.change.earlier_texts().map(|(file, _)| file).filter(is_covered).collect();
         if changed.is_empty() && !self.is_recheck() {
             return Ok(Vec::new());
         }
         // An edit in one file may mend a finding in another.
-        let reported =
-            lint_results::entries(seen, self.project, linter).map(|entry| &*entry.file).filter(|file| file.exists());
-        let paths: Vec<_> = changed.iter().copied().chain(reported).collect::<BTreeSet<_>>().into_iter().collect();
+        let reported = lint_results::entries(seen, self.project, linter)
+            .map(|entry| &*entry.file)
+            .filter(|file| file.exists());
+        let paths: Vec<_> =
+            changed.iter().copied().chain(reported).collect::<BTreeSet<_>>().into_iter().collect();
         if paths.is_empty() {
             return Ok(Vec::new());
         }
-        match lint::run(Checker { project: self.project, linter, state: &self.store.state }, &paths) {
+        match lint::run(Checker { project: self.project, linter, state: &self.store.state }, &paths)
+        {
             Ok(run) => {
                 lint_results::enter(self, linter, &paths, &run)?;
                 let has_stopped = run.halt().is_some() && linter.is_project_wide();
-                let is_unchecked = |file: &&Path| has_stopped || (!run.stops.is_empty() && !run.has_checked(file));
+                let is_unchecked =
+                    |file: &&Path| has_stopped || (!run.stops.is_empty() && !run.has_checked(file));
                 Ok(changed.into_iter().filter(is_unchecked).map(Path::to_owned).collect())
             }
             Err(error) => {
-                let topic = if error.is::<lint::trust::Untrusted>() { "trust" } else { &linter.name };
+                let topic =
+                    if error.is::<lint::trust::Untrusted>() { "trust" } else { &linter.name };
                 self.notify(topic, &format!("The linter {} did not run: {error:#}.", linter.name))?;
                 Ok(changed.into_iter().map(Path::to_owned).collect())
             }
@@ -126,7 +143,10 @@ impl<'a> Turn<'a> {
             let is_ours = job.trail.owner == owner && job.trail.root == self.project.root;
             let seen = self.jobs.iter().find(|seen| is_ours && seen.trail.file == job.trail.file);
             let Some(seen) = seen else { return true };
-            if has_new_edits || job.is_recheck != seen.is_recheck || (!is_undisturbed && job.may_repeat()) {
+            if has_new_edits
+                || job.is_recheck != seen.is_recheck
+                || (!is_undisturbed && job.may_repeat())
+            {
                 job.wait_anew(now);
                 return true;
             }

@@ -2,9 +2,9 @@
 //!
 //! The hook process reads and writes small files. Parsing and the model belong to the worker.
 //!
-//! An edit is judged on its own two texts (`parsing`), so what it brought in is the agent's whatever
-//! becomes of the file. Each finding is then an entry in the `ledger`, which `following` keeps in step
-//! with the work tree, and from which `delivery` tells the agent and `stop` the user.
+//! An edit is judged on its own two texts (`parsing`), so what it brought in is the agent's
+//! whatever becomes of the file. Each finding is then an entry in the `ledger`, which `following`
+//! keeps in step with the work tree, and from which `delivery` tells the agent and `stop` the user.
 
 pub mod activity;
 mod asking;

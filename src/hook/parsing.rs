@@ -1,4 +1,5 @@
-//! The parser's turn with an edit: what it brought in and what it mended, judged on its own two texts.
+//! The parser's turn with an edit: what it brought in and what it mended, judged on its own two
+//! texts.
 
 use std::io;
 use std::path::PathBuf;
@@ -36,7 +37,10 @@ impl Dropped {
     }
 
     pub fn damaged() -> Self {
-        Self { notice: Some(DAMAGE_NOTICE.to_owned()), ..Self::quietly("its saved text is damaged") }
+        Self {
+            notice: Some(DAMAGE_NOTICE.to_owned()),
+            ..Self::quietly("its saved text is damaged")
+        }
     }
 
     pub fn tell(&self, session: &mut Session) {
@@ -62,7 +66,8 @@ enum Fate {
     WrittenAgain(Place),
 }
 
-/// Brings the ledger up to the edits and the work tree. Returns a project in which code was changed, if any.
+/// Brings the ledger up to the edits and the work tree. Returns a project in which code was
+/// changed, if any.
 pub fn catch_up(store: &Store) -> io::Result<Option<PathBuf>> {
     let mut changed = None;
     while let Some(session) = store.read().filter(Session::needs_parser) {
@@ -84,8 +89,13 @@ pub fn refresh(store: &Store) -> io::Result<()> {
     catch_up(store).map(drop)
 }
 
-/// Does some work, but returns after `limit` even if a file is still being parsed. The worker does the rest.
-pub fn in_time(store: &Store, limit: Duration, work: fn(&Store) -> io::Result<()>) -> io::Result<()> {
+/// Does some work, but returns after `limit` even if a file is still being parsed. The worker does
+/// the rest.
+pub fn in_time(
+    store: &Store,
+    limit: Duration,
+    work: fn(&Store) -> io::Result<()>,
+) -> io::Result<()> {
     let own = store.clone();
     crate::process::in_time(limit, move || work(&own)).unwrap_or_else(|| {
         store.update(|session| {
@@ -108,7 +118,11 @@ fn parse(store: &Store, seen: &Session, edit: &Edit) -> io::Result<bool> {
             Ok(judged) => fixed = record(store, session, edit, judged, &setup.project)?,
             Err(dropped) => {
                 dropped.tell(session);
-                store.state.log(&format!("{}: 1 edit, skipped: {}", edit.file.display(), dropped.reason));
+                store.state.log(&format!(
+                    "{}: 1 edit, skipped: {}",
+                    edit.file.display(),
+                    dropped.reason
+                ));
             }
         }
         session.is_slow_to_parse &= session.needs_parser();
@@ -123,14 +137,20 @@ fn parse(store: &Store, seen: &Session, edit: &Edit) -> io::Result<bool> {
     Ok(changes_code)
 }
 
-fn judge(store: &Store, session: &Session, edit: &Edit, project: &Project) -> Result<Judged, Dropped> {
+fn judge(
+    store: &Store,
+    session: &Session,
+    edit: &Edit,
+    project: &Project,
+) -> Result<Judged, Dropped> {
     project.admit_path(&edit.file).map_err(Dropped::quietly)?;
     let before = match &edit.before {
         Some(name) => store.text(name),
         None => Some(Text::new(git::file_at(&edit.file, "HEAD").unwrap_or_default())),
     };
     let (before, after) = before.zip(store.text(&edit.after)).ok_or_else(Dropped::damaged)?;
-    let [before, after] = [before, after].map(|text| Version::new(project, &edit.file, text, edit.time));
+    let [before, after] =
+        [before, after].map(|text| Version::new(project, &edit.file, text, edit.time));
     let old = before.parsed().map_err(|error| Dropped::loudly(&edit.file, error))?;
     let new = after.parsed().map_err(|error| Dropped::loudly(&edit.file, error))?;
     let changes = Changes::between(Some(&old.outline), &new.outline);
@@ -149,31 +169,46 @@ fn judge(store: &Store, session: &Session, edit: &Edit, project: &Project) -> Re
             Some(place) => fates.push((entry.id, Fate::Stays(place))),
             // The agent's syntax error may have hidden its next one, or only have moved.
             None if entry.finding.rule.check == Check::Syntax => {
-                findings.extend(new.unmatched(old, &changes).into_iter().filter(|it| it.rule.check == Check::Syntax));
+                findings.extend(
+                    new.unmatched(old, &changes)
+                        .into_iter()
+                        .filter(|it| it.rule.check == Check::Syntax),
+                );
                 fates.push((entry.id, Fate::Mended));
             }
             None => fates.push((entry.id, Fate::Mended)),
         }
     }
     findings.sort_by_key(Finding::position);
-    findings.retain(|finding| finding.rule.is_serious() && !in_after.is_claimed(finding, finding.line));
+    findings
+        .retain(|finding| finding.rule.is_serious() && !in_after.is_claimed(finding, finding.line));
     findings.dedup_by(|a, b| a.key == b.key && a.line == b.line);
     for entry in absent.into_iter().filter(|entry| !entry.is_linters()) {
-        let Some(place) = in_after.find(&entry.finding, &entry.place, Author::Unknown) else { continue };
-        let found = findings.iter().position(|it| it.key == entry.finding.key && it.line == place.line);
+        let Some(place) = in_after.find(&entry.finding, &entry.place, Author::Unknown) else {
+            continue;
+        };
+        let found =
+            findings.iter().position(|it| it.key == entry.finding.key && it.line == place.line);
         if let Some(index) = found {
             findings.remove(index);
         } else if place.is_provable {
             continue;
         }
-        fates.push((entry.id, if entry.is_serious() { Fate::WrittenAgain(place) } else { Fate::Stays(place) }));
+        fates.push((
+            entry.id,
+            if entry.is_serious() { Fate::WrittenAgain(place) } else { Fate::Stays(place) },
+        ));
     }
-    let new = findings.iter().map(|finding| entry_of(edit, finding, after.place_of(finding))).collect();
+    let new =
+        findings.iter().map(|finding| entry_of(edit, finding, after.place_of(finding))).collect();
     Ok(Judged { before, after, fates, new, changes_code: !changes.code.is_empty() })
 }
 
 fn entry_of(edit: &Edit, finding: &Finding, place: Place) -> Entry {
-    Entry { hold: Hold::Round(edit.round), ..Entry::new(edit.id, &edit.owner, &edit.root, &edit.file, finding, place) }
+    Entry {
+        hold: Hold::Round(edit.round),
+        ..Entry::new(edit.id, &edit.owner, &edit.root, &edit.file, finding, place)
+    }
 }
 
 /// Returns the checks of the findings that the agent had heard of, and has fixed.
@@ -193,7 +228,9 @@ fn record(
             // Only its linter can tell whether a changed line is a mended one.
             Fate::Mended if entry.is_linters() => entry.set_status(Status::Away, edit.time),
             Fate::Mended => fixed.extend(session.ledger.mend(id, edit.time)),
-            Fate::WrittenAgain(place) => *entry = Entry { id, ..entry_of(edit, &entry.finding, place) },
+            Fate::WrittenAgain(place) => {
+                *entry = Entry { id, ..entry_of(edit, &entry.finding, place) }
+            }
         }
     }
     session.enter(new);

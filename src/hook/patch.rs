@@ -11,7 +11,8 @@ pub struct Hunk {
     lines: Vec<String>,
 }
 
-/// The text before a patch; `None` without one. Only its removed lines are used, since the client rewrites tabs.
+/// The text before a patch; `None` without one. Only its removed lines are used, since the client
+/// rewrites tabs.
 pub fn undo(hunks: &[Hunk], after: &[u8]) -> Option<Vec<u8>> {
     if hunks.is_empty() {
         return None;

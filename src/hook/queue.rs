@@ -35,7 +35,11 @@ pub enum Worker {
 impl Queue {
     /// The queue for this process's environment and this version of the program.
     pub fn of_environment(state: &State) -> Self {
-        let lane = digest(format!("{} {FORMAT} {:?}", env!("CARGO_PKG_VERSION"), VARIABLES.map(std::env::var_os)));
+        let lane = digest(format!(
+            "{} {FORMAT} {:?}",
+            env!("CARGO_PKG_VERSION"),
+            VARIABLES.map(std::env::var_os)
+        ));
         let folder = state.within("lanes").within(&lane);
         Self { lane, state: state.clone(), waiting: folder.within("waiting"), folder }
     }
@@ -77,10 +81,12 @@ impl Queue {
 
     fn ensure_worker(&self) -> io::Result<Worker> {
         if self.claim()?.is_none() {
-            let is_stalled = state::age(&self.folder.path(WORKER_LOCK)).is_some_and(|age| age > STALL);
+            let is_stalled =
+                state::age(&self.folder.path(WORKER_LOCK)).is_some_and(|age| age > STALL);
             return Ok(if is_stalled { Worker::Stalled } else { Worker::Fine });
         }
-        // The client's environment holds its API key, and the client waits for whoever holds its pipes.
+        // The client's environment holds its API key, and the client waits for whoever holds its
+        // pipes.
         let mut worker = Command::new(std::env::current_exe()?);
         worker
             .arg("worker")

@@ -18,7 +18,8 @@ pub const MAX_WAITING: usize = 1_000;
 /// The most bursts, and the most jobs for linters, that wait for their edits to come back.
 const MAX_PARKED: usize = 100;
 const MAX_TOUCHED: usize = 12;
-/// Where the client does not report its tool rounds, a pause this long between two tools starts one.
+/// Where the client does not report its tool rounds, a pause this long between two tools starts
+/// one.
 const ROUND_GAP_SECONDS: f64 = 1.0;
 /// After this many characters, only serious findings pass until the agent's context is compacted.
 const BUDGET_CHARS: usize = 6_000;
@@ -38,7 +39,8 @@ pub struct Session {
     pub lint_jobs: Vec<LintJob>,
     /// The files whose edits led to the linters' findings, which may be in other files.
     pub lint_causes: BTreeSet<PathBuf>,
-    /// Whether a command has run since the linters did. It may have mended their findings, as `npm install` can.
+    /// Whether a command has run since the linters did. It may have mended their findings, as
+    /// `npm install` can.
     pub has_run_command: bool,
     pub ledger: Ledger,
     pub watch: Watch,
@@ -90,7 +92,9 @@ impl Session {
 
     /// Notes the use of a tool, from which rounds are inferred until the client reports one.
     pub fn observe_tool(&mut self, agent: &str, now: f64) {
-        if !self.has_rounds && now - std::mem::replace(&mut self.agent(agent).last_tool, now) >= ROUND_GAP_SECONDS {
+        if !self.has_rounds
+            && now - std::mem::replace(&mut self.agent(agent).last_tool, now) >= ROUND_GAP_SECONDS
+        {
             self.agent(agent).round += 1;
         }
     }
@@ -143,13 +147,17 @@ impl Session {
 
     pub fn has_pending_work_of(&self, agent: &str) -> bool {
         self.needs_parser()
-            || self.bursts.iter().any(|burst| burst.trail.owner.agent == agent && !burst.is_parked())
+            || self
+                .bursts
+                .iter()
+                .any(|burst| burst.trail.owner.agent == agent && !burst.is_parked())
             || self.pending_lint_jobs(agent).next().is_some()
     }
 
     /// Adds an edit that has been parsed to its file's burst, or starts one.
     pub fn extend_burst(&mut self, edit: &Edit, step: Step, timing: config::Hook) -> &mut Burst {
-        let index = self.bursts.iter().position(|burst| burst.takes(edit)).unwrap_or(self.bursts.len());
+        let index =
+            self.bursts.iter().position(|burst| burst.takes(edit)).unwrap_or(self.bursts.len());
         if index == self.bursts.len() {
             self.bursts.push(Burst::new(edit));
         }
@@ -166,13 +174,15 @@ impl Session {
 
     pub fn settled_bursts(&self, now: f64) -> impl Iterator<Item = &Burst> {
         self.bursts.iter().filter(move |burst| {
-            burst.is_settled(self.round(&burst.trail.owner.agent), now) && self.is_current(&burst.trail.file)
+            burst.is_settled(self.round(&burst.trail.owner.agent), now)
+                && self.is_current(&burst.trail.file)
         })
     }
 
     /// The job that holds a trail's file for its agent, pending from now if it was not.
     pub fn lint_job(&mut self, trail: Trail, now: f64) -> &mut LintJob {
-        let is_same = |job: &LintJob| job.trail.owner == trail.owner && job.trail.file == trail.file;
+        let is_same =
+            |job: &LintJob| job.trail.owner == trail.owner && job.trail.file == trail.file;
         let index = self.lint_jobs.iter().position(is_same).unwrap_or(self.lint_jobs.len());
         if index == self.lint_jobs.len() {
             self.lint_jobs.push(LintJob::new(trail));
@@ -184,7 +194,8 @@ impl Session {
     /// Has the linters say again whether the findings that `wanted` picks hold.
     pub fn recheck_linters(&mut self, now: f64, wanted: impl Fn(&Entry) -> bool) {
         let mut trails: Vec<Trail> = Vec::new();
-        for entry in self.ledger.entries.iter().filter(|entry| entry.is_linters() && wanted(entry)) {
+        for entry in self.ledger.entries.iter().filter(|entry| entry.is_linters() && wanted(entry))
+        {
             if !trails.iter().any(|trail| trail.owner == entry.owner && trail.root == entry.root) {
                 let Entry { owner, root, file, .. } = entry.clone();
                 trails.push(Trail { owner, root, file, steps: Vec::new(), last_edit: now });
@@ -201,8 +212,11 @@ impl Session {
 
     /// A change that spans files is judged when all of them have settled.
     pub fn ready_lint_job(&self, now: f64) -> Option<&LintJob> {
-        let is_editing = |agent: &str| self.bursts.iter().any(|it| it.is_open() && it.trail.owner.agent == agent);
-        let mut pending = self.lint_jobs.iter().filter(|job| job.is_pending() && !self.needs_parser());
+        let is_editing = |agent: &str| {
+            self.bursts.iter().any(|it| it.is_open() && it.trail.owner.agent == agent)
+        };
+        let mut pending =
+            self.lint_jobs.iter().filter(|job| job.is_pending() && !self.needs_parser());
         pending.find(|job| !is_editing(&job.trail.owner.agent) || job.is_overdue(now))
     }
 
@@ -212,17 +226,22 @@ impl Session {
         }
         if !self.ledger.add(entries) {
             self.notices.add_once(&format!(
-                "More than {} serious findings are open, so later ones are not reported. `codeanalyze --diff` has all.",
+                "More than {} serious findings are open, so later ones are not reported. \
+                 `codeanalyze --diff` has all.",
                 ledger::MAX_OPEN
             ));
         }
     }
 
     pub fn trails(&self) -> impl Iterator<Item = &Trail> {
-        self.bursts.iter().map(|burst| &burst.trail).chain(self.lint_jobs.iter().map(|job| &job.trail))
+        self.bursts
+            .iter()
+            .map(|burst| &burst.trail)
+            .chain(self.lint_jobs.iter().map(|job| &job.trail))
     }
 
-    /// Hands a file's unfinished work to its new name. An agent's removal of the old name stays there.
+    /// Hands a file's unfinished work to its new name. An agent's removal of the old name stays
+    /// there.
     pub fn rename(&mut self, old: &Path, new: &Path, now: f64) {
         for burst in self.bursts.iter_mut().filter(|burst| burst.trail.file == old) {
             burst.trail.file = new.to_owned();
@@ -243,7 +262,10 @@ impl Session {
     }
 
     fn trails_mut(&mut self) -> impl Iterator<Item = &mut Trail> {
-        self.bursts.iter_mut().map(|it| &mut it.trail).chain(self.lint_jobs.iter_mut().map(|job| &mut job.trail))
+        self.bursts
+            .iter_mut()
+            .map(|it| &mut it.trail)
+            .chain(self.lint_jobs.iter_mut().map(|job| &mut job.trail))
     }
 
     /// The digests of the stored texts that are still needed.
@@ -258,12 +280,18 @@ impl Session {
         self.ledger.prune();
         drop_oldest(&mut self.bursts, Burst::is_parked);
         drop_oldest(&mut self.lint_jobs, |job| !job.is_pending());
-        if !self.ledger.entries.iter().any(|entry| entry.is_linters() && entry.status != Status::Mended) {
+        if !self
+            .ledger
+            .entries
+            .iter()
+            .any(|entry| entry.is_linters() && entry.status != Status::Mended)
+        {
             self.lint_causes.clear();
         }
         let mut watch = std::mem::take(&mut self.watch);
         let entries = self.ledger.entries.iter().map(|entry| &entry.file);
-        let files: HashSet<_> = entries.chain(self.trails().map(|it| &it.file)).chain(&self.lint_causes).collect();
+        let files: HashSet<_> =
+            entries.chain(self.trails().map(|it| &it.file)).chain(&self.lint_causes).collect();
         watch.keep_only(&files);
         self.watch = watch;
     }

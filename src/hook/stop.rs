@@ -1,4 +1,5 @@
-//! The end of the main agent's turn: the one place where the hook waits, and where the user hears what is open.
+//! The end of the main agent's turn: the one place where the hook waits, and where the user hears
+//! what is open.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -20,8 +21,8 @@ const WAIT: Duration = Duration::from_millis(4_800);
 const POLL: Duration = Duration::from_millis(20);
 /// What the agent says next replaces its final answer.
 const ASK_AGAIN: &str = "Once this is dealt with, give your final answer again in full.";
-const UNFINISHED: &str = "The last edits are not reviewed yet. What is found comes with a later prompt, and \
-    `codeanalyze stats` lists it. If nothing ever does, run `codeanalyze doctor`.";
+const UNFINISHED: &str = "The last edits are not reviewed yet. What is found comes with a later \
+    prompt, and `codeanalyze stats` lists it. If nothing ever does, run `codeanalyze doctor`.";
 const MAX_LISTED: usize = 10;
 const MAX_LIST_CHARS: usize = 1_500;
 
@@ -39,7 +40,8 @@ pub fn handle(event: &Event, store: &Store, queue: &Queue) -> io::Result<Reply> 
         }
         session.ledger.release(agent);
         // Speaking now costs a whole request, so only what is certain and serious is worth it.
-        let is_urgent = |entry: &&Entry| entry.is_serious() && entry.finding.rule.source() != Source::Model;
+        let is_urgent =
+            |entry: &&Entry| entry.is_serious() && entry.finding.rule.source() != Source::Model;
         if may_speak && delivery::ready(session, &recipient).iter().any(is_urgent) {
             let room = summary::MAX_CHARS - ASK_AGAIN.len() - 1;
             return Ok((delivery::hand_over(session, &recipient, room), session.notices.take()));
@@ -58,7 +60,9 @@ pub fn handle(event: &Event, store: &Store, queue: &Queue) -> io::Result<Reply> 
 /// Says again what the stop has said, for a client that has not passed that on.
 pub fn last_word(event: &Event, store: &Store) -> io::Result<Reply> {
     store.update(|session| {
-        let is_left = |entry: &&Entry| entry.is_open() && (entry.is_serious() || entry.is_news()) && !entry.is_printed;
+        let is_left = |entry: &&Entry| {
+            entry.is_open() && (entry.is_serious() || entry.is_news()) && !entry.is_printed
+        };
         let left: Vec<_> = session.ledger.entries.iter().filter(is_left).collect();
         let mut for_user = Vec::new();
         if !left.is_empty() {
@@ -81,7 +85,8 @@ fn finish_work(agent: &str, store: &Store, queue: &Queue) -> io::Result<(bool, W
         // A change of config leaves no mark on a file, and nor does a return under another name.
         session.watch.doubt_all();
         if session.has_run_command {
-            session.recheck_linters(state::now(), |entry| entry.is_open() && !entry.is_shown_to_user);
+            session
+                .recheck_linters(state::now(), |entry| entry.is_open() && !entry.is_shown_to_user);
         }
         Ok(session.has_pending_work_of(agent))
     })?;
@@ -89,7 +94,8 @@ fn finish_work(agent: &str, store: &Store, queue: &Queue) -> io::Result<(bool, W
         parsing::in_time(store, WAIT / 2, examine::examine_settled)?;
     }
     loop {
-        let (is_pending, worker) = queue.update(store, |session| Ok(session.has_pending_work_of(agent)))?;
+        let (is_pending, worker) =
+            queue.update(store, |session| Ok(session.has_pending_work_of(agent)))?;
         if !is_pending || worker == Worker::Stalled || start.elapsed() >= WAIT {
             return Ok((is_pending, worker));
         }
@@ -106,15 +112,21 @@ pub fn give_up_on_worker(session: &mut Session, agent: &str) {
     );
 }
 
-/// What the user has not seen yet: the serious findings that are open, and the minor ones that wait.
+/// What the user has not seen yet: the serious findings that are open, and the minor ones that
+/// wait.
 fn tell_user(session: &mut Session, recipient: &Recipient, is_last_word: bool) -> Vec<String> {
     let is_unseen = |entry: &&Entry| {
         // While subagents are at work, their findings are theirs.
         let is_in_reach = is_last_word || entry.owner.agent == recipient.agent;
         is_in_reach && entry.is_open() && !entry.is_shown_to_user && session.is_current(&entry.file)
     };
-    let mut listed: Vec<_> =
-        session.ledger.entries.iter().filter(|entry| entry.is_serious()).filter(is_unseen).collect();
+    let mut listed: Vec<_> = session
+        .ledger
+        .entries
+        .iter()
+        .filter(|entry| entry.is_serious())
+        .filter(is_unseen)
+        .collect();
     let ready = delivery::ready(session, recipient).into_iter();
     let mut minor: Vec<_> = ready.filter(|entry| !entry.is_serious()).filter(is_unseen).collect();
     // With nobody there to give a next prompt, this is the last chance for them.
@@ -129,7 +141,10 @@ fn tell_user(session: &mut Session, recipient: &Recipient, is_last_word: bool) -
         shown.extend(ids);
     }
     if !minor.is_empty() {
-        messages.push(format!("{} will reach Claude with your next prompt.", tally(&minor, recipient.folder)));
+        messages.push(format!(
+            "{} will reach Claude with your next prompt.",
+            tally(&minor, recipient.folder)
+        ));
     }
     for entry in session.ledger.entries.iter_mut().filter(|entry| shown.contains(&entry.id)) {
         entry.is_shown_to_user = true;
@@ -137,10 +152,12 @@ fn tell_user(session: &mut Session, recipient: &Recipient, is_last_word: bool) -
     messages
 }
 
-/// A bounded message with the file, line and text of each finding, and the ids of those that it holds.
+/// A bounded message with the file, line and text of each finding, and the ids of those that it
+/// holds.
 fn list(mut entries: Vec<&Entry>, folder: &Path) -> (String, Vec<u64>) {
     // Those that nobody has heard of come first.
-    entries.sort_by_key(|it| (!it.is_serious(), it.heard == Heard::Text, &it.file, it.finding.line));
+    entries
+        .sort_by_key(|it| (!it.is_serious(), it.heard == Heard::Text, &it.file, it.finding.line));
     let verb = if entries.len() == 1 { "is" } else { "are" };
     let mut message = format!("{} {verb} still open:", tally(&entries, folder));
     let mut ids = Vec::new();
@@ -153,7 +170,8 @@ fn list(mut entries: Vec<&Entry>, folder: &Path) -> (String, Vec<u64>) {
         ids.push(entry.id);
     }
     if ids.len() < entries.len() {
-        message += &format!("\n+{} more; `codeanalyze stats` lists them.", entries.len() - ids.len());
+        message +=
+            &format!("\n+{} more; `codeanalyze stats` lists them.", entries.len() - ids.len());
     }
     (message, ids)
 }
@@ -163,7 +181,10 @@ fn tally(entries: &[&Entry], folder: &Path) -> String {
     let files: BTreeSet<_> = entries.iter().map(|entry| &entry.file).collect();
     let checks: BTreeSet<_> = entries.iter().map(|entry| entry.finding.rule.check).collect();
     let checks: Vec<_> = checks.into_iter().map(|check| check.name()).collect();
-    let place =
-        if files.len() == 1 { summary::shown_path(&entries[0].file, folder) } else { count(files.len(), "file") };
+    let place = if files.len() == 1 {
+        summary::shown_path(&entries[0].file, folder)
+    } else {
+        count(files.len(), "file")
+    };
     format!("{} in {place} ({})", count(entries.len(), "finding"), checks.join(", "))
 }

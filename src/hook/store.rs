@@ -42,7 +42,9 @@ impl Store {
     /// The sessions whose keys are the names in a folder.
     pub fn named_in(folder: &std::path::Path, state: &State) -> Vec<Self> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        entries.map(|entry| Self::at(state, entry.file_name().to_string_lossy().into_owned())).collect()
+        entries
+            .map(|entry| Self::at(state, entry.file_name().to_string_lossy().into_owned()))
+            .collect()
     }
 
     /// The session as it is now, without waiting for the lock.
@@ -77,7 +79,11 @@ impl Store {
     }
 
     /// Stores what was worked out from `seen` outside the lock, unless other such work came first.
-    pub fn commit(&self, seen: &Session, change: impl FnOnce(&mut Session) -> io::Result<()>) -> io::Result<bool> {
+    pub fn commit(
+        &self,
+        seen: &Session,
+        change: impl FnOnce(&mut Session) -> io::Result<()>,
+    ) -> io::Result<bool> {
         self.update(|session| {
             if session.revision != seen.revision {
                 return Ok(false);
@@ -98,7 +104,9 @@ impl Store {
 
     /// Keeps a text under its digest, if the session refers to it. Call it inside [`Self::update`].
     pub fn save_text(&self, session: &Session, name: &str, bytes: &[u8]) -> io::Result<()> {
-        let is_kept = || fs::metadata(self.folder.path(name)).is_ok_and(|kept| kept.len() == bytes.len() as u64);
+        let is_kept = || {
+            fs::metadata(self.folder.path(name)).is_ok_and(|kept| kept.len() == bytes.len() as u64)
+        };
         if session.texts().any(|needed| needed == name) && !is_kept() {
             platform::private_file()
                 .write(true)

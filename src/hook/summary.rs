@@ -15,23 +15,34 @@ const MAX_PATH_CHARS: usize = 200;
 pub(super) struct Summary {
     pub text: String,
     pub shown: Vec<Entry>,
-    /// The ids of the minor findings for which "+3 more" is all. Every other one waits for the next summary.
+    /// The ids of the minor findings for which "+3 more" is all. Every other one waits for the next
+    /// summary.
     pub counted: Vec<u64>,
 }
 
 /// The most serious findings that fit in `room` characters.
 pub(super) fn compose(mut entries: Vec<&Entry>, folder: &Path, room: usize) -> Option<Summary> {
-    entries.sort_by_key(|entry| (!entry.is_serious(), entry.origin, entry.finding.rule.check, entry.finding.line));
+    entries.sort_by_key(|entry| {
+        (!entry.is_serious(), entry.origin, entry.finding.rule.check, entry.finding.line)
+    });
     for length in (1..=entries.len().min(MAX_FINDINGS)).rev() {
         let (shown, rest) = entries.split_at(length);
-        let more: Vec<_> = rest.iter().filter(|other| shown.iter().any(|entry| entry.file == other.file)).collect();
+        let more: Vec<_> = rest
+            .iter()
+            .filter(|other| shown.iter().any(|entry| entry.file == other.file))
+            .collect();
         let text = render(shown, more.len(), folder);
         if text.chars().count() <= room {
-            let is_bare =
-                |entry: &&&Entry| entry.finding.suggestion.is_none() || entry.finding.rule.check == Check::Naming;
+            let is_bare = |entry: &&&Entry| {
+                entry.finding.suggestion.is_none() || entry.finding.rule.check == Check::Naming
+            };
             let counted = more.into_iter().filter(|entry| !entry.is_serious() && is_bare(entry));
             let counted = counted.map(|entry| entry.id).collect();
-            return Some(Summary { text, shown: shown.iter().copied().cloned().collect(), counted });
+            return Some(Summary {
+                text,
+                shown: shown.iter().copied().cloned().collect(),
+                counted,
+            });
         }
     }
     None
@@ -46,7 +57,12 @@ fn render(entries: &[&Entry], more: usize, folder: &Path) -> String {
         }
         let label = if first.owner.is_inherited { " (edited by a subagent)" } else { "" };
         lines.push(format!("{}{label}", shown_path(&first.file, folder)));
-        lines.extend(entries.iter().filter(|entry| belong_together(entry, first)).map(|entry| line(&entry.finding)));
+        lines.extend(
+            entries
+                .iter()
+                .filter(|entry| belong_together(entry, first))
+                .map(|entry| line(&entry.finding)),
+        );
     }
     if more > 0 {
         lines.push(format!("+{more} more"));
@@ -87,7 +103,9 @@ mod tests {
     use crate::text::Text;
 
     fn random_text(rng: &mut fastrand::Rng, longest: usize) -> String {
-        (0..rng.usize(1..longest)).map(|_| rng.choice(['a', 'é', '漢', ' ', '\n', '\x1b', '<', '/']).unwrap()).collect()
+        (0..rng.usize(1..longest))
+            .map(|_| rng.choice(['a', 'é', '漢', ' ', '\n', '\x1b', '<', '/']).unwrap())
+            .collect()
     }
 
     #[test]
@@ -109,15 +127,21 @@ mod tests {
                     suggestion: rng.bool().then(|| random_text(rng, 2_000)),
                     ..crate::rules::Fault::new(0..1, "", random_text(rng, 400))
                 };
-                let finding = Finding::new(rng.choice(crate::rules::ALL).unwrap(), &Text::new("x"), fault);
+                let finding =
+                    Finding::new(rng.choice(crate::rules::ALL).unwrap(), &Text::new("x"), fault);
                 let owner = Owner { agent: String::new(), is_inherited: rng.bool() };
                 let file = Path::new(rng.choice(&files).unwrap());
                 Entry::new(rng.u64(..3), &owner, Path::new("/"), file, &finding, place.clone())
             };
             let entries: Vec<_> = (0..1 + files[0].len() % 20).map(entry).collect();
             let summary = compose(entries.iter().collect(), Path::new("/"), MAX_CHARS).unwrap();
-            assert!(summary.text.chars().count() <= MAX_CHARS && summary.shown.len() <= MAX_FINDINGS);
-            assert!(!summary.text.contains('\x1b') && summary.text.lines().count() <= 2 * MAX_FINDINGS + 1);
+            assert!(
+                summary.text.chars().count() <= MAX_CHARS && summary.shown.len() <= MAX_FINDINGS
+            );
+            assert!(
+                !summary.text.contains('\x1b')
+                    && summary.text.lines().count() <= 2 * MAX_FINDINGS + 1
+            );
             assert!(!summary.text.contains("</"));
         }
     }

@@ -80,24 +80,31 @@ impl<'a> Tracker<'a> {
             candidates.extend(target.lines_like(&earlier.line(from.line)));
             if candidates.is_empty() && finding.rule.is_serious() {
                 let code = earlier.line(from.line);
-                let is_remarked =
-                    |&line: &usize| map.is_new(line) && only_adds_a_comment(&code, &target.text.line(line));
+                let is_remarked = |&line: &usize| {
+                    map.is_new(line) && only_adds_a_comment(&code, &target.text.line(line))
+                };
                 candidates.extend((1..=target.text.line_count()).filter(is_remarked));
             }
-            // New brackets may be the agent's fix, and new quotes a linter's. Else they are a formatter's.
-            if author == Author::Unknown && finding.rule.source() != Source::Linter && !image.is_empty() {
+            // New brackets may be the agent's fix, and new quotes a linter's. Else they are a
+            // formatter's.
+            if author == Author::Unknown
+                && finding.rule.source() != Source::Linter
+                && !image.is_empty()
+            {
                 candidates.push(image.start);
             }
         }
         candidates.retain(|&line| {
-            !self.claimed.contains(&(finding.key.clone(), line)) && !target.silences(finding.rule, line)
+            !self.claimed.contains(&(finding.key.clone(), line))
+                && !target.silences(finding.rule, line)
         });
         candidates.sort_by_key(|&line| (!image.contains(&line), line.abs_diff(from.line)));
 
         let is_traced = |line: usize| image.contains(&line) || map.is_new(line);
         let is_alone = from.is_provable && !from.has_twin;
-        let in_scope =
-            candidates.iter().find(|&&line| target.scope(line) == from.scope && (is_alone || is_traced(line)));
+        let in_scope = candidates
+            .iter()
+            .find(|&&line| target.scope(line) == from.scope && (is_alone || is_traced(line)));
         let elsewhere = candidates.iter().find(|&&line| match author {
             Author::Agent => is_traced(line),
             Author::Unknown => from.is_doubtful && image.contains(&line),
@@ -108,5 +115,6 @@ impl<'a> Tracker<'a> {
 
 fn only_adds_a_comment(code: &str, line: &str) -> bool {
     let added = line.trim_start().strip_prefix(code.trim_start()).map(str::trim_start);
-    added.is_some_and(|added| ["#", "//", "/*", "--"].iter().any(|marker| added.starts_with(marker)))
+    added
+        .is_some_and(|added| ["#", "//", "/*", "--"].iter().any(|marker| added.starts_with(marker)))
 }

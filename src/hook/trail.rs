@@ -101,7 +101,8 @@ impl Trail {
         }
     }
 
-    /// Takes the agent's edits back out of the file as it is now, and nobody else's. `None` if a text is lost.
+    /// Takes the agent's edits back out of the file as it is now, and nobody else's. `None` if a
+    /// text is lost.
     pub fn undo(&self, store: &Store, now: &Text) -> Option<Undone> {
         let mut undone = Undone { before: None, absent: Vec::new() };
         for step in self.steps.iter().rev() {

@@ -90,21 +90,27 @@ impl Version {
     /// The lines that read the same, but for their blanks.
     pub fn lines_like(&self, line: &str) -> &[usize] {
         let index = self.lines_by_text.get_or_init(|| {
-            grouped((1..=self.text.line_count()).map(|number| (without_spaces(&self.text.line(number)), number)))
+            grouped(
+                (1..=self.text.line_count())
+                    .map(|number| (without_spaces(&self.text.line(number)), number)),
+            )
         });
         index.get(&without_spaces(line)).map_or(&[], Vec::as_slice)
     }
 
     /// The place of a finding that was made on this text.
     pub fn place_of(&self, finding: &Finding) -> Place {
-        let is_provable =
-            finding.rule.source() == Source::Parser && self.lines_with_key(&finding.key).contains(&finding.line);
+        let is_provable = finding.rule.source() == Source::Parser
+            && self.lines_with_key(&finding.key).contains(&finding.line);
         self.place(finding, finding.line, is_provable)
     }
 
     pub fn place(&self, finding: &Finding, line: usize, is_provable: bool) -> Place {
-        let alike =
-            if is_provable { self.lines_with_key(&finding.key) } else { self.lines_like(&self.text.line(line)) };
+        let alike = if is_provable {
+            self.lines_with_key(&finding.key)
+        } else {
+            self.lines_like(&self.text.line(line))
+        };
         let scope = self.scope(line);
         let has_twin = alike.iter().any(|&other| other != line && self.scope(other) == scope);
         Place {

@@ -1,4 +1,5 @@
-//! The files that a session has a stake in, and whether each has changed since it was last looked at.
+//! The files that a session has a stake in, and whether each has changed since it was last looked
+//! at.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -34,7 +35,10 @@ impl Watch {
 
     /// Takes note of a text that the agent wrote, which the file may no longer hold.
     pub fn expect(&mut self, file: &Path, digest: &str) {
-        self.0.insert(file.to_owned(), Look { stamp: None, digest: Some(digest.to_owned()), is_stale: true });
+        self.0.insert(
+            file.to_owned(),
+            Look { stamp: None, digest: Some(digest.to_owned()), is_stale: true },
+        );
     }
 
     /// Takes note that something was found in a text of the file.

@@ -25,14 +25,23 @@ const MAX_TROUBLE: Duration = Duration::from_secs(10);
 pub fn run(state: &State) -> io::Result<()> {
     let queue = Queue::of_environment(state);
     let slots = config::load_user().map_or(1, |config| config.server.parallel.get().into());
-    // A hook that adds work while the lock is held starts no worker, so look again after letting go.
+    // A hook that adds work while the lock is held starts no worker, so look again after letting
+    // go.
     while !queue.sessions().is_empty() {
         let Some(lock) = queue.claim()? else { return Ok(()) };
         thread::scope(|scope| {
             let (_alive, ended) = mpsc::channel::<()>();
             scope.spawn(|| beat(&lock, ended));
-            Worker { state, queue: &queue, scope, slots, turns: Vec::new(), linting: None, known: HashMap::new() }
-                .serve()
+            Worker {
+                state,
+                queue: &queue,
+                scope,
+                slots,
+                turns: Vec::new(),
+                linting: None,
+                known: HashMap::new(),
+            }
+            .serve()
         })?;
     }
     state.prune();
@@ -81,10 +90,11 @@ impl Worker<'_, '_> {
 
     fn tick(&mut self, sessions: &[Store]) -> io::Result<()> {
         let linted = self.linting.take_if(|turn| turn.is_finished());
-        let ended: Vec<_> = self.turns.extract_if(.., |turn| turn.is_finished()).chain(linted).collect();
-        let mut result = ended
-            .into_iter()
-            .try_for_each(|turn| turn.join().unwrap_or_else(|_| Err(io::Error::other("a turn panicked"))));
+        let ended: Vec<_> =
+            self.turns.extract_if(.., |turn| turn.is_finished()).chain(linted).collect();
+        let mut result = ended.into_iter().try_for_each(|turn| {
+            turn.join().unwrap_or_else(|_| Err(io::Error::other("a turn panicked")))
+        });
         self.known.retain(|key, _| sessions.iter().any(|store| store.key == *key));
         let mut waiting = Vec::new();
         for store in sessions {
@@ -95,7 +105,9 @@ impl Worker<'_, '_> {
         asking::sort(&mut waiting);
         if let Some(next) = waiting.first().filter(|_| self.turns.len() < self.slots) {
             let (root, state, queue) = (next.root.clone(), self.state, self.queue);
-            self.turns.push(self.scope.spawn(move || asking::take_turn(&root, state, || queue.sessions())));
+            self.turns.push(
+                self.scope.spawn(move || asking::take_turn(&root, state, || queue.sessions())),
+            );
         }
         result
     }
@@ -103,11 +115,19 @@ impl Worker<'_, '_> {
     fn session(&mut self, store: &Store) -> Rc<Session> {
         let edition = store.edition();
         let known = self.known.entry(store.key.clone()).or_default();
-        // Two changes within one tick of the file system's clock look alike, so a young file is always read.
-        let is_young = edition.is_some_and(|(_, time)| time.elapsed().is_ok_and(|age| age < 4 * TICK));
+        // Two changes within one tick of the file system's clock look alike, so a young file is
+        // always read.
+        let is_young =
+            edition.is_some_and(|(_, time)| time.elapsed().is_ok_and(|age| age < 4 * TICK));
         if known.0 != edition || is_young {
-            *known =
-                (edition, store.read().filter(|session| session.lane == self.queue.lane).unwrap_or_default().into());
+            *known = (
+                edition,
+                store
+                    .read()
+                    .filter(|session| session.lane == self.queue.lane)
+                    .unwrap_or_default()
+                    .into(),
+            );
         }
         known.1.clone()
     }
@@ -124,7 +144,9 @@ impl Worker<'_, '_> {
         let is_gone = |process: u32| process != std::process::id() || self.turns.is_empty();
         for orphan in session.bursts.iter().filter(|burst| burst.asker().is_some_and(is_gone)) {
             store.update(|session| {
-                if let Some(burst) = session.burst(orphan.id).filter(|burst| burst.asker() == orphan.asker()) {
+                if let Some(burst) =
+                    session.burst(orphan.id).filter(|burst| burst.asker() == orphan.asker())
+                {
                     burst.queue(0);
                 }
                 Ok(())
@@ -142,7 +164,10 @@ impl Worker<'_, '_> {
     /// Loads the model while the burst settles.
     fn warm(&mut self, root: &Path) {
         let Some(model) = Setup::open(root, self.state).model else { return };
-        let Some(permit) = model.gate.try_enter().filter(|_| self.turns.is_empty() && model.health.claim_warming())
+        let Some(permit) = model
+            .gate
+            .try_enter()
+            .filter(|_| self.turns.is_empty() && model.health.claim_warming())
         else {
             return;
         };

@@ -30,22 +30,35 @@ const EVENTS: [(Feature, &str, Option<&str>, [u32; 3]); 11] = [
 const ROUNDS_SINCE: [u32; 3] = [2, 1, 118];
 
 pub fn feature_of(hook: &Hook) -> Feature {
-    EVENTS.iter().find(|(_, event, ..)| *event == hook.event).map_or(Feature::Analysis, |(feature, ..)| *feature)
+    EVENTS
+        .iter()
+        .find(|(_, event, ..)| *event == hook.event)
+        .map_or(Feature::Analysis, |(feature, ..)| *feature)
 }
 
 /// The hooks for some features, and the events that are left out because the client is too old.
-pub fn wanted(features: &[Feature], call: &str, client: Option<[u32; 3]>) -> (Vec<Hook>, Vec<&'static str>) {
+pub fn wanted(
+    features: &[Feature],
+    call: &str,
+    client: Option<[u32; 3]>,
+) -> (Vec<Hook>, Vec<&'static str>) {
     let has = |since: [u32; 3]| client.is_none_or(|version| version >= since);
-    let (supported, too_new): (Vec<_>, Vec<_>) =
-        EVENTS.into_iter().filter(|(feature, ..)| features.contains(feature)).partition(|(.., since)| has(*since));
+    let (supported, too_new): (Vec<_>, Vec<_>) = EVENTS
+        .into_iter()
+        .filter(|(feature, ..)| features.contains(feature))
+        .partition(|(.., since)| has(*since));
     let hook = |(_, event, matcher, _): (Feature, &str, Option<&str>, [u32; 3])| Hook {
         event: event.to_owned(),
         // Without the event that ends a round, summaries ride on any tool.
-        matcher: if event == "PostToolUse" && !has(ROUNDS_SINCE) { Some("*") } else { matcher }.map(str::to_owned),
+        matcher: if event == "PostToolUse" && !has(ROUNDS_SINCE) { Some("*") } else { matcher }
+            .map(str::to_owned),
         entry: json!({"type": "command", "command": command(call, event)}),
         position: (0, 0),
     };
-    (supported.into_iter().map(hook).collect(), too_new.into_iter().map(|(_, event, ..)| event).collect())
+    (
+        supported.into_iter().map(hook).collect(),
+        too_new.into_iter().map(|(_, event, ..)| event).collect(),
+    )
 }
 
 fn command(call: &str, event: &str) -> String {
@@ -53,10 +66,14 @@ fn command(call: &str, event: &str) -> String {
 }
 
 fn is_same(a: &Hook, b: &Hook) -> bool {
-    a.event == b.event && a.matcher == b.matcher && a.command() == b.command() && a.entry["if"] == b.entry["if"]
+    a.event == b.event
+        && a.matcher == b.matcher
+        && a.command() == b.command()
+        && a.entry["if"] == b.entry["if"]
 }
 
-/// Adds one of our hooks. Where its event has one already, that one stays, with all that the user gave it.
+/// Adds one of our hooks. Where its event has one already, that one stays, with all that the user
+/// gave it.
 pub fn add_or_update(document: &mut Document, wanted: &Hook) -> Result<()> {
     let mut present = hooks::listed(&document.value());
     present.retain(|hook| hook.event == wanted.event && hook.is_ours());
@@ -86,7 +103,9 @@ pub fn add_or_update(document: &mut Document, wanted: &Hook) -> Result<()> {
 /// Whether a hook's matcher is the wanted one, or a list of tools that holds all of that one's.
 fn matcher_serves(hook: &Hook, wanted: &Hook) -> bool {
     match (&hook.matcher, &wanted.matcher) {
-        (Some(own), Some(needed)) => needed.split('|').all(|tool| own.split('|').any(|name| name == tool)),
+        (Some(own), Some(needed)) => {
+            needed.split('|').all(|tool| own.split('|').any(|name| name == tool))
+        }
         (own, needed) => own == needed,
     }
 }

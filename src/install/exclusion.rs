@@ -1,4 +1,5 @@
-//! Keeps the local settings out of commits, through git's own `info/exclude`, which is never committed.
+//! Keeps the local settings out of commits, through git's own `info/exclude`, which is never
+//! committed.
 
 use std::ffi::OsStr;
 use std::io;
@@ -32,7 +33,11 @@ impl Exclusion {
         }
         // Worktrees share the list, and each takes out only its own lines.
         let pointer = std::fs::read_to_string(top.join(".git")).unwrap_or_default();
-        let worktree = pointer.trim().rsplit_once('/').map(|(_, name)| format!(" in {name}")).unwrap_or_default();
+        let worktree = pointer
+            .trim()
+            .rsplit_once('/')
+            .map(|(_, name)| format!(" in {name}"))
+            .unwrap_or_default();
         let content = match std::fs::read(&list) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             other => other.ok()?,
@@ -42,9 +47,11 @@ impl Exclusion {
 
     /// False if the lines are there, or if the user's own rules cover the file.
     pub fn is_needed_for(&self, file: &Path) -> bool {
-        let is_ignored =
-            |top: &Path| git::run(top, [OsStr::new("check-ignore"), OsStr::new("-q"), file.as_os_str()]).is_ok();
-        self.find(&self.lines).is_none() && (self.find(MARK).is_some() || !root::checkout(file).is_some_and(is_ignored))
+        let is_ignored = |top: &Path| {
+            git::run(top, [OsStr::new("check-ignore"), OsStr::new("-q"), file.as_os_str()]).is_ok()
+        };
+        self.find(&self.lines).is_none()
+            && (self.find(MARK).is_some() || !root::checkout(file).is_some_and(is_ignored))
     }
 
     /// They go first, where they need no line end added to what is there.
@@ -55,7 +62,11 @@ impl Exclusion {
     pub fn remove(&self) -> io::Result<()> {
         let Some(start) = self.find(&self.lines) else { return Ok(()) };
         let rest = [&self.content[..start], &self.content[start + self.lines.len()..]].concat();
-        if rest.is_empty() { std::fs::remove_file(&self.list) } else { files::replace(&self.list, &rest) }
+        if rest.is_empty() {
+            std::fs::remove_file(&self.list)
+        } else {
+            files::replace(&self.list, &rest)
+        }
     }
 
     fn find(&self, text: &str) -> Option<usize> {

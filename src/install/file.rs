@@ -37,8 +37,14 @@ pub enum Role {
 impl SettingsFile {
     pub fn open(path: &Path, scope: Scope, records: &Records) -> Result<Self> {
         let before = Document::read(path).context("nothing was changed")?;
-        let former_place = if scope == Scope::User { None } else { records.former_place(record::project_of(path)) };
-        let former_path = former_place.map(|place| scope.file(&place)).filter(|path| records.read(path).is_some());
+        let former_place = if scope == Scope::User {
+            None
+        } else {
+            records.former_place(record::project_of(path))
+        };
+        let former_path = former_place
+            .map(|place| scope.file(&place))
+            .filter(|path| records.read(path).is_some());
         let record = records.read(former_path.as_deref().unwrap_or(path));
         Ok(Self {
             path: path.to_owned(),
@@ -78,22 +84,31 @@ impl SettingsFile {
             || (self.has_replaced_hooks() && !self.has_ours())
     }
 
-    /// Makes a change that [`Self::restore`] undoes. `change` returns the user's hooks that it took out.
-    pub fn change(&mut self, role: Role, change: impl FnOnce(&mut Document) -> Result<Vec<Hook>>) -> Result<()> {
+    /// Makes a change that [`Self::restore`] undoes. `change` returns the user's hooks that it took
+    /// out.
+    pub fn change(
+        &mut self,
+        role: Role,
+        change: impl FnOnce(&mut Document) -> Result<Vec<Hook>>,
+    ) -> Result<()> {
         let current = self.now.clone().unwrap_or_else(Document::empty);
         let mut document = current.clone();
-        let newly_replaced =
-            change(&mut document).with_context(|| format!("nothing was changed: {}", self.path.display()))?;
-        let is_side_effect = role == Role::SideEffect && (self.record.is_none() || self.is_side_effect());
+        let newly_replaced = change(&mut document)
+            .with_context(|| format!("nothing was changed: {}", self.path.display()))?;
+        let is_side_effect =
+            role == Role::SideEffect && (self.record.is_none() || self.is_side_effect());
         if document == current {
             if let Some(record) = &mut self.record {
                 record.is_side_effect = is_side_effect;
             }
             return Ok(());
         }
-        // The drop-in entry is the user's own. More than that is an earlier install, such as a colleague's.
-        let has_install = role == Role::Target && self.our_hooks().iter().any(|hook| hook.event != "PostToolUse");
-        let original = if self.record.is_some() || has_install { self.restored()? } else { self.now.clone() };
+        // The drop-in entry is the user's own. More than that is an earlier install, such as a
+        // colleague's.
+        let has_install =
+            role == Role::Target && self.our_hooks().iter().any(|hook| hook.event != "PostToolUse");
+        let original =
+            if self.record.is_some() || has_install { self.restored()? } else { self.now.clone() };
         let mut replaced = self.record.take().map(|record| record.replaced).unwrap_or_default();
         replaced.extend(newly_replaced);
         self.record = Some(Record {
@@ -131,14 +146,18 @@ impl SettingsFile {
         Ok(Some(document))
     }
 
-    /// The record is written first and removed last, so that a replaced hook is always in one of the two files.
+    /// The record is written first and removed last, so that a replaced hook is always in one of
+    /// the two files.
     pub fn save(&self) -> Result<()> {
         if let Some(record) = &self.record {
             let kept = self.records.write(&self.path, record);
             if !record.replaced.is_empty() {
                 let folder = self.records.folder();
                 kept.with_context(|| {
-                    format!("nothing was changed: cannot keep the replaced hooks in {}", folder.root().display())
+                    format!(
+                        "nothing was changed: cannot keep the replaced hooks in {}",
+                        folder.root().display()
+                    )
                 })?;
             }
         }

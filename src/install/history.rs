@@ -25,7 +25,9 @@ pub fn add(state: &State, project: Option<&Path>, what: String) {
 
 pub fn follow_move(state: &State, from: &Path, to: &Path) {
     let _ = state.update(FILE, |installs: &mut Vec<Install>| {
-        for install in installs.iter_mut().filter(|install| install.project.as_deref() == Some(from)) {
+        for install in
+            installs.iter_mut().filter(|install| install.project.as_deref() == Some(from))
+        {
             install.project = Some(to.to_owned());
         }
     });
@@ -34,7 +36,9 @@ pub fn follow_move(state: &State, from: &Path, to: &Path) {
 /// The installs that bear on a project, or on any, the oldest first.
 pub fn read(state: &State, project: Option<&Path>) -> Vec<Install> {
     let mut installs: Vec<Install> = state.read(FILE).unwrap_or_default();
-    installs.retain(|install| install.project.as_deref().zip(project).is_none_or(|(own, asked)| own == asked));
+    installs.retain(|install| {
+        install.project.as_deref().zip(project).is_none_or(|(own, asked)| own == asked)
+    });
     installs.sort_by(|a, b| a.time.total_cmp(&b.time));
     installs
 }

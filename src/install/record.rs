@@ -1,4 +1,5 @@
-//! The record by which `uninstall` gives a settings file back as it was, and how it is found after a move.
+//! The record by which `uninstall` gives a settings file back as it was, and how it is found after
+//! a move.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -22,7 +23,8 @@ pub struct Record {
     /// The digest of the file as the last install left it.
     pub installed: String,
     pub replaced: Vec<Hook>,
-    /// Whether the file was changed only by the `--replace` of another scope, and goes back with that one.
+    /// Whether the file was changed only by the `--replace` of another scope, and goes back with
+    /// that one.
     #[serde(default)]
     pub is_side_effect: bool,
     /// What the project's folder keeps when it is renamed.
@@ -73,13 +75,18 @@ impl Records {
         let mut alike = Vec::new();
         for place in self.known_projects() {
             let records = self.of_project(&place);
-            if records.iter().any(|(_, record)| identity.is_some() && record.folder_identity == identity) {
+            if records
+                .iter()
+                .any(|(_, record)| identity.is_some() && record.folder_identity == identity)
+            {
                 return Some(place);
             }
-            // A move to another disk keeps only the name and the bytes. Bytes alone may be those of another project.
+            // A move to another disk keeps only the name and the bytes. Bytes alone may be those of
+            // another project.
             let is_alike = |(scope, record): &(Scope, Record)| {
                 (record.folder_identity.is_none() || place.file_name() == project.file_name())
-                    && files::read(&scope.file(project)).is_ok_and(|bytes| digest(bytes) == record.installed)
+                    && files::read(&scope.file(project))
+                        .is_ok_and(|bytes| digest(bytes) == record.installed)
             };
             if !place.exists() && records.iter().any(is_alike) {
                 alike.push(place);
@@ -105,7 +112,10 @@ impl Records {
     }
 
     fn of_project(&self, project: &Path) -> Vec<(Scope, Record)> {
-        PROJECT_SCOPES.into_iter().filter_map(|scope| Some((scope, self.read(&scope.file(project))?))).collect()
+        PROJECT_SCOPES
+            .into_iter()
+            .filter_map(|scope| Some((scope, self.read(&scope.file(project))?)))
+            .collect()
     }
 }
 

@@ -1,4 +1,5 @@
-//! A short project rule that names the large files, so that the agent searches them before it reads.
+//! A short project rule that names the large files, so that the agent searches them before it
+//! reads.
 
 use std::path::{Path, PathBuf};
 
@@ -18,14 +19,18 @@ pub fn path(project: &Path) -> PathBuf {
 pub fn compose(project: &Project) -> Option<String> {
     let large = |entry: ignore::DirEntry| {
         let (path, size) = (project.relative(entry.path()), entry.metadata().ok()?.len());
-        let is_own_code =
-            crate::syntax::languages::by_extension(path).is_some() && admit::by_path(entry.path(), path).is_ok();
-        (is_own_code && size > project.config.guard.large_bytes(path)).then(|| (size, plain(&path.to_string_lossy())))
+        let is_own_code = crate::syntax::languages::by_extension(path).is_some()
+            && admit::by_path(entry.path(), path).is_ok();
+        (is_own_code && size > project.config.guard.large_bytes(path))
+            .then(|| (size, plain(&path.to_string_lossy())))
     };
     let mut found: Vec<_> = ignore::Walk::new(&project.root).flatten().filter_map(large).collect();
     found.sort_by(|a, b| b.cmp(a));
-    let list: Vec<_> =
-        found.iter().take(MAX_FILES).map(|(size, path)| format!("- `{path}` ({} KB)\n", size >> 10)).collect();
+    let list: Vec<_> = found
+        .iter()
+        .take(MAX_FILES)
+        .map(|(size, path)| format!("- `{path}` ({} KB)\n", size >> 10))
+        .collect();
     let body = format!(
         "These files are large. Search them first, then read only the lines that you need.\n\n{}",
         list.concat()
@@ -34,7 +39,11 @@ pub fn compose(project: &Project) -> Option<String> {
 }
 
 pub fn write(path: &Path, text: &str) -> Result<()> {
-    ensure!(!path.exists() || is_untouched(path), "{} holds your own text, and is left as it is", path.display());
+    ensure!(
+        !path.exists() || is_untouched(path),
+        "{} holds your own text, and is left as it is",
+        path.display()
+    );
     Ok(files::replace(path, text.as_bytes())?)
 }
 

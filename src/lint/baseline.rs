@@ -1,4 +1,5 @@
-//! What a linter said when it last ran for an agent, which has been judged and needs no second look.
+//! What a linter said when it last ran for an agent, which has been judged and needs no second
+//! look.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -35,7 +36,8 @@ impl Mark {
 
 /// A finding's message, which stays when its line is edited. The line numbers that it cites do not.
 pub fn wording(finding: &Finding) -> String {
-    let words = finding.message.split(' ').filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
+    let words =
+        finding.message.split(' ').filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
     digest(words.collect::<String>())
 }
 
@@ -60,7 +62,8 @@ impl Baseline {
         self.checked.has(file)
     }
 
-    /// Whether the run may have seen a file as it is now, as when a long command had changed it and not yet returned.
+    /// Whether the run may have seen a file as it is now, as when a long command had changed it and
+    /// not yet returned.
     pub fn may_have_seen(&self, file: &Path) -> bool {
         // A removal shows in the folder.
         let nearest = file.ancestors().find_map(|path| path.metadata().ok());

@@ -1,4 +1,5 @@
-//! Which of a linter's findings a change caused: those on its lines, and those that are not there without it.
+//! Which of a linter's findings a change caused: those on its lines, and those that are not there
+//! without it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -55,19 +56,29 @@ impl Change {
     fn changed_lines(&self, file: &Path) -> BTreeSet<usize> {
         let Some(earlier) = self.earlier.get(self.old_name(file)) else { return BTreeSet::new() };
         let now = Text::new(files::read(file).unwrap_or_default());
-        // A line that was only laid out anew has its old faults, and the second run finds its new ones.
+        // A line that was only laid out anew has its old faults, and the second run finds its new
+        // ones.
         let map = earlier.as_ref().map(|earlier| LineMap::between(earlier, &now));
-        (1..=now.line_count()).filter(|&line| map.as_ref().is_none_or(|map| map.is_new(line))).collect()
+        (1..=now.line_count())
+            .filter(|&line| map.as_ref().is_none_or(|map| map.is_new(line)))
+            .collect()
     }
 }
 
-/// Judges `suspects`, which are among `all` that the linter has just said of `paths`. It is run a second time
-/// only if some of them are on lines that the change did not write.
-pub fn judge(checker: Checker, paths: &[&Path], all: &ByFile, suspects: ByFile, change: &Change) -> Blame {
+/// Judges `suspects`, which are among `all` that the linter has just said of `paths`. It is run a
+/// second time only if some of them are on lines that the change did not write.
+pub fn judge(
+    checker: Checker,
+    paths: &[&Path],
+    all: &ByFile,
+    suspects: ByFile,
+    change: &Change,
+) -> Blame {
     let (mut blame, mut elsewhere) = (Blame::default(), ByFile::new());
     for (file, findings) in suspects {
         let lines = change.changed_lines(&file);
-        let (written, others): (Vec<_>, Vec<_>) = findings.into_iter().partition(|it| lines.contains(&it.line));
+        let (written, others): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|it| lines.contains(&it.line));
         blame.caused.insert(file.clone(), written);
         if !others.is_empty() {
             elsewhere.insert(file, others);
@@ -81,9 +92,12 @@ pub fn judge(checker: Checker, paths: &[&Path], all: &ByFile, suspects: ByFile, 
             // Of a file that did not parse, the linter said nothing else.
             elsewhere.retain(|file, _| !before.unparsed.contains(change.old_name(file)));
             for (file, suspects) in elsewhere {
-                let earlier = before.found.get(change.old_name(&file)).map_or(&[][..], Vec::as_slice);
-                let news = baseline::news(earlier.iter().map(baseline::Mark::of).collect(), &all[&file]);
-                let caused = suspects.into_iter().filter(|suspect: &Finding| news.contains(suspect));
+                let earlier =
+                    before.found.get(change.old_name(&file)).map_or(&[][..], Vec::as_slice);
+                let news =
+                    baseline::news(earlier.iter().map(baseline::Mark::of).collect(), &all[&file]);
+                let caused =
+                    suspects.into_iter().filter(|suspect: &Finding| news.contains(suspect));
                 blame.caused.entry(file).or_default().extend(caused);
             }
         }

@@ -9,11 +9,14 @@ use crate::project::Project;
 use crate::text::listed;
 
 /// Programs that run a command where there is no copy. In one, they might set up a second stack.
-const ELSEWHERE: &str = "docker docker-compose podman podman-compose kubectl ssh vagrant ddev lando sail";
-const CHECKERS: &str = "svelte-check eslint stylelint oxlint mypy pyright pylint flake8 phpstan phpcs shellcheck";
+const ELSEWHERE: &str =
+    "docker docker-compose podman podman-compose kubectl ssh vagrant ddev lando sail";
+const CHECKERS: &str =
+    "svelte-check eslint stylelint oxlint mypy pyright pylint flake8 phpstan phpcs shellcheck";
 /// They check, and write nothing, when they are given `--noEmit`.
 const COMPILERS: &str = "tsc vue-tsc tsgo";
-const WRITING_OPTIONS: [&str; 6] = ["--fix", "--write", "--output-file", "-o", "--generate", "--install"];
+const WRITING_OPTIONS: [&str; 6] =
+    ["--fix", "--write", "--output-file", "-o", "--generate", "--install"];
 
 pub enum Conduct {
     /// It can be given links into the work tree.
@@ -28,12 +31,20 @@ pub fn of(project: &Project, linter: &Linter) -> Conduct {
     if linter.preset.is_some() {
         return Conduct::OnlyReads;
     }
-    let scripts = trust::script_paths(project, linter).into_iter().filter_map(|path| files::read(&path).ok());
-    let scripts = scripts.filter(|bytes| !bytes.contains(&0)).map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let scripts =
+        trust::script_paths(project, linter).into_iter().filter_map(|path| files::read(&path).ok());
+    let scripts = scripts
+        .filter(|bytes| !bytes.contains(&0))
+        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     // A whole argument below the root is rewritten for the copy.
-    let words = linter.command.iter().filter(|word| !Path::new(word).starts_with(&project.root)).cloned();
+    let words =
+        linter.command.iter().filter(|word| !Path::new(word).starts_with(&project.root)).cloned();
     let texts: Vec<_> = words.chain(scripts).collect();
-    if texts.iter().flat_map(|text| text.split([' ', '\t', '\n', '"'])).any(|word| listed(ELSEWHERE, file_name(word))) {
+    if texts
+        .iter()
+        .flat_map(|text| text.split([' ', '\t', '\n', '"']))
+        .any(|word| listed(ELSEWHERE, file_name(word)))
+    {
         Conduct::LeavesItsFolder("it runs in a container or on another machine")
     } else if texts.iter().any(|text| text.contains(&*project.root.to_string_lossy())) {
         Conduct::LeavesItsFolder("its command names the project's absolute path")
@@ -52,7 +63,9 @@ fn only_reads(command: &[String]) -> bool {
     else {
         return false;
     };
-    let writes = options.iter().any(|option| WRITING_OPTIONS.iter().any(|writing| option.starts_with(writing)));
+    let writes = options
+        .iter()
+        .any(|option| WRITING_OPTIONS.iter().any(|writing| option.starts_with(writing)));
     let emits_nothing = listed(COMPILERS, file_name(program)) && options.contains(&"--noEmit");
     !writes && (listed(CHECKERS, file_name(program)) || emits_nothing)
 }

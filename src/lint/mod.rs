@@ -110,7 +110,8 @@ fn run_in(tree: &Tree, checker: Checker, paths: &[&Path]) -> Result<Run> {
         let said = runner.invoke(&invocation)?;
         has_file_lists |= said.listed.is_some();
         if said.stop.as_ref().is_none_or(|stop| stop.has_gone_on) {
-            let own = if linter.is_project_wide() { vec![invocation.folder] } else { invocation.files };
+            let own =
+                if linter.is_project_wide() { vec![invocation.folder] } else { invocation.files };
             run.checked.0.extend(said.listed.unwrap_or(own));
         }
         run.stops.extend(said.stop);
@@ -129,7 +130,8 @@ fn run_in(tree: &Tree, checker: Checker, paths: &[&Path]) -> Result<Run> {
             run.stops.extend(was_asked_for.then_some(stop));
         }
         if is_reported_on(project, &file, was_asked_for) {
-            run.found.insert(file.clone(), findings(&tree.place_of(&file), &linter.name, &diagnostics));
+            run.found
+                .insert(file.clone(), findings(&tree.place_of(&file), &linter.name, &diagnostics));
         }
     }
     Ok(run)
@@ -147,7 +149,8 @@ fn is_reported_on(project: &Project, file: &Path, was_asked_for: bool) -> bool {
 
 /// Whether a finding is from the linter of this name.
 pub fn is_from(linter: &Linter, finding: &Finding) -> bool {
-    finding.rule.source() == Source::Linter && finding.message.starts_with(&format!("{}: ", linter.name))
+    finding.rule.source() == Source::Linter
+        && finding.message.starts_with(&format!("{}: ", linter.name))
 }
 
 fn findings(file: &Path, linter: &str, diagnostics: &[Diagnostic]) -> Vec<Finding> {
@@ -156,10 +159,12 @@ fn findings(file: &Path, linter: &str, diagnostics: &[Diagnostic]) -> Vec<Findin
     let mut findings = Vec::new();
     for diagnostic in diagnostics {
         let line = text.line_span(diagnostic.line.clamp(1, text.line_count()));
-        let span = text.trim((line.start + diagnostic.column.saturating_sub(1)).min(line.end)..line.end);
+        let span =
+            text.trim((line.start + diagnostic.column.saturating_sub(1)).min(line.end)..line.end);
         let message = format!("{linter}: {}", diagnostic.message);
         let subject = format!("{message} {}", essence(&text.slice(line)));
-        let finding = Finding::new(&linter_message::RULE, &text, Fault::new(span, &subject, message.clone()));
+        let finding =
+            Finding::new(&linter_message::RULE, &text, Fault::new(span, &subject, message.clone()));
         if !suppressions.covers(finding.rule, finding.line) {
             let message = shorten(&finding.message, MAX_MESSAGE_CHARS);
             findings.push(Finding { message, ..finding });

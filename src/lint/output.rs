@@ -47,7 +47,10 @@ struct EslintMessage {
 
 pub fn parse(output: &str) -> Vec<Diagnostic> {
     if let Some(files) = eslint_report(output) {
-        return files.iter().flat_map(|file| file.messages.iter().filter_map(|it| from_eslint(file, it))).collect();
+        return files
+            .iter()
+            .flat_map(|file| file.messages.iter().filter_map(|it| from_eslint(file, it)))
+            .collect();
     }
     let mut diagnostics = Vec::new();
     let mut lines = output.lines().peekable();
@@ -55,7 +58,8 @@ pub fn parse(output: &str) -> Vec<Diagnostic> {
         let Some(mut diagnostic) = from_line(line) else { continue };
         if diagnostic.message.is_empty() {
             // As svelte-check writes for people. A place with nothing after it is no message.
-            let Some(next) = lines.next_if(|next| next.starts_with(char::is_alphabetic) && from_line(next).is_none())
+            let Some(next) = lines
+                .next_if(|next| next.starts_with(char::is_alphabetic) && from_line(next).is_none())
             else {
                 continue;
             };
@@ -79,24 +83,39 @@ fn eslint_report(output: &str) -> Option<Vec<EslintFile>> {
         let opening = output[..at].trim_end().strip_suffix('{')?.trim_end().strip_suffix('[')?;
         Some(&output[opening.len()..])
     });
-    first.into_iter().find_map(|report| serde_json::Deserializer::from_str(report).into_iter().next()?.ok())
+    first
+        .into_iter()
+        .find_map(|report| serde_json::Deserializer::from_str(report).into_iter().next()?.ok())
 }
 
 fn from_eslint(file: &EslintFile, entry: &EslintMessage) -> Option<Diagnostic> {
     let rule = entry.rule_id.as_ref().map(|rule| format!(" ({rule})")).unwrap_or_default();
     let message = format!("{}{rule}", entry.message);
-    Some(Diagnostic { path: file.file_path.clone(), line: entry.line?, column: entry.column.unwrap_or(1), message })
+    Some(Diagnostic {
+        path: file.file_path.clone(),
+        line: entry.line?,
+        column: entry.column.unwrap_or(1),
+        message,
+    })
 }
 
 fn from_line(line: &str) -> Option<Diagnostic> {
     // A message may quote something that looks like another form, so the shortest path wins.
     let matches = FORMS.iter().filter_map(|form| form.captures(line.trim_end()));
-    let found =
-        matches.min_by_key(|found| found.name("path").filter(|path| path.start() == 0).map_or(0, |path| path.len()))?;
+    let found = matches.min_by_key(|found| {
+        found.name("path").filter(|path| path.start() == 0).map_or(0, |path| path.len())
+    })?;
     let part = |name: &str| found.name(name).map_or("", |part| part.as_str());
     let message = match serde_json::from_str::<String>(part("json")) {
-        Ok(text) => with_cause(text.lines().next().unwrap_or_default(), text.lines().filter(|it| it.starts_with("  "))),
-        Err(_) => format!("{}{}", part("message").trim_start_matches("error: ").replace("[*] ", ""), part("context")),
+        Ok(text) => with_cause(
+            text.lines().next().unwrap_or_default(),
+            text.lines().filter(|it| it.starts_with("  ")),
+        ),
+        Err(_) => format!(
+            "{}{}",
+            part("message").trim_start_matches("error: ").replace("[*] ", ""),
+            part("context")
+        ),
     };
     Some(Diagnostic {
         path: part("path").into(),
@@ -129,12 +148,18 @@ mod tests {
     fn each_preset_is_understood() {
         let eslint = r#"[{"filePath":"/p/a.js","messages":[{"line":2,"column":5,"message":"No.","ruleId":"eqeqeq"},{"message":"Ignored"}]}]"#;
         let cases = [
-            ("src/(app)/a.ts(3,7): error TS2322: Bad a:1: type.", "src/(app)/a.ts 3 7 TS2322: Bad a:1: type."),
+            (
+                "src/(app)/a.ts(3,7): error TS2322: Bad a:1: type.",
+                "src/(app)/a.ts 3 7 TS2322: Bad a:1: type.",
+            ),
             (
                 "a.ts(1,2): error TS2345: Bad argument.\n  Far.\n    In 'x.y'.\n      No string.\n/p/a.ts",
                 "a.ts 1 2 TS2345: Bad argument. In 'x.y'. No string.",
             ),
-            ("Parse error: unexpected x in y in /p/a b.php on line 4", "/p/a b.php 4 1 Parse error: unexpected x in y"),
+            (
+                "Parse error: unexpected x in y in /p/a b.php on line 4",
+                "/p/a b.php 4 1 Parse error: unexpected x in y",
+            ),
             (
                 "Fatal error: Twice (first in /p/a.php:2) in /p/a.php on line 3",
                 "/p/a.php 3 1 Fatal error: Twice (first in /p/a.php:2)",
@@ -145,7 +170,10 @@ mod tests {
                 "/p/T.php (in context of class App\\A):9:Undefined $b.",
                 "/p/T.php 9 1 Undefined $b. (in context of class App\\A)",
             ),
-            ("a.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.", "a.py 1 8 F401 `os` imported but unused"),
+            (
+                "a.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.",
+                "a.py 1 8 F401 `os` imported but unused",
+            ),
             ("a.py:2:5: error: No.  [misc]\na.py:2:5: note: See this.", "a.py 2 5 No.  [misc]"),
             ("a.py:2:5:2:9: error: No.", "a.py 2 5 No."),
             ("a.c:2:5 no good", "a.c 2 5 no good"),
@@ -155,10 +183,15 @@ mod tests {
                 r#"17 ERROR "src/A.svelte" 2:9 "No \"a\": here.\n  Since b.\nhttps://svelte.dev/e/a""#,
                 "src/A.svelte 2 9 No \"a\": here. Since b.",
             ),
-            ("/p/A.svelte:3:4\nError: No. (ts)\n\n/p/b.js:1\n\n", "/p/A.svelte 3 4 Error: No. (ts)"),
+            (
+                "/p/A.svelte:3:4\nError: No. (ts)\n\n/p/b.js:1\n\n",
+                "/p/A.svelte 3 4 Error: No. (ts)",
+            ),
         ];
         for (output, expected) in cases {
-            let describe = |it: &Diagnostic| format!("{} {} {} {}", it.path.display(), it.line, it.column, it.message);
+            let describe = |it: &Diagnostic| {
+                format!("{} {} {} {}", it.path.display(), it.line, it.column, it.message)
+            };
             assert_eq!(parse(output).iter().map(describe).collect::<Vec<_>>(), [expected]);
         }
     }

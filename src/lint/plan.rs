@@ -26,7 +26,11 @@ pub fn invocations(project: &Project, linter: &Linter, paths: &[&Path]) -> Vec<I
             for config in tsconfig::affected(project, &folder) {
                 if !invocations.iter().any(|planned| planned.config.as_ref() == Some(&config)) {
                     let folder = config.parent().unwrap_or(&folder).to_owned();
-                    invocations.push(Invocation { folder, files: Vec::new(), config: Some(config) });
+                    invocations.push(Invocation {
+                        folder,
+                        files: Vec::new(),
+                        config: Some(config),
+                    });
                 }
             }
         } else if linter.is_project_wide() {
@@ -34,7 +38,11 @@ pub fn invocations(project: &Project, linter: &Linter, paths: &[&Path]) -> Vec<I
         } else {
             let is_single = linter.command.iter().any(|argument| argument == ONE_FILE);
             for files in files.chunks(if is_single { 1 } else { FILES_PER_COMMAND }) {
-                invocations.push(Invocation { folder: folder.clone(), files: files.to_vec(), config: None });
+                invocations.push(Invocation {
+                    folder: folder.clone(),
+                    files: files.to_vec(),
+                    config: None,
+                });
             }
         }
     }
@@ -45,9 +53,13 @@ pub fn invocations(project: &Project, linter: &Linter, paths: &[&Path]) -> Vec<I
 pub fn samples(project: &Project, linter: &Linter) -> Vec<PathBuf> {
     let files = project.walk().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
     let covered = files.map(ignore::DirEntry::into_path).filter(|file| {
-        linter.covers(project.relative(file)) && !project.config.exclude.matches(project.relative(file))
+        linter.covers(project.relative(file))
+            && !project.config.exclude.matches(project.relative(file))
     });
-    by_folder(project, linter, covered).into_values().filter_map(|files| files.into_iter().max()).collect()
+    by_folder(project, linter, covered)
+        .into_values()
+        .filter_map(|files| files.into_iter().max())
+        .collect()
 }
 
 fn by_folder(
@@ -56,13 +68,15 @@ fn by_folder(
     files: impl Iterator<Item = PathBuf>,
 ) -> BTreeMap<PathBuf, Vec<PathBuf>> {
     let names = linter.preset.map_or("", config_names);
-    let has_config = |folder: &&Path| names.split_whitespace().any(|name| folder.join(name).is_file());
+    let has_config =
+        |folder: &&Path| names.split_whitespace().any(|name| folder.join(name).is_file());
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for file in files {
         let nearest = project.folders_above(&file).find(has_config);
         let folder = nearest.unwrap_or(&project.root).to_owned();
         // svelte-check is for a Svelte app's scripts, and not for those of the server beside it.
-        let is_script = file.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("svelte"));
+        let is_script =
+            file.extension().is_some_and(|extension| !extension.eq_ignore_ascii_case("svelte"));
         if linter.preset != Some(Preset::SvelteCheck) || !is_script || uses_svelte(&folder) {
             groups.entry(folder).or_default().push(file);
         }
@@ -73,7 +87,9 @@ fn by_folder(
 fn uses_svelte(folder: &Path) -> bool {
     let manifest = crate::files::read_document(&folder.join("package.json")).ok().flatten();
     manifest.is_some_and(|manifest| manifest.contains("\"svelte"))
-        || SVELTE_CONFIGS.split(' ').any(|name| name.starts_with("svelte") && folder.join(name).is_file())
+        || SVELTE_CONFIGS
+            .split(' ')
+            .any(|name| name.starts_with("svelte") && folder.join(name).is_file())
 }
 
 fn config_names(preset: Preset) -> &'static str {
@@ -81,8 +97,9 @@ fn config_names(preset: Preset) -> &'static str {
         Preset::Tsc => tsconfig::NAME,
         Preset::SvelteCheck => SVELTE_CONFIGS,
         Preset::Eslint => {
-            "eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts eslint.config.mts \
-            eslint.config.cts .eslintrc .eslintrc.js .eslintrc.cjs .eslintrc.json .eslintrc.yml .eslintrc.yaml"
+            "eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts \
+             eslint.config.mts eslint.config.cts .eslintrc .eslintrc.js .eslintrc.cjs \
+             .eslintrc.json .eslintrc.yml .eslintrc.yaml"
         }
         Preset::Php => "",
         Preset::Phpstan => "phpstan.neon phpstan.neon.dist phpstan.dist.neon",

@@ -45,16 +45,21 @@ pub struct Said {
 impl Runner<'_> {
     pub fn invoke(&self, invocation: &Invocation) -> Result<Said> {
         let name = &self.linter.command[0];
-        let output = process::run(&mut self.command(invocation)?, b"", self.limit).map_err(|error| {
-            let hint =
-                if error.kind() == ErrorKind::NotFound { self.where_it_is_sought(invocation) } else { "".into() };
-            anyhow!("`{name}`: {}{hint}", files::cause(&error))
-        })?;
+        let output =
+            process::run(&mut self.command(invocation)?, b"", self.limit).map_err(|error| {
+                let hint = if error.kind() == ErrorKind::NotFound {
+                    self.where_it_is_sought(invocation)
+                } else {
+                    "".into()
+                };
+                anyhow!("`{name}`: {}{hint}", files::cause(&error))
+            })?;
         // What it printed until then would pass for the whole result.
         let was_killed = output.status.code().is_none_or(|code| KILLED.contains(&code));
         ensure!(!was_killed, "`{name}` was cut short ({})", output.status);
 
-        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|text| self.tree.with_real_paths(text));
+        let [stdout, stderr] =
+            [&output.stdout, &output.stderr].map(|text| self.tree.with_real_paths(text));
         let mut diagnostics = output::parse(&stdout);
         diagnostics.extend(output::parse(&stderr));
         diagnostics.retain_mut(|diagnostic| {
@@ -67,7 +72,9 @@ impl Runner<'_> {
         let (listed, rest): (Vec<_>, Vec<_>) = all.lines().partition(is_listed);
         let stop = stops::find(&all, &diagnostics, self.project);
         if stop.is_none() && diagnostics.is_empty() && !output.status.success() {
-            let words = plain(&rest.iter().map(|line| secrets::mask_message(line)).collect::<Vec<_>>().join(" "));
+            let words = plain(
+                &rest.iter().map(|line| secrets::mask_message(line)).collect::<Vec<_>>().join(" "),
+            );
             bail!("it failed and named no file: {}", shorten(&words, 200));
         }
         let own = listed.iter().filter(|path| !path.contains("/node_modules/")).map(PathBuf::from);
@@ -98,33 +105,50 @@ impl Runner<'_> {
         }
         // Package managers hoist a workspace's tools, up to the top of the checkout.
         let top = root::checkout(&self.project.root).unwrap_or(&self.project.root);
-        let mut folders: Vec<_> = folder.ancestors().take_while(|above| above.starts_with(top)).collect();
+        let mut folders: Vec<_> =
+            folder.ancestors().take_while(|above| above.starts_with(top)).collect();
         if let Some(first) = self.paths.first().filter(|_| self.linter.preset.is_none()) {
             folders.extend(self.project.folders_above(first));
         }
-        let places = folders.into_iter().flat_map(|above| LOCAL_PROGRAMS.map(|bin| above.join(bin).join(name)));
-        places.filter(|_| self.is_trusted).find(|path| path.is_file()).unwrap_or_else(|| name.into())
+        let places = folders
+            .into_iter()
+            .flat_map(|above| LOCAL_PROGRAMS.map(|bin| above.join(bin).join(name)));
+        places
+            .filter(|_| self.is_trusted)
+            .find(|path| path.is_file())
+            .unwrap_or_else(|| name.into())
     }
 
     fn where_it_is_sought(&self, invocation: &Invocation) -> String {
         match self.is_trusted {
             _ if self.linter.command[0].contains('/') => String::new(),
             true => format!("; install it in {} or on the PATH", invocation.folder.display()),
-            false => "; put it on the PATH, or run `codeanalyze trust` to use the project's own".to_owned(),
+            false => "; put it on the PATH, or run `codeanalyze trust` to use the project's own"
+                .to_owned(),
         }
     }
 
-    /// Caches go into the state folder: they make the next run quick, and are not the user's to clean up.
+    /// Caches go into the state folder: they make the next run quick, and are not the user's to
+    /// clean up.
     fn preset_arguments(&self, invocation: &Invocation) -> Result<Vec<OsString>> {
         let cache = |subject: &Path| {
             let folder = self.state.within(state::BASELINES);
             platform::create_private_dir(folder.root())?;
-            let name = digest(format!("{} {} {}", self.linter.name, subject.display(), self.tree.is_real()));
+            let name = digest(format!(
+                "{} {} {}",
+                self.linter.name,
+                subject.display(),
+                self.tree.is_real()
+            ));
             std::io::Result::Ok(folder.path(&name).into_os_string())
         };
         let mut arguments: Vec<OsString> = Vec::new();
         if let Some(config) = &invocation.config {
-            arguments.extend(["--project".into(), self.tree.place_of(config).into(), "--listFiles".into()]);
+            arguments.extend([
+                "--project".into(),
+                self.tree.place_of(config).into(),
+                "--listFiles".into(),
+            ]);
             arguments.extend(["--incremental".into(), "--tsBuildInfoFile".into(), cache(config)?]);
         } else if self.linter.preset == Some(Preset::Mypy) {
             arguments.extend(["--cache-dir".into(), cache(&invocation.folder)?]);
@@ -137,7 +161,8 @@ impl Runner<'_> {
 
     /// A script may print paths from a folder that it has changed into.
     fn locate(&self, printed: &Path, folder: &Path) -> Option<PathBuf> {
-        let near_files = self.paths.iter().take(1).flat_map(|path| self.project.folders_above(path));
+        let near_files =
+            self.paths.iter().take(1).flat_map(|path| self.project.folders_above(path));
         let mut folders = std::iter::once(folder).chain(near_files);
         folders.find_map(|folder| self.tree.real_file(&folder.join(printed)))
     }
@@ -147,8 +172,14 @@ impl Runner<'_> {
 fn names_mypys_targets(folder: &Path) -> bool {
     ["mypy.ini", ".mypy.ini", "pyproject.toml", "setup.cfg"].iter().any(|name| {
         let text = files::read_document(&folder.join(name)).ok().flatten().unwrap_or_default();
-        let section = text.lines().map(str::trim).skip_while(|line| !matches!(*line, "[mypy]" | "[tool.mypy]"));
-        let mut keys = section.skip(1).take_while(|line| !line.starts_with('[')).filter_map(|it| it.split_once('='));
+        let section = text
+            .lines()
+            .map(str::trim)
+            .skip_while(|line| !matches!(*line, "[mypy]" | "[tool.mypy]"));
+        let mut keys = section
+            .skip(1)
+            .take_while(|line| !line.starts_with('['))
+            .filter_map(|it| it.split_once('='));
         keys.any(|(key, _)| matches!(key.trim(), "files" | "packages" | "modules"))
     })
 }

@@ -1,4 +1,5 @@
-//! A scratch copy of the work tree with a change undone, so that a linter can say what it would have said without it.
+//! A scratch copy of the work tree with a change undone, so that a linter can say what it would
+//! have said without it.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -49,7 +50,12 @@ impl Tree {
         Self(None)
     }
 
-    pub fn before(change: &Change, project: &Project, extent: Extent, state: &State) -> io::Result<Self> {
+    pub fn before(
+        change: &Change,
+        project: &Project,
+        extent: Extent,
+        state: &State,
+    ) -> io::Result<Self> {
         let real = root::checkout(&project.root).unwrap_or(&project.root).to_owned();
         if extent == Extent::Whole && is_too_large(&real) {
             return Err(io::Error::other(
@@ -68,7 +74,9 @@ impl Tree {
             _folder: folder,
         };
         copy.mirror(&copy.real)?;
-        for (file, earlier) in change.earlier_texts().filter(|(file, _)| file.starts_with(&copy.real)) {
+        for (file, earlier) in
+            change.earlier_texts().filter(|(file, _)| file.starts_with(&copy.real))
+        {
             copy.put_back(file, earlier.map(|text| text.bytes()))?;
         }
         Ok(Self(Some(copy)))
@@ -83,13 +91,18 @@ impl Tree {
         self.0.as_ref().map_or_else(|| path.to_owned(), |copy| copy.place_of(path))
     }
 
-    /// The variables, such as `PYTHONPATH`, that would lead a command back into the work tree, as they have to be here.
+    /// The variables, such as `PYTHONPATH`, that would lead a command back into the work tree, as
+    /// they have to be here.
     pub fn variables(&self) -> Vec<(OsString, OsString)> {
         let Some(copy) = &self.0 else { return Vec::new() };
         let mut variables = Vec::new();
-        for (name, value) in std::env::vars_os().filter(|(name, _)| !KEPT_VARIABLES.iter().any(|kept| name == kept)) {
+        for (name, value) in
+            std::env::vars_os().filter(|(name, _)| !KEPT_VARIABLES.iter().any(|kept| name == kept))
+        {
             if std::env::split_paths(&value).any(|path| path.starts_with(&copy.real)) {
-                let moved = std::env::join_paths(std::env::split_paths(&value).map(|path| copy.place_of(&path)));
+                let moved = std::env::join_paths(
+                    std::env::split_paths(&value).map(|path| copy.place_of(&path)),
+                );
                 variables.extend(moved.map(|value| (name, value)));
             }
         }
@@ -99,13 +112,18 @@ impl Tree {
     /// The work tree's name for a file, if this tree has it.
     pub fn real_file(&self, path: &Path) -> Option<PathBuf> {
         let file = self.place_of(path).canonicalize().ok().filter(|file| file.is_file())?;
-        let below = self.0.as_ref().and_then(|copy| Some(copy.real.join(file.strip_prefix(&copy.top).ok()?)));
+        let below = self
+            .0
+            .as_ref()
+            .and_then(|copy| Some(copy.real.join(file.strip_prefix(&copy.top).ok()?)));
         Some(below.unwrap_or(file))
     }
 
     pub fn with_real_paths(&self, output: &str) -> String {
         match &self.0 {
-            Some(copy) => output.replace(&*copy.top.to_string_lossy(), &copy.real.to_string_lossy()),
+            Some(copy) => {
+                output.replace(&*copy.top.to_string_lossy(), &copy.real.to_string_lossy())
+            }
             None => output.to_owned(),
         }
     }
@@ -113,11 +131,13 @@ impl Tree {
 
 fn own_folders(change: &Change, project: &Project, extent: Extent) -> Option<HashSet<PathBuf>> {
     let on_the_way = change.earlier_texts().flat_map(|(file, _)| file.ancestors().skip(1));
-    let mut own: HashSet<_> = on_the_way.chain(project.root.ancestors()).map(Path::to_owned).collect();
+    let mut own: HashSet<_> =
+        on_the_way.chain(project.root.ancestors()).map(Path::to_owned).collect();
     match extent {
         Extent::Whole => return None,
         Extent::Sources => {
-            let folders = project.walk().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
+            let folders =
+                project.walk().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_dir()));
             own.extend(folders.map(ignore::DirEntry::into_path));
         }
         Extent::ChangedFolders => {}
@@ -127,7 +147,8 @@ fn own_folders(change: &Change, project: &Project, extent: Extent) -> Option<Has
 
 fn is_too_large(top: &Path) -> bool {
     let mut walk = ignore::WalkBuilder::new(top);
-    walk.standard_filters(false).filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry.path()));
+    walk.standard_filters(false)
+        .filter_entry(|entry| entry.depth() == 0 || !is_left_out(entry.path()));
     let mut bytes = 0;
     walk.build().flatten().enumerate().any(|(count, entry)| {
         bytes += entry.metadata().map_or(0, |metadata| metadata.len());
@@ -202,13 +223,15 @@ impl Copy {
     fn put_back(&self, file: &Path, earlier: Option<&[u8]>) -> io::Result<()> {
         let place = self.place_of(file);
         // Through a link, a write would reach the user's file.
-        if place.ancestors().skip(1).take_while(|folder| *folder != self.top).any(Path::is_symlink) {
+        if place.ancestors().skip(1).take_while(|folder| *folder != self.top).any(Path::is_symlink)
+        {
             return Err(io::Error::other("a changed file is below a symlink"));
         }
         let _ = fs::remove_file(&place);
         let Some(bytes) = earlier else { return Ok(()) };
         fs::create_dir_all(place.with_file_name(""))?;
         fs::File::create_new(&place)?.write_all(bytes)?;
-        file.metadata().map_or(Ok(()), |metadata| fs::set_permissions(&place, metadata.permissions()))
+        file.metadata()
+            .map_or(Ok(()), |metadata| fs::set_permissions(&place, metadata.permissions()))
     }
 }

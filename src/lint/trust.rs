@@ -82,7 +82,9 @@ fn in_main_checkout(folder: &Path) -> Option<PathBuf> {
         let named = entry.path().join(pointer.trim_end());
         named.parent().and_then(|named| named.canonicalize().ok()).is_some_and(|named| named == top)
     };
-    if !shared.ends_with(".git") || !shared.join("worktrees").read_dir().ok()?.flatten().any(names_it) {
+    if !shared.ends_with(".git")
+        || !shared.join("worktrees").read_dir().ok()?.flatten().any(names_it)
+    {
         return None;
     }
     Some(shared.parent()?.join(folder.strip_prefix(top).ok()?).components().collect())
@@ -91,7 +93,8 @@ fn in_main_checkout(folder: &Path) -> Option<PathBuf> {
 /// Covers the commands, and the text of the scripts that they run.
 fn fingerprint(project: &Project, scripts: fn(&Project, &Linter) -> Vec<Script>) -> String {
     let describe = |linter: &Linter| {
-        let digests: Vec<_> = scripts(project, linter).into_iter().map(|script| script.digest).collect();
+        let digests: Vec<_> =
+            scripts(project, linter).into_iter().map(|script| script.digest).collect();
         format!("{:?} {digests:?}", linter.command)
     };
     digest(repository_linters(project).map(describe).collect::<String>())
@@ -101,16 +104,22 @@ fn fingerprint(project: &Project, scripts: fn(&Project, &Linter) -> Vec<Script>)
 fn is_first_format(project: &Project, allowed: &str) -> bool {
     let covers_all = |linter: &Linter| {
         let covered = leading_files(project, linter);
-        scripts::run_by(project, linter).iter().all(|script| covered.iter().any(|it| it.digest == script.digest))
+        scripts::run_by(project, linter)
+            .iter()
+            .all(|script| covered.iter().any(|it| it.digest == script.digest))
     };
     allowed == fingerprint(project, leading_files) && repository_linters(project).all(covers_all)
 }
 
-/// What version 0.1 covered: the program, and after one of these the next word, which may be a source.
+/// What version 0.1 covered: the program, and after one of these the next word, which may be a
+/// source.
 fn leading_files(project: &Project, linter: &Linter) -> Vec<Script> {
     const INTERPRETERS: &str = "python python3 node bash sh zsh php ruby perl bun deno uv npx";
     let count = if listed(INTERPRETERS, &linter.command[0]) { 2 } else { 1 };
     let words = linter.command.iter().filter(|word| !word.starts_with('-')).take(count);
-    let paths = words.map(|word| project.root.join(word)).filter(|path| path.starts_with(&project.root));
-    paths.filter_map(|path| Some(Script { digest: digest(files::read(&path).ok()?), path })).collect()
+    let paths =
+        words.map(|word| project.root.join(word)).filter(|path| path.starts_with(&project.root));
+    paths
+        .filter_map(|path| Some(Script { digest: digest(files::read(&path).ok()?), path }))
+        .collect()
 }

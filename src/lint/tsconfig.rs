@@ -1,4 +1,5 @@
-//! The TypeScript projects that an edit can break. `tsc` checks one config, and none of those that it refers to.
+//! The TypeScript projects that an edit can break. `tsc` checks one config, and none of those that
+//! it refers to.
 
 use std::path::{Path, PathBuf};
 
@@ -23,7 +24,9 @@ pub fn affected(project: &Project, folder: &Path) -> Vec<PathBuf> {
         let config = above.join(NAME);
         let Some(value) = read(&config) else { continue };
         // Above the package, a config without references is only a base for others to extend.
-        if package.is_none_or(|package| above.starts_with(package)) || value["references"].is_array() {
+        if package.is_none_or(|package| above.starts_with(package))
+            || value["references"].is_array()
+        {
             add_with_references(&config, &mut configs);
         }
     }
@@ -41,7 +44,12 @@ fn add_with_references(config: &Path, configs: &mut Vec<PathBuf>) {
     }
     configs.push(config.clone());
     let value = read(&config).unwrap_or_default();
-    for path in value["references"].as_array().into_iter().flatten().filter_map(|entry| entry["path"].as_str()) {
+    for path in value["references"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry["path"].as_str())
+    {
         let target = config.with_file_name("").join(path);
         add_with_references(&if target.is_dir() { target.join(NAME) } else { target }, configs);
     }
@@ -61,13 +69,17 @@ fn dependents(project: &Project, package: &Path) -> Vec<PathBuf> {
     if package == project.root {
         return Vec::new();
     }
-    let manifests = project.walk().filter(|entry| entry.depth() <= MAX_PACKAGE_DEPTH && entry.file_name() == MANIFEST);
-    let mut others: Vec<_> =
-        manifests.filter_map(|entry| Some((entry.path().parent()?.to_owned(), read(entry.path())?))).collect();
+    let manifests = project
+        .walk()
+        .filter(|entry| entry.depth() <= MAX_PACKAGE_DEPTH && entry.file_name() == MANIFEST);
+    let mut others: Vec<_> = manifests
+        .filter_map(|entry| Some((entry.path().parent()?.to_owned(), read(entry.path())?)))
+        .collect();
     let (mut found, mut pending) = (Vec::new(), Vec::from_iter(read(&package.join(MANIFEST))));
     while let Some(manifest) = pending.pop() {
         let Some(name) = manifest["name"].as_str() else { continue };
-        let needs_it = |other: &Value| DEPENDENCY_LISTS.iter().any(|list| !other[list][name].is_null());
+        let needs_it =
+            |other: &Value| DEPENDENCY_LISTS.iter().any(|list| !other[list][name].is_null());
         for (folder, other) in others.extract_if(.., |(_, other)| needs_it(other)) {
             found.extend(folder.join(NAME).is_file().then_some(folder));
             pending.push(other);
@@ -79,5 +91,10 @@ fn dependents(project: &Project, package: &Path) -> Vec<PathBuf> {
 /// `None` for what cannot be read. Saying why is left to `tsc`.
 fn read(path: &Path) -> Option<Value> {
     let text = files::read_document(path).ok()??;
-    Some(jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default()).ok()?.value?.into())
+    Some(
+        jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
+            .ok()?
+            .value?
+            .into(),
+    )
 }

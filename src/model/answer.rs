@@ -37,31 +37,49 @@ impl<'a> Reader<'a> {
         for c in token.text.chars() {
             self.json.push(c, token.probability.unwrap_or(1.0));
         }
-        if self.json.is_over() || self.is_settled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.json.is_over() || self.is_settled() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 
     /// Whether the last slot is a verdict that can no longer become a finding.
     fn is_settled(&self) -> bool {
-        let Some(last) = self.request.slots.last().filter(|_| self.json.depth == 2) else { return false };
+        let Some(last) = self.request.slots.last().filter(|_| self.json.depth == 2) else {
+            return false;
+        };
         let Some(answer) = self.json.so_far() else { return false };
         let verdict = &answer[&last.key];
-        let Some(probability) = verdict["bug"].as_f64().or(verdict["misleads"].as_f64()) else { return false };
+        let Some(probability) = verdict["bug"].as_f64().or(verdict["misleads"].as_f64()) else {
+            return false;
+        };
         let is_hopeless = |quote| !verify::could_be_quoted(quote, self.parts[last.part]);
-        probability == 0.0 || probability < self.threshold || verdict["quote"].as_str().is_some_and(is_hopeless)
+        probability == 0.0
+            || probability < self.threshold
+            || verdict["quote"].as_str().is_some_and(is_hopeless)
     }
 
     /// The claims by part, then by task.
     pub fn finish(self) -> Result<Vec<Vec<Claim>>, Failure> {
         let is_complete = (self.json.is_over() && self.json.depth == 0) || self.is_settled();
-        let answer = self.json.so_far().filter(|_| is_complete).ok_or_else(|| match self.json.text.trim() {
-            "" if !self.json.is_invalid => Failure::bad_answer("was empty, as a thinking model's can be"),
-            _ if self.json.is_invalid => Failure::bad_answer("was not the JSON that was asked for"),
-            _ => Failure::bad_answer("was cut off"),
+        let answer = self.json.so_far().filter(|_| is_complete).ok_or_else(|| {
+            match self.json.text.trim() {
+                "" if !self.json.is_invalid => {
+                    Failure::bad_answer("was empty, as a thinking model's can be")
+                }
+                _ if self.json.is_invalid => {
+                    Failure::bad_answer("was not the JSON that was asked for")
+                }
+                _ => Failure::bad_answer("was cut off"),
+            }
         })?;
-        let mut claims: Vec<_> = self.parts.iter().map(|part| vec![Claim::Nothing; part.tasks.len()]).collect();
+        let mut claims: Vec<_> =
+            self.parts.iter().map(|part| vec![Claim::Nothing; part.tasks.len()]).collect();
         for slot in &self.request.slots {
             let claim = claim(&self.parts[slot.part].tasks[slot.task], &answer[&slot.key]);
-            claims[slot.part][slot.task] = claim.ok_or_else(|| Failure::bad_answer("did not follow the schema"))?;
+            claims[slot.part][slot.task] =
+                claim.ok_or_else(|| Failure::bad_answer("did not follow the schema"))?;
         }
         Ok(claims)
     }
@@ -70,7 +88,9 @@ impl<'a> Reader<'a> {
 fn claim(task: &Task, value: &Value) -> Option<Claim> {
     let text = |key: &str| value[key].as_str().unwrap_or_default().to_owned();
     Some(match task {
-        Task::Translate { .. } | Task::Docstring { .. } => Claim::Sentence(value.as_str()?.to_owned()),
+        Task::Translate { .. } | Task::Docstring { .. } => {
+            Claim::Sentence(value.as_str()?.to_owned())
+        }
         Task::Naming { .. } => match value["misleads"].as_f64()? {
             0.0 => Claim::Nothing,
             probability => Claim::Misleading { probability, better: text("better") },
@@ -106,7 +126,8 @@ impl PartialJson {
             return;
         }
         self.length += c.len_utf8();
-        self.is_invalid = self.length > MAX_ANSWER_BYTES || (self.depth == 0 && c != '{' && !c.is_whitespace());
+        self.is_invalid =
+            self.length > MAX_ANSWER_BYTES || (self.depth == 0 && c != '{' && !c.is_whitespace());
         if self.in_string {
             self.in_string = self.escaped || c != '"';
             self.escaped = !self.escaped && c == '\\';
@@ -126,13 +147,19 @@ impl PartialJson {
             self.text.push_str(self.word.take().map_or("", |_| "null"));
             self.text.push(c);
             self.in_string = c == '"';
-            self.depth = self.depth + usize::from(c == '{') - usize::from(c == '}' && self.depth > 0);
+            self.depth =
+                self.depth + usize::from(c == '{') - usize::from(c == '}' && self.depth > 0);
         }
     }
 
     /// The value with all that is open closed; `None` where that is no JSON, as after a key.
     fn so_far(&self) -> Option<Value> {
-        let closed = format!("{}{}{}", self.text, if self.in_string { "\"" } else { "" }, "}".repeat(self.depth));
+        let closed = format!(
+            "{}{}{}",
+            self.text,
+            if self.in_string { "\"" } else { "" },
+            "}".repeat(self.depth)
+        );
         serde_json::from_str(&closed).ok().filter(|_| !self.is_invalid)
     }
 }

@@ -20,7 +20,12 @@ pub(super) fn load(state: &State, model: &str, system: &str) -> Option<Calibrati
     state.within(FOLDER).read(&file_name(model, system))
 }
 
-pub(super) fn save(state: &State, model: &str, system: &str, calibration: &Calibration) -> std::io::Result<()> {
+pub(super) fn save(
+    state: &State,
+    model: &str,
+    system: &str,
+    calibration: &Calibration,
+) -> std::io::Result<()> {
     state.within(FOLDER).write(&file_name(model, system), calibration)
 }
 

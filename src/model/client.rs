@@ -46,18 +46,26 @@ pub fn block_on<F: Future>(future: F) -> io::Result<F::Output> {
 
 impl Client {
     pub fn new(server: Server, model: &str) -> Self {
-        Self { server, model: model.to_owned(), http: OnceLock::new(), vetted_name: OnceLock::new() }
+        Self {
+            server,
+            model: model.to_owned(),
+            http: OnceLock::new(),
+            vetted_name: OnceLock::new(),
+        }
     }
 
     /// The route and the body of a call.
     pub fn call(&self, model: &str, request: &Request) -> (String, Value) {
         match self.server.api {
             Api::Ollama => (ollama::ROUTE.to_owned(), ollama::body(model, &self.server, request)),
-            Api::OpenAi => (openai::route(&self.server, "chat/completions"), openai::body(model, request)),
+            Api::OpenAi => {
+                (openai::route(&self.server, "chat/completions"), openai::body(model, request))
+            }
         }
     }
 
-    /// Streams an answer into `read` until it breaks off, which closes the connection and so stops the model.
+    /// Streams an answer into `read` until it breaks off, which closes the connection and so stops
+    /// the model.
     pub async fn generate(
         &self,
         request: &Request,
@@ -69,17 +77,26 @@ impl Client {
         let mut lines = FramedRead::new(bytes, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
         let mut patience = self.patience();
         let start = std::time::Instant::now();
-        while let Some(Ok(line)) = timeout(patience, lines.next()).await.map_err(|_| self.too_slow(patience))? {
+        while let Some(Ok(line)) =
+            timeout(patience, lines.next()).await.map_err(|_| self.too_slow(patience))?
+        {
             if start.elapsed() > 4 * self.patience() {
                 return Err(self.too_slow(start.elapsed()));
             } else if line.trim().is_empty() {
                 continue;
             }
-            let chunk = if self.server.api.is_ollama() { ollama::chunk(&line) } else { openai::chunk(&line) };
-            let chunk = chunk
-                .ok_or_else(|| self.unavailable("sent something that is not a model's answer; check the address"))?;
+            let chunk = if self.server.api.is_ollama() {
+                ollama::chunk(&line)
+            } else {
+                openai::chunk(&line)
+            };
+            let chunk = chunk.ok_or_else(|| {
+                self.unavailable("sent something that is not a model's answer; check the address")
+            })?;
             if let Some(error) = chunk.error {
-                return Err(self.unavailable(&format!("failed while answering ({error}); see its log")));
+                return Err(
+                    self.unavailable(&format!("failed while answering ({error}); see its log"))
+                );
             }
             if chunk.tokens.iter().any(|token| !token.text.is_empty()) {
                 patience = patience.min(TIME_BETWEEN_TOKENS);
@@ -105,28 +122,37 @@ impl Client {
         match self.server.api {
             Api::Ollama => Ok(format!(
                 "Ollama {}",
-                self.get("api/version").await?["version"].as_str().unwrap_or("of an unknown version")
+                self.get("api/version").await?["version"]
+                    .as_str()
+                    .unwrap_or("of an unknown version")
             )),
-            Api::OpenAi => {
-                self.get(&openai::route(&self.server, "models")).await.map(|_| "an OpenAI-compatible server".to_owned())
-            }
+            Api::OpenAi => self
+                .get(&openai::route(&self.server, "models"))
+                .await
+                .map(|_| "an OpenAI-compatible server".to_owned()),
         }
     }
 
     /// Whether Ollama lists the model.
     pub async fn has_model(&self) -> Result<bool, Failure> {
-        let listed =
-            timeout(QUICK_TIME, self.ollama().list_local_models()).await.map_err(|_| self.too_slow(QUICK_TIME))?;
-        let models = listed.map_err(|error| self.unavailable(&format!("cannot list its models ({error})")))?;
+        let listed = timeout(QUICK_TIME, self.ollama().list_local_models())
+            .await
+            .map_err(|_| self.too_slow(QUICK_TIME))?;
+        let models = listed
+            .map_err(|error| self.unavailable(&format!("cannot list its models ({error})")))?;
         Ok(models.iter().any(|model| ollama::same_model(&model.name, &self.model)))
     }
 
     /// Downloads the model, reporting the bytes done and due of each layer.
     pub async fn pull(&self, mut progress: impl FnMut(u64, u64)) -> Result<(), Failure> {
-        let failed =
-            |error: &dyn std::fmt::Display| self.unavailable(&format!("could not download {} ({error})", self.model));
-        let mut statuses =
-            self.ollama().pull_model_stream(self.model.clone(), false).await.map_err(|error| failed(&error))?;
+        let failed = |error: &dyn std::fmt::Display| {
+            self.unavailable(&format!("could not download {} ({error})", self.model))
+        };
+        let mut statuses = self
+            .ollama()
+            .pull_model_stream(self.model.clone(), false)
+            .await
+            .map_err(|error| failed(&error))?;
         while let Some(status) = statuses.next().await {
             let status = status.map_err(|error| failed(&error))?;
             if status.message == "success" {
@@ -139,12 +165,17 @@ impl Client {
 
     /// The model's name as it is sent, unless using it would send code to Ollama's cloud.
     pub async fn vetted_name(&self) -> Result<String, Failure> {
-        if let Some(name) = self.vetted_name.get().or(Some(&self.model).filter(|_| self.server.allow_cloud)) {
+        if let Some(name) =
+            self.vetted_name.get().or(Some(&self.model).filter(|_| self.server.allow_cloud))
+        {
             return Ok(name.clone());
         }
         let in_cloud = || {
             let advice = "choose a local model, or set server.allow_cloud in your own config.toml";
-            Failure::new(Cause::Unavailable, format!("{} runs in Ollama's cloud; {advice}", self.model))
+            Failure::new(
+                Cause::Unavailable,
+                format!("{} runs in Ollama's cloud; {advice}", self.model),
+            )
         };
         if ollama::is_cloud_name(&self.model) {
             return Err(in_cloud());
@@ -155,7 +186,10 @@ impl Client {
                 entry["remote_host"].is_string()
                     && ollama::same_model(entry["name"].as_str().unwrap_or_default(), &self.model)
             };
-            if self.get("api/tags").await?["models"].as_array().is_some_and(|models| models.iter().any(is_stub)) {
+            if self.get("api/tags").await?["models"]
+                .as_array()
+                .is_some_and(|models| models.iter().any(is_stub))
+            {
                 return Err(in_cloud());
             }
             if ollama::understands_local(&self.version().await?) && !name.ends_with(":local") {
@@ -168,7 +202,9 @@ impl Client {
     /// A small JSON document; `null` from a server that has no such route.
     async fn get(&self, route: &str) -> Result<Value, Failure> {
         let patience = QUICK_TIME.min(self.patience());
-        let response = self.respond(self.http().get(self.server.url.join(route)).timeout(patience), patience).await?;
+        let response = self
+            .respond(self.http().get(self.server.url.join(route)).timeout(patience), patience)
+            .await?;
         if matches!(
             response.status(),
             StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED | StatusCode::NOT_IMPLEMENTED
@@ -179,15 +215,24 @@ impl Client {
     }
 
     async fn post(&self, route: &str, body: &Value) -> Result<Response, Failure> {
-        self.successful(self.respond(self.http().post(self.server.url.join(route)).json(body), self.patience()).await?)
-            .await
+        self.successful(
+            self.respond(self.http().post(self.server.url.join(route)).json(body), self.patience())
+                .await?,
+        )
+        .await
     }
 
-    async fn respond(&self, request: RequestBuilder, patience: Duration) -> Result<Response, Failure> {
+    async fn respond(
+        &self,
+        request: RequestBuilder,
+        patience: Duration,
+    ) -> Result<Response, Failure> {
         match timeout(patience, request.send()).await {
             Ok(Ok(response)) => Ok(response),
             Ok(Err(error)) if error.is_connect() => Err(self.unreachable(&error)),
-            Ok(Err(error)) if !error.is_timeout() => Err(self.unavailable("closed the connection; see its log")),
+            Ok(Err(error)) if !error.is_timeout() => {
+                Err(self.unavailable("closed the connection; see its log"))
+            }
             _ => Err(self.too_slow(patience)),
         }
     }
@@ -197,13 +242,20 @@ impl Client {
         if status.is_success() {
             return Ok(response);
         }
-        let body = timeout(QUICK_TIME, response.text()).await.ok().and_then(Result::ok).unwrap_or_default();
+        let body = timeout(QUICK_TIME, response.text())
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .unwrap_or_default();
         let said = format!("answered {status} ({})", wire::error_message(&body)).replace(" ()", "");
         Err(match status {
-            StatusCode::NOT_FOUND if self.server.api.is_ollama() => {
-                Failure::new(Cause::MissingModel, format!("Ollama has no model {0}; run `ollama pull {0}`", self.model))
+            StatusCode::NOT_FOUND if self.server.api.is_ollama() => Failure::new(
+                Cause::MissingModel,
+                format!("Ollama has no model {0}; run `ollama pull {0}`", self.model),
+            ),
+            StatusCode::NOT_FOUND => {
+                self.unavailable(&format!("{said}; check server.url and the model's name"))
             }
-            StatusCode::NOT_FOUND => self.unavailable(&format!("{said}; check server.url and the model's name")),
             StatusCode::BAD_REQUEST => Failure::new(
                 Cause::BadAnswer,
                 self.unavailable(&format!("{said}; check server.context_tokens")).to_string(),
@@ -211,30 +263,36 @@ impl Client {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
                 self.unavailable(&format!("{said}; check the address and CODEANALYZE_API_KEY"))
             }
-            _ if status.is_redirection() => {
-                self.unavailable(&format!("{said}, and redirects are not followed; give the final address"))
-            }
+            _ if status.is_redirection() => self.unavailable(&format!(
+                "{said}, and redirects are not followed; give the final address"
+            )),
             _ => self.unavailable(&format!("{said}; see its log")),
         })
     }
 
     fn http(&self) -> &reqwest::Client {
         self.http.get_or_init(|| {
-            let key = environment::variable("CODEANALYZE_API_KEY").and_then(|key| format!("Bearer {key}").parse().ok());
+            let key = environment::variable("CODEANALYZE_API_KEY")
+                .and_then(|key| format!("Bearer {key}").parse().ok());
             reqwest::Client::builder()
                 .no_proxy()
                 .redirect(reqwest::redirect::Policy::none())
                 .connect_timeout(CONNECT_TIME)
                 // A kept connection would outlive the runtime that drives it.
                 .pool_max_idle_per_host(0)
-                .default_headers(key.map(|key| (reqwest::header::AUTHORIZATION, key)).into_iter().collect())
+                .default_headers(
+                    key.map(|key| (reqwest::header::AUTHORIZATION, key)).into_iter().collect(),
+                )
                 .build()
                 .expect("a client with built-in roots and no proxy always builds")
         })
     }
 
     fn ollama(&self) -> ollama_rs::Ollama {
-        ollama_rs::Ollama::builder().url(self.server.url.0.clone()).reqwest_client(self.http().clone()).build()
+        ollama_rs::Ollama::builder()
+            .url(self.server.url.0.clone())
+            .reqwest_client(self.http().clone())
+            .build()
     }
 
     fn patience(&self) -> Duration {
@@ -246,7 +304,8 @@ impl Client {
     }
 
     fn unreachable(&self, error: &reqwest::Error) -> Failure {
-        let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+        let causes =
+            std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
         let cause = causes.last().map(crate::files::cause).unwrap_or_default();
         let advice = if self.server.api.is_ollama() {
             "start Ollama with `ollama serve`, or get it from https://ollama.com"
@@ -258,7 +317,8 @@ impl Client {
 
     fn too_slow(&self, waited: Duration) -> Failure {
         self.unavailable(&format!(
-            "gave no answer in {} s; restart it, use a smaller model or raise server.timeout_seconds",
+            "gave no answer in {} s; restart it, use a smaller model or raise \
+             server.timeout_seconds",
             waited.as_secs()
         ))
     }

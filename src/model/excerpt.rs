@@ -9,7 +9,8 @@ use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
 use crate::text::{plain, shorten};
 
-/// On each side of a changed line, this many lines of code are shown, as far as they fit in `CONTEXT_CHARS`.
+/// On each side of a changed line, this many lines of code are shown, as far as they fit in
+/// `CONTEXT_CHARS`.
 const WINDOW: usize = 2;
 /// The nearest line is shown in any case, and cut to this length.
 const CONTEXT_CHARS: usize = 52;
@@ -48,14 +49,23 @@ impl<'a> Selection<'a> {
         let text = outline.text();
         let is_code = |line: &usize| {
             let content = text.trim(text.line_span(*line));
-            let comment =
-                outline.comments.get(outline.comments.partition_point(|comment| comment.span.end <= content.start));
+            let comment = outline
+                .comments
+                .get(outline.comments.partition_point(|comment| comment.span.end <= content.start));
             !content.is_empty()
-                && !comment
-                    .is_some_and(|comment| comment.span.start <= content.start && content.end <= comment.span.end)
+                && !comment.is_some_and(|comment| {
+                    comment.span.start <= content.start && content.end <= comment.span.end
+                })
         };
         let code = (1..=text.line_count()).filter(is_code).collect();
-        Self { outline, changes, code, chosen: BTreeSet::new(), context: BTreeSet::new(), remarks: BTreeMap::new() }
+        Self {
+            outline,
+            changes,
+            code,
+            chosen: BTreeSet::new(),
+            context: BTreeSet::new(),
+            remarks: BTreeMap::new(),
+        }
     }
 
     /// The functions that hold a line, innermost first.
@@ -65,11 +75,13 @@ impl<'a> Selection<'a> {
         self.outline.enclosing(content.start).filter(|declaration| declaration.kind.is_callable())
     }
 
-    /// Adds a changed line with its window, its function's signature, and what the comments say of them.
+    /// Adds a changed line with its window, its function's signature, and what the comments say of
+    /// them.
     pub fn add_changed(&mut self, line: usize) {
         let function = self.functions_at(line).next();
         let rank = self.code.partition_point(|&code| code < line);
-        let (above, below) = (self.code[..rank].iter().rev(), self.code[rank..].iter().filter(|&&code| code > line));
+        let (above, below) =
+            (self.code[..rank].iter().rev(), self.code[rank..].iter().filter(|&&code| code > line));
         let near = [self.window(line, above.copied()), self.window(line, below.copied())].concat();
         self.context.extend(near);
         self.chosen.insert(line);
@@ -79,14 +91,18 @@ impl<'a> Selection<'a> {
             self.add_remark_above(self.outline.text().line_of(function.span.start));
             self.add_remark_above(
                 self.code
-                    .get(self.code.partition_point(|&code| code < self.outline.signature(function).end))
+                    .get(
+                        self.code
+                            .partition_point(|&code| code < self.outline.signature(function).end),
+                    )
                     .copied()
                     .unwrap_or(line),
             );
         }
     }
 
-    /// The first of some lines that are context for a changed one. The declarations next door are none.
+    /// The first of some lines that are context for a changed one. The declarations next door are
+    /// none.
     fn window(&self, line: usize, outwards: impl Iterator<Item = usize>) -> Vec<usize> {
         let text = self.outline.text();
         let content = |line: usize| text.trim(text.line_span(line));
@@ -107,9 +123,11 @@ impl<'a> Selection<'a> {
     /// Adds enough of a declaration to tell what it does.
     pub fn add_opening(&mut self, declaration: &Declaration) {
         let text = self.outline.text();
-        let first = self.code.partition_point(|&code| code < text.line_of(declaration.name_span.start));
+        let first =
+            self.code.partition_point(|&code| code < text.line_of(declaration.name_span.start));
         let end = text.lines_of(&declaration.span).end;
-        self.chosen.extend(self.code[first..].iter().take(OPENING_LINES).take_while(|&&line| line < end));
+        self.chosen
+            .extend(self.code[first..].iter().take(OPENING_LINES).take_while(|&&line| line < end));
     }
 
     pub fn signature(&self, function: &Declaration) -> Vec<usize> {
@@ -122,8 +140,12 @@ impl<'a> Selection<'a> {
 
     fn add_remark_above(&mut self, line: usize) {
         let (text, comments) = (self.outline.text(), &self.outline.comments);
-        let above = comments[..comments.partition_point(|comment| comment.span.end <= text.line_start(line))].last();
-        let Some(comment) = above.filter(|comment| text.lines_of(&comment.span).end == line) else { return };
+        let above = comments
+            [..comments.partition_point(|comment| comment.span.end <= text.line_start(line))]
+            .last();
+        let Some(comment) = above.filter(|comment| text.lines_of(&comment.span).end == line) else {
+            return;
+        };
         let first = text.line_of(comment.span.start);
         if !self.remarks.contains_key(&first) && self.code.binary_search(&first).is_err() {
             let Some(passage) = prose::passages(text, comment).into_iter().next() else { return };
@@ -141,7 +163,13 @@ impl<'a> Selection<'a> {
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = usize> {
-        self.chosen.iter().chain(&self.context).chain(self.remarks.keys()).copied().collect::<BTreeSet<_>>().into_iter()
+        self.chosen
+            .iter()
+            .chain(&self.context)
+            .chain(self.remarks.keys())
+            .copied()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
     }
 
     pub fn line(&self, number: usize, is_open: bool) -> Line {
@@ -151,7 +179,11 @@ impl<'a> Selection<'a> {
         let source = text.line_span(number);
         Line {
             number,
-            indentation: if self.outline.language.indented { text.indentation(number).len() } else { 0 },
+            indentation: if self.outline.language.indented {
+                text.indentation(number).len()
+            } else {
+                0
+            },
             is_new: self.changes.code.contains(&number),
             // Stars can make correct code look wrong.
             is_open: is_open && !touches_secret(text, source.clone()),
@@ -170,8 +202,14 @@ fn tightened(line: &str) -> String {
     let mut characters = line.chars().peekable();
     while let Some(c) = characters.next() {
         match (quote, c) {
-            (None, ' ' | '\t') if tight.ends_with(['(', ' ']) || characters.peek() == Some(&')') => continue,
-            (None, '"' | '\'' | '`' | '/') if c != '/' || characters.peek() != Some(&' ') => quote = Some(c),
+            (None, ' ' | '\t')
+                if tight.ends_with(['(', ' ']) || characters.peek() == Some(&')') =>
+            {
+                continue;
+            }
+            (None, '"' | '\'' | '`' | '/') if c != '/' || characters.peek() != Some(&' ') => {
+                quote = Some(c)
+            }
             (Some(open), _) if c == open && !tight.ends_with('\\') => quote = None,
             _ => {}
         }
@@ -180,7 +218,8 @@ fn tightened(line: &str) -> String {
     tight
 }
 
-/// Cuts the middle out of a long line that the model has just read in full, as when one edit is made in several places.
+/// Cuts the middle out of a long line that the model has just read in full, as when one edit is
+/// made in several places.
 pub fn abridge_repeats(lines: &mut [Line]) {
     const END_CHARS: usize = 20;
     let mut seen = std::collections::HashSet::new();
@@ -202,8 +241,13 @@ pub fn render(lines: &[Line]) -> String {
     let mut rendered = String::new();
     let mut previous: Option<&Line> = None;
     for line in lines {
-        let gap = if previous.is_some_and(|previous| line.rank > previous.rank + 1) { "\n..." } else { "" };
-        let (marker, depth) = (if line.is_new { "+" } else { "" }, levels.range(..line.indentation).count());
+        let gap = if previous.is_some_and(|previous| line.rank > previous.rank + 1) {
+            "\n..."
+        } else {
+            ""
+        };
+        let (marker, depth) =
+            (if line.is_new { "+" } else { "" }, levels.range(..line.indentation).count());
         rendered.push_str(&format!("{gap}\n{marker}{}{}", " ".repeat(depth), line.text));
         previous = Some(line);
     }

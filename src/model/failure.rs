@@ -29,7 +29,10 @@ impl Failure {
     pub fn bad_answer(what: &str) -> Self {
         Self::new(
             Cause::BadAnswer,
-            format!("the model's answer {what}; `codeanalyze eval` shows whether the model suits the job"),
+            format!(
+                "the model's answer {what}; `codeanalyze eval` shows whether the model suits the \
+                 job"
+            ),
         )
     }
 

@@ -48,7 +48,9 @@ impl Gate {
         let start = Instant::now();
         while start.elapsed() < self.patience {
             let is_first = turnstile.as_ref().map_or(true, try_lock);
-            if let Some(permit) = (is_first || start.elapsed() > COURTESY).then(|| self.try_enter()).flatten() {
+            if let Some(permit) =
+                (is_first || start.elapsed() > COURTESY).then(|| self.try_enter()).flatten()
+            {
                 return Ok(permit);
             }
             tokio::time::sleep(POLL).await;
@@ -56,7 +58,10 @@ impl Gate {
         let seconds = self.patience.as_secs();
         Err(Failure::new(
             Cause::Unavailable,
-            format!("another codeanalyze process has held the model for {seconds} s; end it if it is stuck"),
+            format!(
+                "another codeanalyze process has held the model for {seconds} s; end it if it is \
+                 stuck"
+            ),
         ))
     }
 }

@@ -26,7 +26,10 @@ pub struct Record {
 
 impl Health {
     pub fn new(state: &State, server: &Server, model: &str) -> Self {
-        Self { folder: state.within("health"), name: digest(format!("{}\0{model}", server.url.identity())) }
+        Self {
+            folder: state.within("health"),
+            name: digest(format!("{}\0{model}", server.url.identity())),
+        }
     }
 
     pub fn read(&self) -> Record {

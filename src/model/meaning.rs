@@ -1,8 +1,9 @@
 //! Checks the meaning of a translation before it takes the place of the original.
 //!
-//! A model that does not know a term guesses, and seldom guesses the same twice. So it translates the comment once
-//! more, alone and in other words, and then says whether the two translations agree. It is a far better judge of two
-//! sentences in the target language than of a sentence and its original.
+//! A model that does not know a term guesses, and seldom guesses the same twice. So it translates
+//! the comment once more, alone and in other words, and then says whether the two translations
+//! agree. It is a far better judge of two sentences in the target language than of a sentence and
+//! its original.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -22,7 +23,8 @@ use crate::text::{plain, shorten};
 /// How often [`check`] reports progress for each translation.
 pub const STEPS: usize = 2;
 
-/// A guess shows as a stretch of unlikely tokens. Judging by stretches keeps a long comment from failing by its length.
+/// A guess shows as a stretch of unlikely tokens. Judging by stretches keeps a long comment from
+/// failing by its length.
 const STRETCH_TOKENS: usize = 12;
 const MIN_STRETCH_PROBABILITY: f64 = 0.03;
 
@@ -31,13 +33,14 @@ struct Opinion {
     task: &'static str,
     /// What stands before the comment.
     marker: &'static str,
-    /// How sure the model must be that two wordings agree. Without probabilities, only 0 is reached.
+    /// How sure the model must be that two wordings agree. Without probabilities, only 0 is
+    /// reached.
     min_agreement: f64,
 }
 
 const SECOND_OPINION: Opinion = Opinion {
-    task: "You are a professional translator. Translate a comment from the source code of business software into \
-        LANGUAGE, exactly, with the usual terms of its trade.",
+    task: "You are a professional translator. Translate a comment from the source code of business \
+        software into LANGUAGE, exactly, with the usual terms of its trade.",
     marker: "",
     min_agreement: 0.0,
 };
@@ -73,13 +76,16 @@ impl Verdict {
     pub fn doubt(&self) -> Option<String> {
         match self {
             Self::Confirmed => None,
-            Self::IgnoresGlossary(Term { word, meaning, .. }) => {
-                Some(format!("its translation does not have the glossary's \"{meaning}\" for \"{word}\""))
+            Self::IgnoresGlossary(Term { word, meaning, .. }) => Some(format!(
+                "its translation does not have the glossary's \"{meaning}\" for \"{word}\""
+            )),
+            Self::Unsure => {
+                Some("the model is unsure of its meaning; a [glossary] may help".to_owned())
             }
-            Self::Unsure => Some("the model is unsure of its meaning; a [glossary] may help".to_owned()),
-            Self::Disputed(second) => {
-                Some(format!("its meaning is in doubt: a second translation says \"{}\"", shorten(second, 200)))
-            }
+            Self::Disputed(second) => Some(format!(
+                "its meaning is in doubt: a second translation says \"{}\"",
+                shorten(second, 200)
+            )),
         }
     }
 }
@@ -100,9 +106,12 @@ pub async fn check(
 ) -> Vec<Result<Verdict, Failure>> {
     let asker = Asker { model, outage: RefCell::new(None) };
     let mut verdicts = asker.round(&SECOND_OPINION, translations.iter().collect(), progress).await;
-    let disputed: Vec<_> =
-        (0..verdicts.len()).filter(|&index| matches!(verdicts[index], Ok(Verdict::Disputed(_)))).collect();
-    let appeals = asker.round(&TIE_BREAK, disputed.iter().map(|&index| &translations[index]).collect(), &|| {}).await;
+    let disputed: Vec<_> = (0..verdicts.len())
+        .filter(|&index| matches!(verdicts[index], Ok(Verdict::Disputed(_))))
+        .collect();
+    let appeals = asker
+        .round(&TIE_BREAK, disputed.iter().map(|&index| &translations[index]).collect(), &|| {})
+        .await;
     for (index, appeal) in disputed.into_iter().zip(appeals) {
         if matches!(appeal, Ok(Verdict::Confirmed) | Err(_)) {
             verdicts[index] = appeal;
@@ -139,7 +148,11 @@ impl Asker<'_> {
             .await
     }
 
-    async fn translate_again(&self, opinion: &Opinion, translation: &Translation<'_>) -> Result<Answer, Failure> {
+    async fn translate_again(
+        &self,
+        opinion: &Opinion,
+        translation: &Translation<'_>,
+    ) -> Result<Answer, Failure> {
         let task = opinion.task.replace("LANGUAGE", &self.model.target_language.to_string());
         let system = format!("{task} Answer in minified JSON: {{\"text\":\"...\"}}");
         // A doubtful hint that misled the first translation must not mislead this one too.
@@ -156,7 +169,9 @@ impl Asker<'_> {
         translation: &Translation<'_>,
         other: Answer,
     ) -> Result<Verdict, Failure> {
-        if let Some(term) = translation.terms.iter().find(|term| term.is_sure && !term.is_used_in(translation.text)) {
+        if let Some(term) =
+            translation.terms.iter().find(|term| term.is_sure && !term.is_used_in(translation.text))
+        {
             return Ok(Verdict::IgnoresGlossary(term.clone()));
         }
         let words = plain(other.value.as_str().unwrap_or_default());
@@ -170,7 +185,8 @@ impl Asker<'_> {
             return Ok(Verdict::Disputed(words));
         }
         let prompt = format!("A: {}\nB: {words}", translation.text);
-        let request = Request::single(COMPARING.to_owned(), &prompt, "same", json!({"type": "boolean"}), 32);
+        let request =
+            Request::single(COMPARING.to_owned(), &prompt, "same", json!({"type": "boolean"}), 32);
         let same = self.ask(&request, "same").await?;
         let agrees = same.value == true && same.probability.unwrap_or(0.0) >= opinion.min_agreement;
         Ok(if agrees { Verdict::Confirmed } else { Verdict::Disputed(words) })
@@ -190,23 +206,29 @@ impl Asker<'_> {
         match (&answer, &model.cache) {
             // An answer that cannot be kept is still an answer.
             (Ok(answer), Some(cache)) => _ = cache.write(&name, answer),
-            (Err(failure), _) if failure.is_outage() => _ = self.outage.replace(Some(failure.clone())),
+            (Err(failure), _) if failure.is_outage() => {
+                _ = self.outage.replace(Some(failure.clone()))
+            }
             _ => {}
         }
         answer
     }
 }
 
-/// Whether the other translation has a word of the original as it stands, such as "pagination", and this one has
-/// nothing like it. The model overlooks one changed noun in two sentences that are otherwise alike.
+/// Whether the other translation has a word of the original as it stands, such as "pagination", and
+/// this one has nothing like it. The model overlooks one changed noun in two sentences that are
+/// otherwise alike.
 fn loses_a_shared_word(translation: &Translation, other: &str) -> bool {
     const MIN_LETTERS: usize = 6;
     const STEM_LETTERS: usize = 5;
-    let [original, own, other] = [translation.original, translation.text, other].map(str::to_lowercase);
+    let [original, own, other] =
+        [translation.original, translation.text, other].map(str::to_lowercase);
     let is_break = |c: char| !c.is_alphabetic();
-    let mut shared = original.split(is_break).filter(|word| other.split(is_break).any(|kept| kept == *word));
+    let mut shared =
+        original.split(is_break).filter(|word| other.split(is_break).any(|kept| kept == *word));
     shared.any(|word| {
-        word.chars().count() >= MIN_LETTERS && !own.contains(&word.chars().take(STEM_LETTERS).collect::<String>())
+        word.chars().count() >= MIN_LETTERS
+            && !own.contains(&word.chars().take(STEM_LETTERS).collect::<String>())
     })
 }
 
@@ -223,7 +245,11 @@ async fn stream(model: &Model, request: &Request) -> Result<Vec<Token>, Failure>
         text += &token.text;
         let is_over = token.text.contains('}') && serde_json::from_str::<Value>(&text).is_ok();
         tokens.push(token);
-        if is_over || text.len() > MAX_ANSWER_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if is_over || text.len() > MAX_ANSWER_BYTES {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     };
     model.client.generate(request, take).await?;
     Ok(tokens)
@@ -232,12 +258,19 @@ async fn stream(model: &Model, request: &Request) -> Result<Vec<Token>, Failure>
 fn read(tokens: &[Token], key: &str) -> Result<Answer, Failure> {
     let text: String = tokens.iter().map(|token| &*token.text).collect();
     // A grammar may let a line break into a string.
-    let answer = serde_json::from_str::<Value>(&text.replace(char::is_control, " ")).unwrap_or_default();
-    let value = answer.get(key).cloned().ok_or_else(|| Failure::bad_answer("was not the JSON that was asked for"))?;
+    let answer =
+        serde_json::from_str::<Value>(&text.replace(char::is_control, " ")).unwrap_or_default();
+    let value = answer
+        .get(key)
+        .cloned()
+        .ok_or_else(|| Failure::bad_answer("was not the JSON that was asked for"))?;
     // The key and the punctuation say nothing about the meaning.
     let in_value = tokens.iter().skip_while(|token| !token.text.contains(':'));
     let words = in_value.filter(|token| token.text.contains(char::is_alphanumeric));
     let probabilities: Vec<_> = words.filter_map(|token| token.probability).collect();
     let stretches = probabilities.windows(probabilities.len().clamp(1, STRETCH_TOKENS));
-    Ok(Answer { value, probability: stretches.map(|stretch| stretch.iter().product::<f64>()).reduce(f64::min) })
+    Ok(Answer {
+        value,
+        probability: stretches.map(|stretch| stretch.iter().product::<f64>()).reduce(f64::min),
+    })
 }

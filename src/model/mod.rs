@@ -40,7 +40,8 @@ use task::{Claim, Part, Task};
 /// Beyond this, a longer prompt costs more than a further call and is read less well.
 const MAX_CALL_TOKENS: usize = 3_000;
 const MAX_CALL_TASKS: usize = 24;
-/// In a long answer a model can lose its place, and a comment in the wrong place is worse than none.
+/// In a long answer a model can lose its place, and a comment in the wrong place is worse than
+/// none.
 pub const MAX_CALL_TASKS_TO_FIX: usize = 4;
 
 /// One model on one server, with one set of prompts.
@@ -81,10 +82,12 @@ impl Model {
     pub fn new(config: &Config, prompt_folder: &Path, state: &State) -> Result<Self> {
         let system = prompts::system_prompt(prompt_folder, config.target_language)?;
         let context = config.server.context_tokens.get() as usize;
-        let budget = (context * 9 / 10).saturating_sub(task::estimate_tokens(&system)).min(MAX_CALL_TOKENS);
+        let budget =
+            (context * 9 / 10).saturating_sub(task::estimate_tokens(&system)).min(MAX_CALL_TOKENS);
         if budget < 400 {
             bail!(
-                "{}: the prompts leave no room for code in {context} tokens; shorten them or raise server.context_tokens",
+                "{}: the prompts leave no room for code in {context} tokens; shorten them or \
+                 raise server.context_tokens",
                 prompt_folder.display()
             );
         }
@@ -113,15 +116,22 @@ impl Model {
         self.client.server.parallel.get().into()
     }
 
-    pub fn save_calibration(&self, state: &State, calibration: &Calibration) -> std::io::Result<()> {
+    pub fn save_calibration(
+        &self,
+        state: &State,
+        calibration: &Calibration,
+    ) -> std::io::Result<()> {
         calibration::save(state, &self.name, &self.system, calibration)
     }
 
     /// The questions about one change, in parts that each fit a call.
     pub fn plan(&self, subject: &Subject, policy: &Policy) -> Plan {
-        let is_able = |rule: &&Rule| self.calibration.as_ref().is_none_or(|saved| !saved.off.contains(&rule.check));
+        let is_able = |rule: &&Rule| {
+            self.calibration.as_ref().is_none_or(|saved| !saved.off.contains(&rule.check))
+        };
         let rules: Vec<_> = policy.rules.iter().copied().filter(is_able).collect();
-        let limits = plan::Limits { tokens: self.budget, tasks: self.max_tasks, shown: self.max_shown };
+        let limits =
+            plan::Limits { tokens: self.budget, tasks: self.max_tasks, shown: self.max_shown };
         plan::plan(subject, &rules, self.target_language, &self.glossary, &limits)
     }
 
@@ -147,12 +157,17 @@ impl Model {
     }
 
     pub fn cached(&self, part: &Part) -> Option<Vec<Claim>> {
-        let claims: Vec<Claim> = self.cache.as_ref()?.read(&self.cache_key(&self.request(&[part])))?;
+        let claims: Vec<Claim> =
+            self.cache.as_ref()?.read(&self.cache_key(&self.request(&[part])))?;
         (claims.len() == part.tasks.len()).then_some(claims)
     }
 
     /// One call about some parts, behind the gate. The claims come back by part, then by task.
-    pub async fn ask(&self, parts: &[&Part], permit: Option<Permit>) -> Result<(Vec<Vec<Claim>>, Usage), Failure> {
+    pub async fn ask(
+        &self,
+        parts: &[&Part],
+        permit: Option<Permit>,
+    ) -> Result<(Vec<Vec<Claim>>, Usage), Failure> {
         let _permit = match permit {
             Some(permit) => permit,
             None => self.gate.enter().await?,
@@ -174,12 +189,29 @@ impl Model {
             let _ = cache.write(&self.cache_key(&self.request(&[part])), claims);
         }
         let prompt_tokens = task::estimate_tokens(&request.prompt);
-        Ok((claims, Usage { calls: 1, prompt_tokens, answer_tokens, seconds: start.elapsed().as_secs_f64() }))
+        Ok((
+            claims,
+            Usage {
+                calls: 1,
+                prompt_tokens,
+                answer_tokens,
+                seconds: start.elapsed().as_secs_f64(),
+            },
+        ))
     }
 
-    pub fn verify(&self, task: &Task, claim: &Claim, part: &Part, text: &Text) -> Option<verify::Verified> {
-        let standard =
-            verify::Standard { system: &self.system, threshold: self.threshold, target_language: self.target_language };
+    pub fn verify(
+        &self,
+        task: &Task,
+        claim: &Claim,
+        part: &Part,
+        text: &Text,
+    ) -> Option<verify::Verified> {
+        let standard = verify::Standard {
+            system: &self.system,
+            threshold: self.threshold,
+            target_language: self.target_language,
+        };
         verify::verify(task, claim, part, text, &standard)
     }
 

@@ -1,4 +1,5 @@
-//! Ollama's `/api/generate`, which unlike `/api/chat` holds every model to the schema from its first token.
+//! Ollama's `/api/generate`, which unlike `/api/chat` holds every model to the schema from its
+//! first token.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -9,7 +10,8 @@ use crate::config::server::Server;
 
 pub const ROUTE: &str = "api/generate";
 
-/// A request that only loads the model. Its options are those of a real call, or that would load it again.
+/// A request that only loads the model. Its options are those of a real call, or that would load it
+/// again.
 pub fn load_body(model: &str, server: &Server) -> Value {
     json!({"model": model, "keep_alive": server.keep_alive_seconds, "options": {"num_ctx": server.context_tokens}})
 }
@@ -51,12 +53,19 @@ pub fn chunk(line: &str) -> Option<Chunk> {
 
 /// Whether Ollama would forward a model of this name to its cloud.
 pub fn is_cloud_name(model: &str) -> bool {
-    model.to_lowercase().split(':').skip(1).map(str::trim).any(|tag| tag == "cloud" || tag.ends_with("-cloud"))
+    model
+        .to_lowercase()
+        .split(':')
+        .skip(1)
+        .map(str::trim)
+        .any(|tag| tag == "cloud" || tag.ends_with("-cloud"))
 }
 
 /// Whether two names mean one model.
 pub fn same_model(a: &str, b: &str) -> bool {
-    let bare = |name: &str| name.to_lowercase().trim_end_matches(":local").trim_end_matches(":latest").to_owned();
+    let bare = |name: &str| {
+        name.to_lowercase().trim_end_matches(":local").trim_end_matches(":latest").to_owned()
+    };
     bare(a) == bare(b)
 }
 

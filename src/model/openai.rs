@@ -29,9 +29,13 @@ pub fn body(model: &str, request: &Request) -> Value {
 /// Reads one line of a server-sent event.
 pub fn chunk(line: &str) -> Option<Chunk> {
     let data = match line.split_once(':')? {
-        ("data", data) if data.trim() == "[DONE]" => return Some(Chunk { done: true, ..Chunk::default() }),
+        ("data", data) if data.trim() == "[DONE]" => {
+            return Some(Chunk { done: true, ..Chunk::default() });
+        }
         ("data", data) => data,
-        ("error", data) => return Some(Chunk { error: Some(wire::error_message(data)), ..Chunk::default() }),
+        ("error", data) => {
+            return Some(Chunk { error: Some(wire::error_message(data)), ..Chunk::default() });
+        }
         ("" | "event" | "id" | "retry", _) => return Some(Chunk::default()),
         _ => return None,
     };

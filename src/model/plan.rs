@@ -51,7 +51,9 @@ impl Item {
 fn task_cost(task: &Task) -> usize {
     const INSTRUCTION_TOKENS: usize = 16;
     let quoted = match task {
-        Task::Translate { terms, .. } => answer_tokens(task) / 2 + estimate_tokens(&glossary_line(terms)),
+        Task::Translate { terms, .. } => {
+            answer_tokens(task) / 2 + estimate_tokens(&glossary_line(terms))
+        }
         _ => 0,
     };
     INSTRUCTION_TOKENS + quoted + answer_tokens(task)
@@ -78,8 +80,11 @@ pub(super) fn plan(
     let mut items: BTreeMap<usize, Item> = BTreeMap::new();
 
     // A line that the parser has already found fault with needs no second opinion.
-    let faulty: HashSet<_> =
-        findings.iter().filter(|finding| finding.rule.check == Check::Review).map(|finding| finding.line).collect();
+    let faulty: HashSet<_> = findings
+        .iter()
+        .filter(|finding| finding.rule.check == Check::Review)
+        .map(|finding| finding.line)
+        .collect();
     let is_open = |line: &usize| {
         rules.contains(&&suspected_bug::RULE)
             && changes.code.contains(line)
@@ -92,36 +97,52 @@ pub(super) fn plan(
     }
     let mut by_rank: Vec<_> = findings.iter().enumerate().collect();
     by_rank.sort_by_key(|(_, found)| found.rule.check);
-    for (finding, found) in by_rank.into_iter().take(limits.shown).filter(|(_, found)| rules.contains(&found.rule)) {
+    for (finding, found) in
+        by_rank.into_iter().take(limits.shown).filter(|(_, found)| rules.contains(&found.rule))
+    {
         if found.rule.check == Check::Translate {
             selection.drop_remarks(found.line.saturating_sub(1)..found.line + 1);
-            let passages = foreign_comment::foreign_passages(now, found.span.start, target).into_iter();
+            let passages =
+                foreign_comment::foreign_passages(now, found.span.start, target).into_iter();
             for passage in passages.filter(|passage| is_sendable(passage, text)) {
                 let item = items.entry(text.line_of(passage.spans[0].start)).or_default();
-                item.tasks.push(Task::Translate { finding, terms: glossary.terms_in(&passage.text), passage });
+                item.tasks.push(Task::Translate {
+                    finding,
+                    terms: glossary.terms_in(&passage.text),
+                    passage,
+                });
             }
         } else if let Some(declaration) =
             now.enclosing(found.span.start).next().filter(|_| found.rule.check == Check::Docstring)
         {
             selection.add_opening(declaration);
-            let task = Task::Docstring { finding, name: declaration.name.clone(), span: found.span.clone() };
+            let task = Task::Docstring {
+                finding,
+                name: declaration.name.clone(),
+                span: found.span.clone(),
+            };
             items.entry(found.line).or_default().tasks.push(task);
         }
     }
     for declaration in new_names(subject).filter(|_| rules.contains(&&misleading_name::RULE)) {
         selection.add_opening(declaration);
-        let task = Task::Naming { name: declaration.name.clone(), span: declaration.name_span.clone() };
+        let task =
+            Task::Naming { name: declaration.name.clone(), span: declaration.name_span.clone() };
         items.entry(text.line_of(declaration.name_span.start)).or_default().tasks.push(task);
     }
     for number in selection.numbers() {
         items.entry(number).or_default().line = Some(selection.line(number, is_open(&number)));
     }
     if !items.is_empty() && secrets::holds_private_key(text.bytes()) {
-        return Plan { parts: Vec::new(), left_out: Some("it holds a private key, so it is never sent".to_owned()) };
+        return Plan {
+            parts: Vec::new(),
+            left_out: Some("it holds a private key, so it is never sent".to_owned()),
+        };
     }
     let file_name = plain(&subject.path.file_name().unwrap_or_default().to_string_lossy());
-    let room =
-        limits.tokens - estimate_tokens(&file_name).min(100) - Item { line: None, tasks: vec![Task::Review] }.cost();
+    let room = limits.tokens
+        - estimate_tokens(&file_name).min(100)
+        - Item { line: None, tasks: vec![Task::Review] }.cost();
     pack(items, &selection, &file_name, room, limits.tasks - 1)
 }
 
@@ -134,8 +155,12 @@ fn is_sendable(passage: &Passage, text: &Text) -> bool {
 
 /// The types and functions that are new, and whose names the parser has nothing against.
 fn new_names<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Declaration> {
-    let mut known: HashSet<&str> =
-        subject.before.iter().flat_map(|before| &before.declarations).map(|old| &*old.name).collect();
+    let mut known: HashSet<&str> = subject
+        .before
+        .iter()
+        .flat_map(|before| &before.declarations)
+        .map(|old| &*old.name)
+        .collect();
     let faulted: HashSet<_> = subject
         .findings
         .iter()
@@ -155,9 +180,17 @@ fn new_names<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Declaration> 
 }
 
 /// Fills parts in order. A function goes into one part whole, unless it is too large for any.
-fn pack(items: BTreeMap<usize, Item>, selection: &Selection, file_name: &str, room: usize, max_tasks: usize) -> Plan {
-    let owner = |line: usize| selection.functions_at(line).last().map(|function| function.span.start);
-    let items: Vec<_> = items.into_iter().map(|(line, item)| (owner(line), line, item.cost(), item)).collect();
+fn pack(
+    items: BTreeMap<usize, Item>,
+    selection: &Selection,
+    file_name: &str,
+    room: usize,
+    max_tasks: usize,
+) -> Plan {
+    let owner =
+        |line: usize| selection.functions_at(line).last().map(|function| function.span.start);
+    let items: Vec<_> =
+        items.into_iter().map(|(line, item)| (owner(line), line, item.cost(), item)).collect();
     let mut plan = Plan::default();
     let mut part = Part::default();
     let mut close = |part: &mut Part| {
@@ -168,14 +201,20 @@ fn pack(items: BTreeMap<usize, Item>, selection: &Selection, file_name: &str, ro
             part.cost += Item { line: None, tasks: vec![Task::Review] }.cost();
         }
         if !part.tasks.is_empty() {
-            plan.parts.push(Part { number: plan.parts.len(), file_name: file_name.to_owned(), ..part });
+            plan.parts.push(Part {
+                number: plan.parts.len(),
+                file_name: file_name.to_owned(),
+                ..part
+            });
         }
     };
-    let overflows =
-        |part: &Part, cost: usize, tasks: usize| part.cost + cost > room || part.tasks.len() + tasks > max_tasks;
+    let overflows = |part: &Part, cost: usize, tasks: usize| {
+        part.cost + cost > room || part.tasks.len() + tasks > max_tasks
+    };
     for unit in items.chunk_by(|(a, ..), (b, ..)| a.is_some() && a == b) {
-        let (cost, tasks) =
-            unit.iter().fold((0, 0), |(costs, tasks), (_, _, cost, item)| (costs + cost, tasks + item.tasks.len()));
+        let (cost, tasks) = unit.iter().fold((0, 0), |(costs, tasks), (_, _, cost, item)| {
+            (costs + cost, tasks + item.tasks.len())
+        });
         if overflows(&part, cost, tasks) {
             close(&mut part);
         }
@@ -192,9 +231,11 @@ fn pack(items: BTreeMap<usize, Item>, selection: &Selection, file_name: &str, ro
                     .next()
                     .map(|function| selection.signature(function))
                     .unwrap_or_default();
-                let earlier = unit.iter().filter(|(_, line, ..)| line < number && signature.contains(line));
+                let earlier =
+                    unit.iter().filter(|(_, line, ..)| line < number && signature.contains(line));
                 for line in earlier.filter_map(|(.., item)| item.line.clone()) {
-                    let repeated = Item { line: Some(Line { is_open: false, ..line }), tasks: Vec::new() };
+                    let repeated =
+                        Item { line: Some(Line { is_open: false, ..line }), tasks: Vec::new() };
                     if !overflows(&part, cost + repeated.cost(), 0) {
                         part.cost += repeated.cost();
                         part.lines.extend(repeated.line);

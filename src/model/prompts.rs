@@ -20,7 +20,8 @@ pub const BUILT_IN: [(&str, &str); 5] = [
 /// A team's own review rules. They are plain words, not a template.
 pub const RULES: &str = "rules.md";
 
-/// All prompts as one text. It holds nothing about any file, so the server can keep it between calls.
+/// All prompts as one text. It holds nothing about any file, so the server can keep it between
+/// calls.
 pub fn system_prompt(folder: &Path, target_language: HumanLanguage) -> Result<String> {
     refuse_unknown_files(folder)?;
     let mut templates = Environment::new();
@@ -36,12 +37,17 @@ pub fn system_prompt(folder: &Path, target_language: HumanLanguage) -> Result<St
         sections.push(rendered.map_err(|error| {
             let detail = error.detail().map_or(error.kind().to_string(), str::to_owned);
             let advice =
-                "a prompt can use {{ target_language }}; put literal braces between {% raw %} and {% endraw %}";
+                "a prompt can use {{ target_language }}; put literal braces between {% raw %} and \
+                 {% endraw %}";
             anyhow!("{}:{}: {detail} ({advice})", path.display(), error.line().unwrap_or(1))
         })?);
     }
-    if let Some(rules) = files::read_document(&folder.join(RULES))?.filter(|rules| !rules.trim().is_empty()) {
-        sections.push(format!("A new line that breaks one of this team's rules is a bug too:\n{rules}"));
+    if let Some(rules) =
+        files::read_document(&folder.join(RULES))?.filter(|rules| !rules.trim().is_empty())
+    {
+        sections.push(format!(
+            "A new line that breaks one of this team's rules is a bug too:\n{rules}"
+        ));
     }
     Ok(sections
         .iter()
@@ -56,8 +62,16 @@ fn refuse_unknown_files(folder: &Path) -> Result<()> {
     let known: Vec<_> = BUILT_IN.iter().map(|(name, _)| *name).chain([RULES]).collect();
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        if name.ends_with(".md") && !name.starts_with('.') && name != "README.md" && !known.contains(&&*name) {
-            bail!("{}: no prompt has this name; the prompts are {}", entry.path().display(), known.join(", "));
+        if name.ends_with(".md")
+            && !name.starts_with('.')
+            && name != "README.md"
+            && !known.contains(&&*name)
+        {
+            bail!(
+                "{}: no prompt has this name; the prompts are {}",
+                entry.path().display(),
+                known.join(", ")
+            );
         }
     }
     Ok(())

@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::excerpt;
 use super::task::{
-    MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_QUOTE_CHARS, MAX_SENTENCE_CHARS, Part, Task, answer_tokens,
-    max_translation_chars,
+    MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_QUOTE_CHARS, MAX_SENTENCE_CHARS, Part, Task,
+    answer_tokens, max_translation_chars,
 };
 use crate::config::Term;
 use crate::prose::HumanLanguage;
@@ -33,13 +33,20 @@ impl Request {
         let mut slots: Vec<Slot> = Vec::new();
         for (index, part) in parts.iter().enumerate() {
             if !part.lines.is_empty() {
-                prompt.push_str(&format!("File {}{}\n\n", part.file_name, excerpt::render(&part.lines)));
+                prompt.push_str(&format!(
+                    "File {}{}\n\n",
+                    part.file_name,
+                    excerpt::render(&part.lines)
+                ));
             }
             let mut tasks: Vec<_> = part.tasks.iter().enumerate().collect();
             tasks.sort_by_key(|(_, task)| rank(task));
             for (position, task) in tasks {
                 let stem = STEMS[rank(task)];
-                let key = format!("{stem}{}", slots.iter().filter(|slot| slot.key.starts_with(stem)).count() + 1);
+                let key = format!(
+                    "{stem}{}",
+                    slots.iter().filter(|slot| slot.key.starts_with(stem)).count() + 1
+                );
                 if let Task::Translate { terms, .. } = task {
                     prompt.push_str(&glossary_line(terms));
                 }
@@ -61,7 +68,13 @@ impl Request {
     }
 
     /// A question of its own, whose answer is an object with one key.
-    pub(super) fn single(system: String, prompt: &str, key: &str, schema: Value, max_tokens: usize) -> Self {
+    pub(super) fn single(
+        system: String,
+        prompt: &str,
+        key: &str,
+        schema: Value,
+        max_tokens: usize,
+    ) -> Self {
         let (prompt, schema) = (without_control_tokens(prompt), object([(key, schema)]));
         Self { system, prompt, schema, max_tokens, slots: Vec::new() }
     }
@@ -94,7 +107,9 @@ fn rank(task: &Task) -> usize {
 
 fn instruction(task: &Task, part: &Part, target: HumanLanguage) -> String {
     match task {
-        Task::Translate { passage, .. } => format!("Give the {target} meaning of \"{}\"", passage.text),
+        Task::Translate { passage, .. } => {
+            format!("Give the {target} meaning of \"{}\"", passage.text)
+        }
         Task::Docstring { name, .. } => format!("Describe `{name}` in {target}"),
         Task::Naming { name, .. } => format!("Judge the name `{name}`"),
         Task::Review => format!("Review {}", part.file_name),
@@ -112,23 +127,35 @@ fn slot_schema(task: &Task) -> Value {
         Task::Translate { passage, .. } => string(max_translation_chars(&passage.text)),
         Task::Docstring { .. } => string(MAX_DOCSTRING_CHARS),
         Task::Naming { .. } => verdict("misleads", vec![("better", string(MAX_NAME_CHARS))]),
-        Task::Review => {
-            verdict("bug", vec![("quote", string(MAX_QUOTE_CHARS)), ("reason", string(MAX_SENTENCE_CHARS))])
-        }
+        Task::Review => verdict(
+            "bug",
+            vec![("quote", string(MAX_QUOTE_CHARS)), ("reason", string(MAX_SENTENCE_CHARS))],
+        ),
     }
 }
 
 fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    let properties: Map<_, _> = properties.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect();
+    let properties: Map<_, _> =
+        properties.into_iter().map(|(key, schema)| (key.to_owned(), schema)).collect();
     let required: Vec<_> = properties.keys().cloned().collect();
     json!({"type": "object", "properties": properties, "required": required, "additionalProperties": false})
 }
 
 /// Breaks up text that a tokenizer would take for the end of a turn.
 fn without_control_tokens(text: &str) -> String {
-    let openings =
-        ["<|", "<｜", "</s>", "<s>", "<start_of_turn>", "<end_of_turn>", "<think>", "</think>", "[INST]", "[/INST]"];
-    openings
-        .iter()
-        .fold(text.to_owned(), |text, token| text.replace(token, &format!("{} {}", &token[..1], &token[1..])))
+    let openings = [
+        "<|",
+        "<｜",
+        "</s>",
+        "<s>",
+        "<start_of_turn>",
+        "<end_of_turn>",
+        "<think>",
+        "</think>",
+        "[INST]",
+        "[/INST]",
+    ];
+    openings.iter().fold(text.to_owned(), |text, token| {
+        text.replace(token, &format!("{} {}", &token[..1], &token[1..]))
+    })
 }

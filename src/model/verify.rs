@@ -2,7 +2,10 @@
 
 use super::excerpt::Line;
 use super::request::STEMS;
-use super::task::{Claim, MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_SENTENCE_CHARS, Part, Task, max_translation_chars};
+use super::task::{
+    Claim, MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_SENTENCE_CHARS, Part, Task,
+    max_translation_chars,
+};
 use crate::finding::Finding;
 use crate::prose::{self, HumanLanguage, SURELY_FOREIGN};
 use crate::rules::{Fault, misleading_name, suspected_bug};
@@ -27,7 +30,13 @@ pub struct Standard<'a> {
     pub target_language: HumanLanguage,
 }
 
-pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &Standard) -> Option<Verified> {
+pub fn verify(
+    task: &Task,
+    claim: &Claim,
+    part: &Part,
+    text: &Text,
+    standard: &Standard,
+) -> Option<Verified> {
     let from_model = |rule, fault, probability: f64| {
         let finding = Finding::new(rule, text, fault);
         (probability >= standard.threshold)
@@ -35,7 +44,8 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
     };
     match (task, claim) {
         (Task::Translate { finding, passage, .. }, Claim::Sentence(answer)) => {
-            let translation = sentence(answer, max_translation_chars(&passage.text), part, standard)?;
+            let translation =
+                sentence(answer, max_translation_chars(&passage.text), part, standard)?;
             (is_translation(&translation, &passage.text, standard)
                 && !is_about_another(&translation, &passage.text, part))
             .then_some(Verified::Suggestion { finding: *finding, text: translation })
@@ -53,7 +63,8 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
         }
         (Task::Naming { name, span }, Claim::Misleading { probability, better }) => {
             let suggestion = Some(better_name(name, better, part, text, standard)?);
-            let fault = Fault::new(span.clone(), name, format!("`{name}` does not say what it does"));
+            let fault =
+                Fault::new(span.clone(), name, format!("`{name}` does not say what it does"));
             from_model(&misleading_name::RULE, Fault { suggestion, ..fault }, *probability)
         }
         (Task::Review, Claim::Bug { probability, quote, reason }) => {
@@ -71,7 +82,9 @@ pub fn verify(task: &Task, claim: &Claim, part: &Part, text: &Text, standard: &S
 
 /// A quotation without its spacing and the marks that the prompt or Markdown puts around it.
 fn bare(quote: &str) -> String {
-    without_spaces(quote.trim_matches(['`', ' ']).trim_start_matches('+').lines().next().unwrap_or_default())
+    without_spaces(
+        quote.trim_matches(['`', ' ']).trim_start_matches('+').lines().next().unwrap_or_default(),
+    )
 }
 
 fn open_lines(part: &Part) -> impl Iterator<Item = (&Line, String)> {
@@ -81,7 +94,8 @@ fn open_lines(part: &Part) -> impl Iterator<Item = (&Line, String)> {
 /// Whether the start of a quotation can still turn out to be on a changed line.
 pub fn could_be_quoted(start: &str, part: &Part) -> bool {
     let start = bare(start);
-    start.len() < MIN_QUOTE_CHARS || open_lines(part).any(|(_, line)| line.contains(&start) || runs_on(&start, &line))
+    start.len() < MIN_QUOTE_CHARS
+        || open_lines(part).any(|(_, line)| line.contains(&start) || runs_on(&start, &line))
 }
 
 /// Whether a quotation takes in a whole line and goes on into the next.
@@ -93,21 +107,30 @@ fn quoted_line<'a>(quote: &str, part: &'a Part) -> Option<&'a Line> {
     let quote = bare(quote);
     let whole = open_lines(part).find(|(_, line)| *line == quote);
     let shown = || part.lines.iter().map(|line| without_spaces(&line.text)).collect::<String>();
-    let within = || open_lines(part).find(|(_, line)| quote.len() >= MIN_QUOTE_CHARS && line.contains(&quote));
-    let longer = || open_lines(part).find(|(_, line)| runs_on(&quote, line) && shown().contains(&quote));
+    let within = || {
+        open_lines(part).find(|(_, line)| quote.len() >= MIN_QUOTE_CHARS && line.contains(&quote))
+    };
+    let longer =
+        || open_lines(part).find(|(_, line)| runs_on(&quote, line) && shown().contains(&quote));
     whole.or_else(within).or_else(longer).map(|(line, _)| line)
 }
 
-/// The answer as one plain line, unless it ran into its limit, repeats the prompt or is in the wrong language.
+/// The answer as one plain line, unless it ran into its limit, repeats the prompt or is in the
+/// wrong language.
 fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Option<String> {
     let line = plain(answer);
 
     let lower = essence(&line).to_lowercase();
     let names_a_slot = STEMS.iter().any(|stem| {
-        lower.match_indices(stem).any(|(at, _)| lower[at + stem.len()..].starts_with(|c: char| c.is_ascii_digit()))
+        lower
+            .match_indices(stem)
+            .any(|(at, _)| lower[at + stem.len()..].starts_with(|c: char| c.is_ascii_digit()))
     });
-    let is_instruction = [" meaning of \"", "Describe `", "Judge the name `"].iter().any(|words| line.contains(words));
-    let is_example = standard.system.split('"').any(|quoted| essence(quoted).to_lowercase() == lower);
+    let is_instruction = [" meaning of \"", "Describe `", "Judge the name `"]
+        .iter()
+        .any(|words| line.contains(words));
+    let is_example =
+        standard.system.split('"').any(|quoted| essence(quoted).to_lowercase() == lower);
     let is_echo = names_a_slot
         || is_instruction
         || is_example
@@ -118,7 +141,8 @@ fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Opt
                 .contains(&lower));
     let is_foreign = prose::foreignness(&line, standard.target_language) >= SURELY_FOREIGN;
     let is_data = line.starts_with('{') && line.contains(':');
-    (!lower.is_empty() && !is_data && !is_cut(answer, limit) && !is_echo && !is_foreign).then_some(line)
+    (!lower.is_empty() && !is_data && !is_cut(answer, limit) && !is_echo && !is_foreign)
+        .then_some(line)
 }
 
 fn is_cut(answer: &str, limit: usize) -> bool {
@@ -134,9 +158,11 @@ fn is_translation(translation: &str, original: &str, standard: &Standard) -> boo
         && prose::code_words(original).all(|word| translation.contains(word))
 }
 
-/// Whether a translation has an identifier, acronym or number from another comment of the call, and not from its own.
+/// Whether a translation has an identifier, acronym or number from another comment of the call, and
+/// not from its own.
 fn is_about_another(translation: &str, original: &str, part: &Part) -> bool {
-    let is_acronym = |word: &&str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_acronym =
+        |word: &&str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_uppercase());
     let marks = |text: &str| -> Vec<String> {
         let acronyms = text.split(|c| !is_word_char(c)).filter(is_acronym);
         prose::code_words(text).chain(acronyms).map(str::to_lowercase).collect()
@@ -151,29 +177,48 @@ fn is_about_another(translation: &str, original: &str, part: &Part) -> bool {
 /// Whether text says something in words, rather than asking or repeating code.
 fn is_statement(text: &str, part: &Part) -> bool {
     let words = prose::prose_words(text);
-    let has_words = words.len() >= 2 || words.iter().any(|word| !word.is_ascii() && word.chars().count() > 3);
+    let has_words =
+        words.len() >= 2 || words.iter().any(|word| !word.is_ascii() && word.chars().count() > 3);
     let bare_text = essence(text);
     has_words
         && !text.ends_with('?')
-        && !part.lines.iter().any(|line| essence(&line.text).contains(&bare_text) && !line.text.starts_with(['/', '#']))
+        && !part.lines.iter().any(|line| {
+            essence(&line.text).contains(&bare_text) && !line.text.starts_with(['/', '#'])
+        })
 }
 
 fn denies_a_bug(reason: &str) -> bool {
     let lower = reason.to_lowercase();
-    ["no bug", "not a bug", "no definite bug", "no issue", "code is correct", "line is correct", "nothing wrong"]
-        .iter()
-        .any(|denial| lower.contains(denial))
+    [
+        "no bug",
+        "not a bug",
+        "no definite bug",
+        "no issue",
+        "code is correct",
+        "line is correct",
+        "nothing wrong",
+    ]
+    .iter()
+    .any(|denial| lower.contains(denial))
 }
 
 /// The proposed name in the old one's case, if it is a name that the file does not use yet.
-fn better_name(name: &str, better: &str, part: &Part, text: &Text, standard: &Standard) -> Option<String> {
+fn better_name(
+    name: &str,
+    better: &str,
+    part: &Part,
+    text: &Text,
+    standard: &Standard,
+) -> Option<String> {
     let (_, core, _) = case::split(better.trim());
     let is_name = core.starts_with(char::is_alphabetic)
         && core.chars().all(is_word_char)
         && (3..MAX_NAME_CHARS).contains(&core.len());
     let source = String::from_utf8_lossy(text.bytes());
-    let has_word =
-        |text: &str| text.split(|c| !is_word_char(c)).any(|word| essence(word).eq_ignore_ascii_case(&essence(core)));
+    let has_word = |text: &str| {
+        text.split(|c| !is_word_char(c))
+            .any(|word| essence(word).eq_ignore_ascii_case(&essence(core)))
+    };
     if !is_name || has_word(&source) || has_word(standard.system) || has_word(&part.file_name) {
         return None;
     }
@@ -183,11 +228,17 @@ fn better_name(name: &str, better: &str, part: &Part, text: &Text, standard: &St
         .map(|word| i64::from(word.contains('_')) - i64::from(case::has_hump(word)))
         .sum::<i64>()
         > 0;
-    let order =
-        if leans_snake { [Case::Snake, Case::Pascal, Case::Camel] } else { [Case::Camel, Case::Pascal, Case::Snake] };
+    let order = if leans_snake {
+        [Case::Snake, Case::Pascal, Case::Camel]
+    } else {
+        [Case::Camel, Case::Pascal, Case::Snake]
+    };
     let (head, _, tail) = case::split(name);
     Some(format!(
         "{head}{}{tail}",
-        order.into_iter().find(|case| case.fits(name)).map_or(core.to_owned(), |case| case.apply(core))
+        order
+            .into_iter()
+            .find(|case| case.fits(name))
+            .map_or(core.to_owned(), |case| case.apply(core))
     ))
 }

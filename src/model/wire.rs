@@ -36,7 +36,8 @@ pub fn tokens(text: String, logprobs: Vec<Logprob>) -> Vec<Token> {
 /// The message in an error's body, which may be a string, an object or no JSON at all.
 pub fn error_message(body: &str) -> String {
     let value: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
-    let message =
-        [&value["error"], &value["error"]["message"], &value["message"]].into_iter().find_map(|field| field.as_str());
+    let message = [&value["error"], &value["error"]["message"], &value["message"]]
+        .into_iter()
+        .find_map(|field| field.as_str());
     crate::text::shorten(message.unwrap_or(body).trim(), 160)
 }

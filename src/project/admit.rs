@@ -1,4 +1,5 @@
-//! Which files are analysed. A file is judged by its path before it is read, and then by its content.
+//! Which files are analysed. A file is judged by its path before it is read, and then by its
+//! content.
 
 use std::fmt;
 use std::path::Path;
@@ -15,8 +16,9 @@ const MAX_LINE_BYTES: usize = 1_000_000;
 const LONG_LINE_BYTES: usize = 1_000;
 const HEAD_BYTES: usize = 8192;
 
-const VENDORED: &str = "vendor vendors node_modules bower_components third_party third-party thirdparty site-packages \
-    .venv venv Pods .git dist .next .nuxt .svelte-kit __pycache__ __generated__ generated";
+const VENDORED: &str = "vendor vendors node_modules bower_components third_party third-party \
+    thirdparty site-packages .venv venv Pods .git dist .next .nuxt .svelte-kit __pycache__ \
+    __generated__ generated";
 const MINIFIED_NAMES: [&str; 3] = [".min.", "-min.js", ".bundle.js"];
 const GENERATED_NAMES: [&str; 8] =
     [".pb.", "_pb2.", "_pb2_grpc.", ".generated.", "_generated.", ".gen.", ".g.cs", ".designer.cs"];
@@ -37,7 +39,8 @@ pub enum Refusal {
 }
 
 impl Refusal {
-    /// Whether the file is source that cannot be read, rather than of a kind that nobody wants analysed.
+    /// Whether the file is source that cannot be read, rather than of a kind that nobody wants
+    /// analysed.
     pub fn is_fault(self) -> bool {
         matches!(self, Self::Utf16 | Self::CarriageReturns | Self::LongLine)
     }
@@ -85,12 +88,14 @@ pub fn is_vendored(folder: &str) -> bool {
     listed(VENDORED, folder)
 }
 
-/// Whether a file could be source code, going by its name. One without an extension may be a script.
+/// Whether a file could be source code, going by its name. One without an extension may be a
+/// script.
 pub fn may_be_code(path: &Path) -> bool {
     path.extension().is_none() || languages::by_extension(path).is_some()
 }
 
-/// The language to read a file in. A file that `is_named` is refused only if it is secret or cannot be read.
+/// The language to read a file in. A file that `is_named` is refused only if it is secret or cannot
+/// be read.
 pub fn by_content(path: &Path, bytes: &[u8], is_named: bool) -> Result<&'static Language, Refusal> {
     if is_secret_file(path) {
         return Err(Refusal::Secret);
@@ -99,7 +104,8 @@ pub fn by_content(path: &Path, bytes: &[u8], is_named: bool) -> Result<&'static 
     let language = languages::detect(path, bytes).or(unknown).ok_or(Refusal::NotCode)?;
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let long_lines = long_lines(bytes);
-    let is_wide = head.len() >= 8 && head.chunks_exact(2).take(4).all(|pair| (pair[0] == 0) != (pair[1] == 0));
+    let is_wide = head.len() >= 8
+        && head.chunks_exact(2).take(4).all(|pair| (pair[0] == 0) != (pair[1] == 0));
     if is_utf16(bytes) || is_wide {
         Err(Refusal::Utf16)
     } else if head.contains(&0) {

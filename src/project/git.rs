@@ -9,14 +9,22 @@ use anyhow::{Context, Result, bail};
 /// A git command for a folder that only reads, and runs nothing that the repository configures.
 pub fn command(folder: &Path) -> Command {
     let mut git = Command::new("git");
-    git.current_dir(folder).args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).stdin(Stdio::null());
+    git.current_dir(folder)
+        .args(["--no-optional-locks", "-c", "core.fsmonitor=false"])
+        .stdin(Stdio::null());
     git
 }
 
-pub fn run<S: AsRef<OsStr>>(folder: &Path, arguments: impl IntoIterator<Item = S>) -> Result<Vec<u8>> {
+pub fn run<S: AsRef<OsStr>>(
+    folder: &Path,
+    arguments: impl IntoIterator<Item = S>,
+) -> Result<Vec<u8>> {
     let output = command(folder).args(arguments).output().context("cannot run git")?;
     if !output.status.success() {
-        bail!("git: {}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("failed"));
+        bail!(
+            "git: {}",
+            String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("failed")
+        );
     }
     Ok(output.stdout)
 }

@@ -15,13 +15,15 @@ pub fn is_ignored(file: &Path, project: &Path) -> bool {
     };
     // From the weakest rules to the strongest.
     let mut matchers = vec![GitignoreBuilder::new(top).build_global().0];
-    matchers.extend(root::common_git_folder(file).map(|git| matcher(top, &git.join("info/exclude"))));
+    matchers
+        .extend(root::common_git_folder(file).map(|git| matcher(top, &git.join("info/exclude"))));
     let mut path = top.to_owned();
     // Nothing can be brought back from inside an ignored folder, so each step down is judged.
     file.strip_prefix(top).into_iter().flatten().any(|name| {
         matchers.extend([".gitignore", ".ignore"].map(|rules| matcher(&path, &path.join(rules))));
         path.push(name);
-        let mut verdicts = matchers.iter().rev().map(|matcher| matcher.matched(&path, path != file));
+        let mut verdicts =
+            matchers.iter().rev().map(|matcher| matcher.matched(&path, path != file));
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
     })
 }

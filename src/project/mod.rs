@@ -65,7 +65,9 @@ impl Project {
     pub fn walk(&self) -> impl Iterator<Item = ignore::DirEntry> + use<> {
         let mut walk = ignore::WalkBuilder::new(&self.root);
         walk.hidden(false).require_git(false);
-        walk.filter_entry(|entry| entry.depth() == 0 || !admit::is_vendored(&entry.file_name().to_string_lossy()));
+        walk.filter_entry(|entry| {
+            entry.depth() == 0 || !admit::is_vendored(&entry.file_name().to_string_lossy())
+        });
         walk.build().flatten()
     }
 
@@ -83,7 +85,8 @@ impl Project {
 
     /// The linters that check a file.
     pub fn linters_of(&self, file: &Path) -> impl Iterator<Item = &Linter> {
-        let covering = self.config.linters.iter().filter(|linter| linter.covers(self.relative(file)));
+        let covering =
+            self.config.linters.iter().filter(|linter| linter.covers(self.relative(file)));
         covering.filter(|_| self.config.policy(self.relative(file)).runs(&linter_message::RULE))
     }
 
@@ -91,13 +94,19 @@ impl Project {
         self.linters_of(file).any(|own| std::ptr::eq(own, linter))
     }
 
-    /// Whether a linter asks for a file by name, as for `*.css`, so that it counts though it is no source code.
+    /// Whether a linter asks for a file by name, as for `*.css`, so that it counts though it is no
+    /// source code.
     pub fn is_named_by_a_linter(&self, file: &Path) -> bool {
         self.linters_of(file).any(|linter| linter.names(self.relative(file)))
     }
 
     /// As [`admit::by_content`], with the files that only a linter wants.
-    pub fn admit_content(&self, file: &Path, bytes: &[u8], named: bool) -> Result<&'static Language, Refusal> {
+    pub fn admit_content(
+        &self,
+        file: &Path,
+        bytes: &[u8],
+        named: bool,
+    ) -> Result<&'static Language, Refusal> {
         match admit::by_content(file, bytes, named) {
             Err(Refusal::NotCode) if self.is_named_by_a_linter(file) => Ok(&languages::DATA),
             other => other,
@@ -117,7 +126,8 @@ impl Project {
         let mut policy = self.config.policy(&change.path);
         policy.rules.retain(|_| !std::ptr::eq(language, &languages::DATA));
         let sample = LazyCell::new(|| self.samples.around(file, &self.root, language));
-        let neighbours = |index: usize| Some(self.samples.tally(sample.get(index)?, &self.root, language));
+        let neighbours =
+            |index: usize| Some(self.samples.tally(sample.get(index)?, &self.root, language));
         pipeline::analyze(change, &policy, &neighbours, model)
     }
 }

@@ -28,7 +28,12 @@ pub struct Samples {
 
 impl Samples {
     /// The files that show the style around a file, the smallest first.
-    pub fn around(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Vec<PathBuf>> {
+    pub fn around(
+        &self,
+        file: &Path,
+        root: &Path,
+        language: &'static Language,
+    ) -> Arc<Vec<PathBuf>> {
         let folder = file.parent().unwrap_or(root);
         self.folders.get(folder, language, || sample(folder, root, language))
     }
@@ -36,8 +41,11 @@ impl Samples {
     pub fn tally(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Tally> {
         self.files.get(file, language, || {
             let relative = file.strip_prefix(root).unwrap_or(file);
-            let bytes = files::read(file).ok().filter(|bytes| admit::by_content(file, bytes, false).is_ok());
-            let outline = bytes.and_then(|bytes| Outline::new(relative, head(&bytes, language), language).ok());
+            let bytes = files::read(file)
+                .ok()
+                .filter(|bytes| admit::by_content(file, bytes, false).is_ok());
+            let outline = bytes
+                .and_then(|bytes| Outline::new(relative, head(&bytes, language), language).ok());
             outline.map_or_else(Tally::default, |outline| Tally::of(&outline))
         })
     }
@@ -52,12 +60,14 @@ struct Memo<T>(Mutex<HashMap<(PathBuf, &'static str), Slot<T>>>);
 impl<T> Memo<T> {
     fn get(&self, path: &Path, language: &'static Language, make: impl FnOnce() -> T) -> Arc<T> {
         let key = (path.to_owned(), language.name);
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot =
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         slot.get_or_init(|| Arc::new(make())).clone()
     }
 }
 
-/// The start of a file, cut where a member of a type ends so that the parser can still tell its declarations.
+/// The start of a file, cut where a member of a type ends so that the parser can still tell its
+/// declarations.
 fn head(bytes: &[u8], language: &Language) -> Text {
     if bytes.len() as u64 <= HEAD_BYTES {
         return Text::new(bytes);
@@ -70,10 +80,17 @@ fn head(bytes: &[u8], language: &Language) -> Text {
     };
     let last = (1..text.line_count()).rev().find(ends_member).filter(|_| !language.indented);
     let closer = if last.is_some_and(|line| !text.indentation(line).is_empty()) { "}" } else { "" };
-    Text::new([&bytes[..text.line_start(last.map_or(text.line_count(), |line| line + 1))], closer.as_bytes()].concat())
+    Text::new(
+        [
+            &bytes[..text.line_start(last.map_or(text.line_count(), |line| line + 1))],
+            closer.as_bytes(),
+        ]
+        .concat(),
+    )
 }
 
-/// Files of the same language from the folder and, while there are too few, from ever wider around it.
+/// Files of the same language from the folder and, while there are too few, from ever wider around
+/// it.
 fn sample(folder: &Path, root: &Path, language: &Language) -> Vec<PathBuf> {
     let mut sample = Vec::new();
     let mut bytes = 0;
@@ -82,20 +99,27 @@ fn sample(folder: &Path, root: &Path, language: &Language) -> Vec<PathBuf> {
         let mut walk = ignore::WalkBuilder::new(around);
         walk.standard_filters(false).hidden(true).max_depth(Some(depth));
         // The first names of the alphabet would be alike, and no fair sample.
-        walk.sort_by_file_name(|a, b| a.as_encoded_bytes().iter().rev().cmp(b.as_encoded_bytes().iter().rev()));
+        walk.sort_by_file_name(|a, b| {
+            a.as_encoded_bytes().iter().rev().cmp(b.as_encoded_bytes().iter().rev())
+        });
         walk.filter_entry(|entry| !admit::is_vendored(&entry.file_name().to_string_lossy()));
         for entry in walk.build().take(MAX_ENTRIES).flatten() {
             let path = entry.path();
-            let is_kin = languages::by_extension(path).is_some_and(|other| std::ptr::eq(other, language));
+            let is_kin =
+                languages::by_extension(path).is_some_and(|other| std::ptr::eq(other, language));
             let size = is_kin
                 .then(|| entry.metadata().ok())
                 .flatten()
                 .filter(|metadata| metadata.is_file())
                 .map(|metadata| metadata.len().min(HEAD_BYTES));
-            let Some(size) = size.filter(|size| bytes + size <= SAMPLE_BYTES && sample.len() < SAMPLE_FILES) else {
+            let Some(size) =
+                size.filter(|size| bytes + size <= SAMPLE_BYTES && sample.len() < SAMPLE_FILES)
+            else {
                 continue;
             };
-            if !crate::secrets::is_secret_file(path) && !sample.iter().any(|(_, taken)| taken == path) {
+            if !crate::secrets::is_secret_file(path)
+                && !sample.iter().any(|(_, taken)| taken == path)
+            {
                 bytes += size;
                 sample.push((size, entry.into_path()));
             }

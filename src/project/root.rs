@@ -8,10 +8,14 @@ use crate::config::REPOSITORY_FOLDER;
 /// The nearest folder at or above `start` with its own settings or its own git checkout.
 /// Where there is none, `fallback` stands for the project if it holds `start`.
 pub fn find(start: &Path, fallback: &Path) -> PathBuf {
-    let marked =
-        start.ancestors().find(|folder| folder.join(REPOSITORY_FOLDER).is_dir() || folder.join(".git").exists());
+    let marked = start
+        .ancestors()
+        .find(|folder| folder.join(REPOSITORY_FOLDER).is_dir() || folder.join(".git").exists());
     let own_folder = || if start.is_dir() { start } else { start.parent().unwrap_or(start) };
-    marked.or(Some(fallback).filter(|fallback| start.starts_with(fallback))).unwrap_or_else(own_folder).to_owned()
+    marked
+        .or(Some(fallback).filter(|fallback| start.starts_with(fallback)))
+        .unwrap_or_else(own_folder)
+        .to_owned()
 }
 
 /// The top of the git checkout or worktree that holds a path.
@@ -25,7 +29,9 @@ pub fn common_git_folder(path: &Path) -> Option<PathBuf> {
     // In a worktree, `.git` is a file that points to a folder, which points to the shared one.
     let Ok(pointer) = fs::read_to_string(top.join(".git")) else { return Some(top.join(".git")) };
     let own = top.join(pointer.strip_prefix("gitdir:")?.trim());
-    own.join(fs::read_to_string(own.join("commondir")).unwrap_or_default().trim()).canonicalize().ok()
+    own.join(fs::read_to_string(own.join("commondir")).unwrap_or_default().trim())
+        .canonicalize()
+        .ok()
 }
 
 /// Whether a file is in a project's folder, or in any worktree of its repository.

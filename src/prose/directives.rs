@@ -16,10 +16,11 @@ fn names(list: &str) -> Vec<&str> {
 /// How a directive starts, wherever on a line it stands.
 static DIRECTIVES: Names = LazyLock::new(|| {
     names(
-        "prettier- tslint: biome-ignore svelte-ignore phpcs: phpstan- psalm- pylint: pyright: mypy: \
-    ruff: flake8: noqa fmt: isort: pragma: nolint nosec rubocop: codeanalyze: cspell: NOSONAR nosonar NOPMD noinspection \
-    nosemgrep $Flow $NON-NLS NOLINT CHECKSTYLE: skipcq lgtm[ codeql[ LCOV_EXCL GCOVR_EXCL :nodoc: :nocov: @ts- \
-    @phpstan- @psalm- @codeCoverage @codingStandards @__ @noinspection",
+        "prettier- tslint: biome-ignore svelte-ignore phpcs: phpstan- psalm- pylint: pyright: \
+         mypy: ruff: flake8: noqa fmt: isort: pragma: nolint nosec rubocop: codeanalyze: cspell: \
+         NOSONAR nosonar NOPMD noinspection nosemgrep $Flow $NON-NLS NOLINT CHECKSTYLE: skipcq \
+         lgtm[ codeql[ LCOV_EXCL GCOVR_EXCL :nodoc: :nocov: @ts- @phpstan- @psalm- @codeCoverage \
+         @codingStandards @__ @noinspection",
     )
 });
 
@@ -27,9 +28,9 @@ static DIRECTIVES: Names = LazyLock::new(|| {
 static OPENING_DIRECTIVES: Names = LazyLock::new(|| {
     names(
         "eslint jshint jslint istanbul c8 v8 type: pragma go: +build +kubebuilder \
-    frozen_string_literal: coding: encoding: -*- vim: sourceMappingURL webpack global cspell typed: #region \
-    #endregion ReSharper lgtm codeql #nosec ANCHOR: ANCHOR_END: \
-    spell-checker: cSpell: region endregion",
+         frozen_string_literal: coding: encoding: -*- vim: sourceMappingURL webpack global cspell \
+         typed: #region #endregion ReSharper lgtm codeql #nosec ANCHOR: ANCHOR_END: \
+         spell-checker: cSpell: region endregion",
     )
 });
 
@@ -63,7 +64,9 @@ pub(super) fn is_directive(line: &str) -> bool {
     let first = line.split_ascii_whitespace().next().unwrap_or_default();
     // Most tools spell theirs like `lint:file-ignore`.
     let is_namespaced = first.split_once(':').is_some_and(|(tool, rest)| {
-        !tool.is_empty() && tool.bytes().all(|byte| byte.is_ascii_lowercase()) && rest.starts_with(char::is_lowercase)
+        !tool.is_empty()
+            && tool.bytes().all(|byte| byte.is_ascii_lowercase())
+            && rest.starts_with(char::is_lowercase)
     });
     is_namespaced || opens_with_one_of(first, &OPENING_DIRECTIVES) || starts_directive(line)
 }
@@ -73,15 +76,22 @@ pub fn ends_in_directive(line: &str) -> bool {
     before_directive(line).len() < line.len()
 }
 
-/// A line up to its first directive, annotation or second comment, which is where most directives stand.
+/// A line up to its first directive, annotation or second comment, which is where most directives
+/// stand.
 pub(super) fn before_directive(line: &str) -> &str {
     let annotation = annotation_start(line);
     for (offset, _) in line.match_indices([' ', '\t', '(']) {
         let rest = &line[offset + 1..];
-        if opens_comment(rest) || starts_directive(rest) || opens_typed_tag(rest) || annotation == Some(offset + 1) {
+        if opens_comment(rest)
+            || starts_directive(rest)
+            || opens_typed_tag(rest)
+            || annotation == Some(offset + 1)
+        {
             let before = &line[..offset];
-            let open_bracket = before.rfind('(').filter(|&bracket| !before[bracket..].contains(')'));
-            return before[..open_bracket.unwrap_or(offset)].trim_end_matches([' ', '\t', ',', ';', '-']);
+            let open_bracket =
+                before.rfind('(').filter(|&bracket| !before[bracket..].contains(')'));
+            return before[..open_bracket.unwrap_or(offset)]
+                .trim_end_matches([' ', '\t', ',', ';', '-']);
         }
     }
     line
@@ -94,9 +104,13 @@ fn opens_typed_tag(text: &str) -> bool {
 
 /// Whether a whole block comment is a linter's settings, which may go on over many lines.
 pub(super) fn is_settings(text: &Text, comment: &Comment) -> bool {
-    let Some(content) = text.bytes()[comment.span.clone()].strip_prefix(b"/*") else { return false };
-    let first = content.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default();
-    first.starts_with(b"eslint") || listed("global globals exported jshint jslint", &String::from_utf8_lossy(first))
+    let Some(content) = text.bytes()[comment.span.clone()].strip_prefix(b"/*") else {
+        return false;
+    };
+    let first =
+        content.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default();
+    first.starts_with(b"eslint")
+        || listed("global globals exported jshint jslint", &String::from_utf8_lossy(first))
 }
 
 /// Where something like `@Route(` or `@OA\Get(` starts.
@@ -104,15 +118,17 @@ pub(super) fn annotation_start(line: &str) -> Option<usize> {
     line.match_indices('@').map(|(offset, _)| offset).find(|&offset| {
         let name = &line[offset + 1..];
         let after_name = name.trim_start_matches(|c| is_word_char(c) || c == '\\' || c == '.');
-        let opens =
-            after_name.starts_with('(') || (name.starts_with(char::is_uppercase) && after_name.starts_with(" ("));
+        let opens = after_name.starts_with('(')
+            || (name.starts_with(char::is_uppercase) && after_name.starts_with(" ("));
         opens && after_name.len() < name.len() && !line[..offset].ends_with(is_word_char)
     })
 }
 
 fn opens_comment(text: &str) -> bool {
     // `#12` is a ticket, and `#fff` a colour.
-    let after_hash = text.strip_prefix('#').is_some_and(|rest| rest.starts_with([' ', ':']) || is_directive(rest));
+    let after_hash = text
+        .strip_prefix('#')
+        .is_some_and(|rest| rest.starts_with([' ', ':']) || is_directive(rest));
     after_hash || text.starts_with("//") || text.starts_with("/* ")
 }
 
@@ -122,9 +138,11 @@ fn starts_directive(text: &str) -> bool {
     let text = &text[..text.floor_char_boundary(MAX_NAME_BYTES)];
     let first = text.split([' ', '\t']).next().unwrap_or_default();
     // As in `oxlint-disable-next-line` or `gitleaks:allow`.
-    let is_switch =
-        !first.starts_with(['`', '"', '\'', '-']) && first.split(['-', ':']).skip(1).any(|word| listed(SWITCHES, word));
-    let is_phrase = |phrase: &&str| text.get(..phrase.len()).is_some_and(|start| start.eq_ignore_ascii_case(phrase));
+    let is_switch = !first.starts_with(['`', '"', '\'', '-'])
+        && first.split(['-', ':']).skip(1).any(|word| listed(SWITCHES, word));
+    let is_phrase = |phrase: &&str| {
+        text.get(..phrase.len()).is_some_and(|start| start.eq_ignore_ascii_case(phrase))
+    };
     is_switch || PHRASES.iter().any(is_phrase) || opens_with_one_of(first, &DIRECTIVES)
 }
 
@@ -151,9 +169,12 @@ pub(super) fn is_notice(text: &Text, comment: &Comment) -> bool {
         "@preserve",
     ];
     let lower = text.slice(comment.span.clone()).to_lowercase();
-    let is_kept_by_minifiers = lower.starts_with("/*!") || lower.starts_with("/**!") || lower.starts_with("//!");
+    let is_kept_by_minifiers =
+        lower.starts_with("/*!") || lower.starts_with("/**!") || lower.starts_with("//!");
     let names_a_licence = || {
-        lower.split(|c| !is_word_char(c)).any(|word| listed("gpl lgpl agpl gnu mit apache bsd cecill eupl mpl", word))
+        lower
+            .split(|c| !is_word_char(c))
+            .any(|word| listed("gpl lgpl agpl gnu mit apache bsd cecill eupl mpl", word))
     };
     (is_kept_by_minifiers && !comment.dialect.bang_documents)
         || MARKS.iter().any(|mark| lower.contains(mark))

@@ -7,9 +7,10 @@ use crate::syntax::comments::Comment;
 use crate::text::{Text, listed};
 
 /// The labels of prose, in lower case.
-const PROSE_LABELS: &str = "note notes nb todo fixme xxx hack bug warning attention important caution safety example \
-    examples ex usage see args arguments param params parameters return returns yields raises throws input output \
-    before after pre post precondition postcondition problem solution reason why given when then expected actual";
+const PROSE_LABELS: &str = "note notes nb todo fixme xxx hack bug warning attention important \
+    caution safety example examples ex usage see args arguments param params parameters return \
+    returns yields raises throws input output before after pre post precondition postcondition \
+    problem solution reason why given when then expected actual";
 
 const MAX_KEY_WORDS: usize = 4;
 
@@ -49,11 +50,16 @@ fn field(line: &str, column: usize) -> Option<Field> {
         && !key.ends_with(' ')
         && key.split(' ').count() <= MAX_KEY_WORDS;
     let is_datum = value.split_whitespace().count() == 1;
-    (is_key && value.starts_with([' ', '\t'])).then(|| Field { key: key.to_owned(), is_datum, column })
+    (is_key && value.starts_with([' ', '\t'])).then(|| Field {
+        key: key.to_owned(),
+        is_datum,
+        column,
+    })
 }
 
 fn is_header(fields: &[Field]) -> bool {
-    let settings: Vec<_> = fields.iter().filter(|field| !listed(PROSE_LABELS, &field.key.to_lowercase())).collect();
+    let settings: Vec<_> =
+        fields.iter().filter(|field| !listed(PROSE_LABELS, &field.key.to_lowercase())).collect();
     if settings.len() < 2 {
         return settings.iter().any(|field| field.key == "Theme Name");
     }

@@ -21,8 +21,9 @@ impl Passage {
     }
 }
 
-const KEYWORDS: &str = "if elif else for foreach while return import from def class function const let var echo print \
-    public private protected use require include export await new throw raise try catch case func fn assert";
+const KEYWORDS: &str = "if elif else for foreach while return import from def class function const \
+    let var echo print public private protected use require include export await new throw raise \
+    try catch case func fn assert";
 
 enum Line {
     /// Ends a passage.
@@ -30,7 +31,8 @@ enum Line {
     Code,
     /// Starts something, such as an annotation or an example, whose further lines are not prose.
     Opaque,
-    /// Whatever else the line holds, before or after, is in no passage and parts it from its neighbour.
+    /// Whatever else the line holds, before or after, is in no passage and parts it from its
+    /// neighbour.
     Prose {
         span: Span,
         has_label: bool,
@@ -50,7 +52,8 @@ pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
     };
     let lines: Vec<_> = (0..comment.lines.len()).map(read).collect();
     let tally = |wanted: fn(&Line) -> bool| lines.iter().filter(|line| wanted(line)).count();
-    let mostly_code = tally(|line| matches!(line, Line::Code)) > 2 * tally(|line| matches!(line, Line::Prose { .. }));
+    let mostly_code = tally(|line| matches!(line, Line::Code))
+        > 2 * tally(|line| matches!(line, Line::Prose { .. }));
     let mut runs: Vec<Vec<Span>> = Vec::new();
     let (mut open, mut opaque) = (false, false);
     for (line, whole) in lines.into_iter().zip(&comment.lines) {
@@ -79,7 +82,8 @@ pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
 
 fn classify(text: &Text, comment: &Comment, span: Span, place: Place) -> Line {
     // As in RBS's `#: (String) -> void` with its further lines, `#|`, and Flow's `/*: string */`.
-    let follows_marker = text.bytes()[..span.start].ends_with(b"#") || span.start == comment.span.start + 2;
+    let follows_marker =
+        text.bytes()[..span.start].ends_with(b"#") || span.start == comment.span.start + 2;
     let opens_type = matches!(text.bytes()[span.clone()], [b':' | b'|' | b'[', ..]);
     if follows_marker && opens_type && !comment.dialect.colon_documents {
         return Line::Opaque;
@@ -93,7 +97,9 @@ fn classify(text: &Text, comment: &Comment, span: Span, place: Place) -> Line {
     if line.starts_with(">>>") {
         return Line::Opaque;
     }
-    let Some(rest) = labels::description(&line, comment.dialect, place) else { return Line::Opaque };
+    let Some(rest) = labels::description(&line, comment.dialect, place) else {
+        return Line::Opaque;
+    };
     let sentence = directives::before_directive(rest);
     let start = span.end - rest.len();
     let prose = start..start + before_closing_marks(sentence).len();
@@ -129,15 +135,23 @@ fn in_ascii(bytes: &[u8]) -> String {
 
 /// A line without the closing doc tag or the ruler that ends it.
 fn before_closing_marks(line: &str) -> &str {
-    let opens_on_this_line = |before: &str, name: &str| before.contains(&format!("<{}", name.trim_end_matches('>')));
+    let opens_on_this_line =
+        |before: &str, name: &str| before.contains(&format!("<{}", name.trim_end_matches('>')));
     let line = match line.rsplit_once("</") {
-        Some((before, name)) if !before.contains('<') || (name.ends_with('>') && !opens_on_this_line(before, name)) => {
+        Some((before, name))
+            if !before.contains('<')
+                || (name.ends_with('>') && !opens_on_this_line(before, name)) =>
+        {
             before
         }
         _ => line,
     };
     let bare = line.trim_end_matches(['-', '=', '*', '#', '/', '~']);
-    if bare.ends_with(' ') || line.len() - bare.len() > 2 { bare.trim_ascii_end() } else { line.trim_ascii_end() }
+    if bare.ends_with(' ') || line.len() - bare.len() > 2 {
+        bare.trim_ascii_end()
+    } else {
+        line.trim_ascii_end()
+    }
 }
 
 fn is_code(line: &str, words: usize) -> bool {
@@ -149,9 +163,13 @@ fn is_code(line: &str, words: usize) -> bool {
     let is_keyword = listed(KEYWORDS, first);
     let ends_as_code = line.ends_with([';', '{', '}', '(', '[', '>'])
         || (line.ends_with([')', ',', ']']) && line.contains(['(', '"', '=', '[']));
-    let assigns = line.split_whitespace().nth(1).is_some_and(|second| second.ends_with('=') || second == "=>");
+    let assigns = line
+        .split_whitespace()
+        .nth(1)
+        .is_some_and(|second| second.ends_with('=') || second == "=>");
     let is_markup = line.starts_with('<') && line.ends_with('>');
-    let has_call = line.as_bytes().windows(2).any(|pair| pair[0].is_ascii_alphanumeric() && pair[1] == b'(');
+    let has_call =
+        line.as_bytes().windows(2).any(|pair| pair[0].is_ascii_alphanumeric() && pair[1] == b'(');
     is_markup
         || (has_call && line.ends_with([';', '{', '}']) && !line.contains("{@"))
         || (is_keyword && (line.ends_with([';', '{', ':']) || words <= 4))

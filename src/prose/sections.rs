@@ -1,13 +1,14 @@
-//! The sections of Google's and NumPy's docstrings, in which a line's column says whether it holds a type.
+//! The sections of Google's and NumPy's docstrings, in which a line's column says whether it holds
+//! a type.
 
 use super::verbatim::column;
 use crate::syntax::comments::Comment;
 use crate::text::{Text, listed};
 
 /// The last words of the headings over names and types, in lower case.
-const HEADINGS: &str = "args arguments parameters params attributes returns return yields yield receives raises warns \
-    methods paramètres parametres attributs retourne retour renvoie lève exceptions parámetros devuelve retorna \
-    parameter rückgabe";
+const HEADINGS: &str = "args arguments parameters params attributes returns return yields yield \
+    receives raises warns methods paramètres parametres attributs retourne retour renvoie lève \
+    exceptions parámetros devuelve retorna parameter rückgabe";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Place {
@@ -43,7 +44,8 @@ pub(super) fn places(text: &Text, comment: &Comment) -> Vec<Place> {
         }
         let opens = line.strip_suffix(':').is_some_and(is_heading);
         // Entries may stand in their heading's own column, up to a blank line.
-        let goes_on = !opens && index.checked_sub(1).and_then(content).is_some_and(|above| !above.is_empty());
+        let goes_on =
+            !opens && index.checked_sub(1).and_then(content).is_some_and(|above| !above.is_empty());
         match &mut section {
             Some(Section::NumPy { heading }) if column <= *heading => *place = Place::Declaration,
             Some(Section::NumPy { .. }) => {}

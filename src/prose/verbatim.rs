@@ -19,8 +19,8 @@ enum End {
 }
 
 /// The keys that open an OpenAPI description, in the docstrings that set it off by nothing else.
-const OPENAPI_KEYS: &str = "parameters: responses: requestBody: definitions: components: schema: security: tags: \
-    properties: get: post: put: patch: delete:";
+const OPENAPI_KEYS: &str = "parameters: responses: requestBody: definitions: components: schema: \
+    security: tags: properties: get: post: put: patch: delete:";
 
 #[derive(Default)]
 struct Nesting {
@@ -52,7 +52,8 @@ pub(super) fn lines(text: &Text, comment: &Comment) -> Vec<bool> {
     let mut is_verbatim = Vec::new();
     for (index, span) in comment.lines.iter().enumerate() {
         let content = text.trim(span.clone());
-        let (line, column) = (text.slice(content.clone()), column(text.before_on_line(content.start)));
+        let (line, column) =
+            (text.slice(content.clone()), column(text.before_on_line(content.start)));
         if line.is_empty() {
             above.iter_mut().for_each(|(_, _, is_apart)| *is_apart = true);
             is_verbatim.push(end.is_some());
@@ -71,15 +72,23 @@ pub(super) fn lines(text: &Text, comment: &Comment) -> Vec<bool> {
             _ => false,
         });
         if !was_inside {
-            let opens_with_tab =
-                text.bytes()[span.clone()].starts_with(b"\t") && text.bytes()[..span.start].ends_with(b"//");
+            let opens_with_tab = text.bytes()[span.clone()].starts_with(b"\t")
+                && text.bytes()[..span.start].ends_with(b"//");
             let indented = above.as_ref().filter(|(introduction, outer, is_apart)| {
-                let is_set_off =
-                    *is_apart || opens_with_tab || introduction.ends_with("::") || introduction.starts_with(".. ");
-                column >= outer + 2 && is_set_off && !line.starts_with("- ") && !line.starts_with("* ")
+                let is_set_off = *is_apart
+                    || opens_with_tab
+                    || introduction.ends_with("::")
+                    || introduction.starts_with(".. ");
+                column >= outer + 2
+                    && is_set_off
+                    && !line.starts_with("- ")
+                    && !line.starts_with("* ")
             });
             let mut later = comment.lines[index + 1..].iter().map(|span| text.trim(span.clone()));
-            let below = later.find(|span| !span.is_empty()).map(|span| text.slice(span)).unwrap_or_default();
+            let below = later
+                .find(|span| !span.is_empty())
+                .map(|span| text.slice(span))
+                .unwrap_or_default();
             end = opened_by(&line)
                 .or_else(|| data_opened_by(&line, &below, column))
                 .or_else(|| left_open_by_annotation(&line))
@@ -92,23 +101,32 @@ pub(super) fn lines(text: &Text, comment: &Comment) -> Vec<bool> {
 }
 
 fn opened_by(line: &str) -> Option<End> {
-    const PAIRS: [(&str, &str); 4] = [("<pre", "</pre>"), ("<code", "</code>"), ("{@code", "}"), ("{@snippet", "}")];
-    const BLOCK_TAGS: [&str; 7] = ["rbs!", "example", "swagger", "openapi", "code", "verbatim", "startuml"];
+    const PAIRS: [(&str, &str); 4] =
+        [("<pre", "</pre>"), ("<code", "</code>"), ("{@code", "}"), ("{@snippet", "}")];
+    const BLOCK_TAGS: [&str; 7] =
+        ["rbs!", "example", "swagger", "openapi", "code", "verbatim", "startuml"];
     if let Some(mark) = ["```", "~~~"].iter().find(|mark| line.starts_with(**mark)) {
         let rest = line.trim_start_matches(&mark[..1]);
         // A row of tildes is a ruler, and a fence that closes on its own line is inline code.
         let fence = &line[..line.len() - rest.len()];
         return (fence.len() <= 5 && !rest.contains(mark)).then(|| End::Fence(fence.to_owned()));
     }
-    let tag = line.strip_prefix('@').and_then(|rest| rest.split_whitespace().next()).map(str::to_lowercase);
+    let tag = line
+        .strip_prefix('@')
+        .and_then(|rest| rest.split_whitespace().next())
+        .map(str::to_lowercase);
     if tag.is_some_and(|tag| BLOCK_TAGS.contains(&&*tag) || tag.ends_with("example")) {
         return Some(End::Tag);
     }
     let is_left_open = |opener: &str, closer: &str| {
-        line.rsplit_once(opener)
-            .is_some_and(|(_, rest)| !rest.starts_with(char::is_alphabetic) && !rest.contains(closer))
+        line.rsplit_once(opener).is_some_and(|(_, rest)| {
+            !rest.starts_with(char::is_alphabetic) && !rest.contains(closer)
+        })
     };
-    PAIRS.into_iter().find(|(opener, closer)| is_left_open(opener, closer)).map(|(_, closer)| End::Closer(closer))
+    PAIRS
+        .into_iter()
+        .find(|(opener, closer)| is_left_open(opener, closer))
+        .map(|(_, closer)| End::Closer(closer))
 }
 
 /// YAML, and the TOML in which a Python script names its dependencies.
@@ -132,8 +150,8 @@ fn opens_yaml(line: &str, below: &str) -> bool {
 /// As in `@OA\Get(description="`, or `@param array{`.
 fn left_open_by_annotation(line: &str) -> Option<End> {
     let mut words = line.split(' ');
-    let opens_type =
-        line.starts_with('@') && words.nth(1).is_some_and(|word| word.contains('{') && !word.contains("{@"));
+    let opens_type = line.starts_with('@')
+        && words.nth(1).is_some_and(|word| word.contains('{') && !word.contains("{@"));
     let start = if opens_type { 0 } else { directives::annotation_start(line)? };
     let mut nesting = Nesting::default();
     nesting.stays_open(&line[start..]).then_some(End::Brackets(nesting))

@@ -6,18 +6,22 @@ use crate::text::is_word_char;
 /// The plain words of a text, outside quotation marks.
 pub fn prose_words(text: &str) -> Vec<&str> {
     let tokens = unquoted(text).into_iter().flat_map(str::split_whitespace).map(trim_punctuation);
-    let parts = tokens.filter(|token| !is_code(token)).flat_map(|token| token.split(|c| !is_letter(c)));
+    let parts =
+        tokens.filter(|token| !is_code(token)).flat_map(|token| token.split(|c| !is_letter(c)));
     parts.filter(|word| !word.is_empty()).collect()
 }
 
 /// The identifiers and numbers of a text, which a translation has to keep.
 pub fn code_words(text: &str) -> impl Iterator<Item = &str> {
-    let pieces = text.split(|c: char| !c.is_ascii() && !is_latin(c) || !is_word_char(c) && c != '$');
-    let identifiers = pieces.filter(|piece| piece.len() > 1 && (piece.contains(['_', '$']) || has_hump(piece)));
+    let pieces =
+        text.split(|c: char| !c.is_ascii() && !is_latin(c) || !is_word_char(c) && c != '$');
+    let identifiers =
+        pieces.filter(|piece| piece.len() > 1 && (piece.contains(['_', '$']) || has_hump(piece)));
     identifiers.chain(text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()))
 }
 
-/// The text of a comment. A byte that is not UTF-8 is read as Latin-1, with the signs that Windows adds to it.
+/// The text of a comment. A byte that is not UTF-8 is read as Latin-1, with the signs that Windows
+/// adds to it.
 pub(super) fn decoded(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -34,7 +38,10 @@ pub(super) fn decoded(bytes: &[u8]) -> String {
 
 /// A letter, counting the mark that stands for a byte of an old encoding.
 pub(super) fn is_letter(c: char) -> bool {
-    c.is_alphabetic() || c == char::REPLACEMENT_CHARACTER || ('\u{300}'..='\u{36F}').contains(&c) || is_indic_mark(c)
+    c.is_alphabetic()
+        || c == char::REPLACEMENT_CHARACTER
+        || ('\u{300}'..='\u{36F}').contains(&c)
+        || is_indic_mark(c)
 }
 
 fn is_indic_mark(c: char) -> bool {
@@ -54,7 +61,9 @@ fn trim_punctuation(token: &str) -> &str {
 fn is_code(token: &str) -> bool {
     // Scripts that put no space between words hold code and prose in one token.
     let is_spaced = token.chars().all(|c| is_latin(c) || !c.is_alphabetic());
-    is_spaced && (has_hump(token) || !token.chars().all(|c| is_letter(c) || matches!(c, '\'' | '’' | '-')))
+    is_spaced
+        && (has_hump(token)
+            || !token.chars().all(|c| is_letter(c) || matches!(c, '\'' | '’' | '-')))
 }
 
 /// The parts of a text that are not between quotation marks or backticks.
@@ -73,8 +82,9 @@ fn unquoted(text: &str) -> Vec<&str> {
         let Some(closer) = closer.filter(|_| offset >= start) else { continue };
         let inside = offset + c.len_utf8();
         let ends = text[inside..].match_indices(closer).map(|(at, mark)| inside + at + mark.len());
-        if let Some(end) =
-            ends.take(8).find(|&end| !text[end..].starts_with(|c: char| c.is_alphabetic() && is_latin(c)))
+        if let Some(end) = ends
+            .take(8)
+            .find(|&end| !text[end..].starts_with(|c: char| c.is_alphabetic() && is_latin(c)))
         {
             parts.push(&text[start..offset]);
             start = end;

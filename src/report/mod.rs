@@ -1,4 +1,5 @@
-//! The outcome of a run of the command line, and its formats. Each tells "not reviewed" from "clean".
+//! The outcome of a run of the command line, and its formats. Each tells "not reviewed" from
+//! "clean".
 
 pub mod github;
 pub mod json;
@@ -46,7 +47,11 @@ pub enum Gap {
 
 impl Skipped {
     pub fn new(kind: Gap, path: impl AsRef<std::path::Path>, reason: impl ToString) -> Self {
-        Self { path: path.as_ref().to_string_lossy().into_owned(), reason: mask_message(&reason.to_string()), kind }
+        Self {
+            path: path.as_ref().to_string_lossy().into_owned(),
+            reason: mask_message(&reason.to_string()),
+            kind,
+        }
     }
 
     pub fn is_failure(&self) -> bool {
@@ -64,11 +69,16 @@ impl Skipped {
 
 impl Report {
     pub fn findings(&self) -> impl Iterator<Item = (&str, &Finding)> {
-        self.files.iter().flat_map(|file| file.findings.iter().map(|finding| (&*file.path, finding)))
+        self.files
+            .iter()
+            .flat_map(|file| file.findings.iter().map(|finding| (&*file.path, finding)))
     }
 
     pub fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        self.files.iter_mut().map(|file| &mut file.path).chain(self.skipped.iter_mut().map(|gap| &mut gap.path))
+        self.files
+            .iter_mut()
+            .map(|file| &mut file.path)
+            .chain(self.skipped.iter_mut().map(|gap| &mut gap.path))
     }
 
     /// Whether all that was asked for was done.

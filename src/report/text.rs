@@ -28,10 +28,13 @@ fn place(path: &str, finding: &Finding) -> String {
 
 pub fn diagnostic(path: &str, finding: &Finding) -> String {
     let source = visible(&finding.line_text);
-    let offset = |text: &str, characters: usize| text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
+    let offset = |text: &str, characters: usize| {
+        text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at)
+    };
     let rest = &finding.line_text[offset(&finding.line_text, finding.column - 1)..];
     let width = rest[..rest.ceil_char_boundary(finding.span.len())].chars().count();
-    let (start, end) = (offset(&source, finding.column - 1), offset(&source, finding.column - 1 + width));
+    let (start, end) =
+        (offset(&source, finding.column - 1), offset(&source, finding.column - 1 + width));
     let level = if finding.rule.is_serious() { Level::ERROR } else { Level::WARNING };
     let label = finding.suggestion.as_ref().map(|suggestion| match finding.rule.check {
         Check::Naming => visible(&format!("rename to `{suggestion}`")),
@@ -41,7 +44,10 @@ pub fn diagnostic(path: &str, finding: &Finding) -> String {
         .path(visible(path))
         .line_start(finding.line)
         .annotation(AnnotationKind::Primary.span(start..end).label(label));
-    let title = level.with_name(finding.rule.check.name()).primary_title(visible(&finding.message)).id(finding.rule.id);
+    let title = level
+        .with_name(finding.rule.check.name())
+        .primary_title(visible(&finding.message))
+        .id(finding.rule.id);
     format!("{}\n", Renderer::styled().render(&[title.element(snippet)]))
 }
 

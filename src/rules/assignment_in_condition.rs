@@ -40,5 +40,6 @@ fn is_constant(node: Node) -> bool {
 }
 
 fn is_logical(node: Node) -> bool {
-    node.role() == Role::Operation && node.children().any(|operator| matches!(operator.bytes(), b"&&" | b"||"))
+    node.role() == Role::Operation
+        && node.children().any(|operator| matches!(operator.bytes(), b"&&" | b"||"))
 }

@@ -26,7 +26,8 @@ fn find(context: &Context) -> Vec<Fault> {
 pub(super) fn conflicts(outline: &Outline) -> Vec<usize> {
     let text = outline.text();
     let at_line_start = |marker: &'static str| {
-        memchr::memmem::find_iter(text.bytes(), marker).filter(|&offset| text.before_on_line(offset).is_empty())
+        memchr::memmem::find_iter(text.bytes(), marker)
+            .filter(|&offset| text.before_on_line(offset).is_empty())
     };
     let Some(last_end) = at_line_start(">>>>>>> ").last() else { return Vec::new() };
     // A string may hold markers as data, in a file that then still parses.

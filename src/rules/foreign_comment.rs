@@ -21,16 +21,21 @@ fn find(context: &Context) -> Vec<Fault> {
 
 pub fn foreign_comments(outline: &Outline, target: HumanLanguage) -> Vec<Fault> {
     let text = outline.text();
-    let comments: Vec<_> =
-        outline.comments.iter().map(|comment| (comment, weighed_passages(text, comment, target))).collect();
+    let comments: Vec<_> = outline
+        .comments
+        .iter()
+        .map(|comment| (comment, weighed_passages(text, comment, target)))
+        .collect();
     let weights = || comments.iter().flat_map(|(_, passages)| passages).map(|(weight, _)| *weight);
     // A short comment is more likely foreign in a file where foreign comments are no exception.
     let foreign = weights().filter(|&weight| weight >= 2.0 * SURELY_FOREIGN).count();
     let native = weights().filter(|&weight| weight <= -2.0 * SURELY_FOREIGN).count();
-    let threshold = if foreign > 0 && foreign * 2 >= native { PROBABLY_FOREIGN } else { SURELY_FOREIGN };
+    let threshold =
+        if foreign > 0 && foreign * 2 >= native { PROBABLY_FOREIGN } else { SURELY_FOREIGN };
     let mut faults = Vec::new();
     for (comment, passages) in &comments {
-        let foreign: Vec<_> = passages.iter().filter(|(weight, _)| *weight >= threshold).map(|(_, it)| it).collect();
+        let foreign: Vec<_> =
+            passages.iter().filter(|(weight, _)| *weight >= threshold).map(|(_, it)| it).collect();
         let Some(first) = foreign.first() else { continue };
         let subject: String = foreign.iter().map(|passage| essence(&passage.text)).collect();
         let mut message = format!("the comment is not in {target}");
@@ -42,7 +47,8 @@ pub fn foreign_comments(outline: &Outline, target: HumanLanguage) -> Vec<Fault> 
     faults
 }
 
-/// The passages to translate in the comment that a finding starts in. One that the program reads has none.
+/// The passages to translate in the comment that a finding starts in. One that the program reads
+/// has none.
 pub fn foreign_passages(outline: &Outline, start: usize, target: HumanLanguage) -> Vec<Passage> {
     let Some(comment) = outline.comment_from(start) else { return Vec::new() };
     if outline.live_docs().comments.contains(&comment.span.end) {

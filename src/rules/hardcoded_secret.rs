@@ -36,7 +36,9 @@ fn literal(string: Node, outline: &Outline) -> Option<Fault> {
             "a URL holds a password that is written into the code".to_owned()
         }
         _ if certain::looks_random(value) && is_literal(string) => {
-            let name = variable(string).or_else(|| call(string)).filter(|name| !certain::is_label_of(name, value))?;
+            let name = variable(string)
+                .or_else(|| call(string))
+                .filter(|name| !certain::is_label_of(name, value))?;
             format!("`{}` is given a secret that is written into the code", shorten(&name, 40))
         }
         _ => return None,
@@ -46,20 +48,24 @@ fn literal(string: Node, outline: &Outline) -> Option<Fault> {
 
 /// The variable or key that takes a string as a secret.
 fn variable(string: Node) -> Option<String> {
-    let (name, _) = string.ancestors().take(2).filter_map(binding).find(|(_, value)| *value == string)?;
+    let (name, _) =
+        string.ancestors().take(2).filter_map(binding).find(|(_, value)| *value == string)?;
     is_secret_name(&name.text()).then(|| name.text().into_owned())
 }
 
 /// The call that takes a string as a secret, or the name that it defines.
 fn call(string: Node) -> Option<String> {
     let call = string.ancestors().take(2).find(|node| node.role() == Role::Arguments)?.parent()?;
-    let (first, position) = (arguments(call).next()?, arguments(call).take(3).position(|it| it == string)?);
+    let (first, position) =
+        (arguments(call).next()?, arguments(call).take(3).position(|it| it == string)?);
     let (_, called) = callee(call)?;
     match position {
         _ if certain::takes_password(&called, position) => Some(called),
         0 if called.to_lowercase().starts_with("set") && is_secret_name(&called) => Some(called),
         // As in `define('DB_PASSWORD', …)`.
-        1 if listed("define setenv Setenv setProperty", &called) && is_secret_name(&first.text()) => {
+        1 if listed("define setenv Setenv setProperty", &called)
+            && is_secret_name(&first.text()) =>
+        {
             Some(first.text().into_owned())
         }
         _ => None,

@@ -61,9 +61,11 @@ fn family(outline: &Outline, declaration: &Declaration) -> String {
 impl Tally {
     pub fn of(outline: &Outline) -> Self {
         let mut tally = Self::default();
-        for declaration in outline.declarations.iter().filter(|declaration| is_judged(declaration)) {
-            if let Some(case) =
-                tally.count(declaration.kind, &declaration.name).filter(|_| declaration.kind == Kind::Type)
+        for declaration in outline.declarations.iter().filter(|declaration| is_judged(declaration))
+        {
+            if let Some(case) = tally
+                .count(declaration.kind, &declaration.name)
+                .filter(|_| declaration.kind == Kind::Type)
             {
                 tally.families.insert((family(outline, declaration), case));
             }
@@ -72,7 +74,9 @@ impl Tally {
     }
 
     fn joined(mut self, other: Arc<Self>) -> Self {
-        for (kind, name) in other.names.iter().flat_map(|(kind, names)| names.iter().map(move |name| (*kind, name))) {
+        for (kind, name) in
+            other.names.iter().flat_map(|(kind, names)| names.iter().map(move |name| (*kind, name)))
+        {
             self.count(kind, name);
         }
         self.families.extend(other.families.iter().cloned());
@@ -92,7 +96,9 @@ impl Tally {
     }
 
     fn votes_of(&self, kind: Kind, is_underscored: bool) -> Votes {
-        let class = |is_underscored| Votes(self.votes.get(&(kind, is_underscored)).copied().unwrap_or_default());
+        let class = |is_underscored| {
+            Votes(self.votes.get(&(kind, is_underscored)).copied().unwrap_or_default())
+        };
         let own = class(is_underscored);
         if own.0.iter().sum::<usize>() > QUORUM { own } else { own.plus(class(!is_underscored)) }
     }
@@ -100,14 +106,17 @@ impl Tally {
     /// The votes of all names but the declaration's own.
     fn votes_beside(&self, declaration: &Declaration) -> Votes {
         let mut votes = self.votes_of(declaration.kind, declaration.name.starts_with('_')).0;
-        if let Some(own) = vote(declaration.kind, &declaration.name).filter(|_| self.has(declaration)) {
+        if let Some(own) =
+            vote(declaration.kind, &declaration.name).filter(|_| self.has(declaration))
+        {
             votes[own as usize] -= 1;
         }
         Votes(votes)
     }
 }
 
-/// The one case that a name shows. A single word shows none, unless it goes against the usual first letter.
+/// The one case that a name shows. A single word shows none, unless it goes against the usual first
+/// letter.
 fn vote(kind: Kind, name: &str) -> Option<Case> {
     let fitting: Vec<_> = Case::ALL.into_iter().filter(|case| case.fits(name)).collect();
     match fitting[..] {
@@ -139,7 +148,8 @@ impl Votes {
     }
 }
 
-/// The names of the nearby file of an index, or `None` past the last. Each costs a parse, so few are asked for.
+/// The names of the nearby file of an index, or `None` past the last. Each costs a parse, so few
+/// are asked for.
 pub type Neighbours<'a> = &'a dyn Fn(usize) -> Option<Arc<Tally>>;
 
 /// Where the expected cases come from: config, then the file, its neighbours and the language.
@@ -157,20 +167,27 @@ impl<'a> HouseStyle<'a> {
     }
 
     fn all_neighbours(&self) -> &Tally {
-        self.all_neighbours.get_or_init(|| (0..).map_while(self.neighbours).fold(Tally::default(), Tally::joined))
+        self.all_neighbours
+            .get_or_init(|| (0..).map_while(self.neighbours).fold(Tally::default(), Tally::joined))
     }
 
-    /// Whether the first neighbours to have a say all bear a name out, which spares parsing the others.
+    /// Whether the first neighbours to have a say all bear a name out, which spares parsing the
+    /// others.
     fn is_borne_out(&self, declaration: &Declaration, mut votes: Votes) -> bool {
         let mut tallies = (0..).map_while(self.neighbours).map(|tally| {
             votes = votes.plus(tally.votes_beside(declaration));
             votes
         });
         let first_quorum = tallies.find(|votes| !votes.holding(0).is_empty());
-        first_quorum.is_some_and(|votes| votes.holding(100).iter().any(|case| case.fits(&declaration.name)))
+        first_quorum
+            .is_some_and(|votes| votes.holding(100).iter().any(|case| case.fits(&declaration.name)))
     }
     /// The case that a name should have had and whose rule that is; `None` if the name is fine.
-    pub(super) fn objection(&self, declaration: &Declaration, outline: &Outline) -> Option<(Case, String)> {
+    pub(super) fn objection(
+        &self,
+        declaration: &Declaration,
+        outline: &Outline,
+    ) -> Option<(Case, String)> {
         let (name, language) = (&declaration.name, outline.language);
         let fits = |cases: &[Case]| cases.iter().any(|case| case.fits(name));
         if let Some(case) = self.configured.of(declaration.kind) {
@@ -181,7 +198,9 @@ impl<'a> HouseStyle<'a> {
         let capital_is_free = usual.contains(&Case::Camel) && usual.contains(&Case::Pascal);
         let spelled = |case| match case {
             Case::Camel | Case::Pascal
-                if capital_is_free && name.starts_with(char::is_uppercase) && language.capital_exports =>
+                if capital_is_free
+                    && name.starts_with(char::is_uppercase)
+                    && language.capital_exports =>
             {
                 Case::Pascal
             }
@@ -189,8 +208,8 @@ impl<'a> HouseStyle<'a> {
             other => other,
         };
         let in_file = self.file.votes_beside(declaration);
-        let shows_no_style =
-            vote(declaration.kind, name).is_none() || (capital_is_free && name.starts_with(char::is_uppercase));
+        let shows_no_style = vote(declaration.kind, name).is_none()
+            || (capital_is_free && name.starts_with(char::is_uppercase));
         if (shows_no_style && fits(usual)) || fits(&in_file.holding(30)) {
             return None;
         }
@@ -207,14 +226,23 @@ impl<'a> HouseStyle<'a> {
         }
         let file_rule = in_file.holding(85).first().copied();
         let (case, owner) = match file_rule {
-            Some(case) if in_file.0[case as usize] >= 2 * QUORUM => (case, "this file's".to_owned()),
+            Some(case) if in_file.0[case as usize] >= 2 * QUORUM => {
+                (case, "this file's".to_owned())
+            }
             None if fits(usual) && self.is_borne_out(declaration, in_file) => return None,
             _ => {
                 let together = in_file.plus(self.all_neighbours().votes_beside(declaration));
                 // It takes more to overrule the language than to excuse a departure from it.
                 let (excusing, ruling) = if fits(usual) { (15, 85) } else { (25, 66) };
                 match (file_rule, together.holding(ruling).first()) {
-                    _ if fits(&together.holding(if file_rule.is_some() { 50 } else { excusing })) => return None,
+                    _ if fits(&together.holding(if file_rule.is_some() {
+                        50
+                    } else {
+                        excusing
+                    })) =>
+                    {
+                        return None;
+                    }
                     (Some(case), _) => (case, "this file's".to_owned()),
                     (None, Some(&case)) => (case, "the nearby files'".to_owned()),
                     (None, None) if fits(usual) => return None,
@@ -222,7 +250,8 @@ impl<'a> HouseStyle<'a> {
                 }
             }
         };
-        // A house style for types may hold for one family only, and leave the others to the language.
+        // A house style for types may hold for one family only, and leave the others to the
+        // language.
         let is_apart = || {
             let family = (family(outline, declaration), case);
             declaration.kind == Kind::Type
@@ -235,20 +264,27 @@ impl<'a> HouseStyle<'a> {
     }
 }
 
-/// Whether a variable is named after a key that the file quotes, or a type like the types that it uses.
+/// Whether a variable is named after a key that the file quotes, or a type like the types that it
+/// uses.
 fn follows_a_lead(declaration: &Declaration, outline: &Outline) -> bool {
     const REACH: usize = 20_000;
     let (bytes, (_, name, _)) = (outline.text().bytes(), case::split(&declaration.name));
-    let near = &bytes[declaration.span.start.saturating_sub(REACH)..bytes.len().min(declaration.span.start + REACH)];
-    let is_underscored =
-        |word: &str| Case::PascalSnake.fits(word) && !Case::Pascal.fits(word) && word.contains(char::is_lowercase);
+    let near = &bytes[declaration.span.start.saturating_sub(REACH)
+        ..bytes.len().min(declaration.span.start + REACH)];
+    let is_underscored = |word: &str| {
+        Case::PascalSnake.fits(word)
+            && !Case::Pascal.fits(word)
+            && word.contains(char::is_lowercase)
+    };
     match declaration.kind {
-        Kind::Variable => ['"', '\'']
-            .iter()
-            .any(|quote| memchr::memmem::find(near, format!("{quote}{name}{quote}").as_bytes()).is_some()),
-        Kind::Type if is_underscored(name) => String::from_utf8_lossy(near)
-            .split(|c| !crate::text::is_word_char(c))
-            .any(|word| word != name && word.starts_with(char::is_uppercase) && is_underscored(word)),
+        Kind::Variable => ['"', '\''].iter().any(|quote| {
+            memchr::memmem::find(near, format!("{quote}{name}{quote}").as_bytes()).is_some()
+        }),
+        Kind::Type if is_underscored(name) => {
+            String::from_utf8_lossy(near).split(|c| !crate::text::is_word_char(c)).any(|word| {
+                word != name && word.starts_with(char::is_uppercase) && is_underscored(word)
+            })
+        }
         _ => false,
     }
 }
@@ -260,7 +296,8 @@ pub(super) fn is_judged(declaration: &Declaration) -> bool {
     match declaration.kind {
         _ if declaration.purpose != Purpose::Ordinary || !has_a_case => false,
         Kind::Group => false,
-        // Outside a function it may be a field or a setting that something else reads. With a capital it holds a type.
+        // Outside a function it may be a field or a setting that something else reads. With a
+        // capital it holds a type.
         Kind::Variable => declaration.local && !Case::Pascal.fits(core) && !has_acronym_word(core),
         _ => declaration.kind == Kind::Type || !has_acronym_word(core),
     }

@@ -33,7 +33,9 @@ impl Suppressions {
         // From the line where a declaration starts, with its decorators, to the line of its name.
         let name_lines = LazyCell::new(|| {
             let starts = outline.declarations.iter().map(|it| (it.span.start, it.name_span.start));
-            starts.map(|(start, name)| (text.line_of(start), text.line_of(name))).collect::<HashMap<_, _>>()
+            starts
+                .map(|(start, name)| (text.line_of(start), text.line_of(name)))
+                .collect::<HashMap<_, _>>()
         });
         let mut found = Self::default();
         for Directive { comment, is_for_file, names, .. } in directives(outline) {
@@ -56,7 +58,8 @@ impl Suppressions {
     }
 
     pub fn covers(&self, rule: &Rule, line: usize) -> bool {
-        let is_named = |name: &Selector| self.file.contains(name) || self.lines.contains(&(line, *name));
+        let is_named =
+            |name: &Selector| self.file.contains(name) || self.lines.contains(&(line, *name));
         Selector::of(rule).iter().any(is_named)
     }
 }
@@ -135,6 +138,8 @@ fn comment_at(outline: &Outline, offset: usize) -> Option<Span> {
     if outline.language.grammar.is_none() {
         return Some(outline.text().line_span(outline.text().line_of(offset)));
     }
-    let comment = outline.comments.get(outline.comments.partition_point(|comment| comment.span.end <= offset))?;
+    let comment = outline
+        .comments
+        .get(outline.comments.partition_point(|comment| comment.span.end <= offset))?;
     comment.span.contains(&offset).then(|| comment.span.clone())
 }

@@ -26,14 +26,18 @@ fn inclusive_bound(repetition: Node, outline: &Outline) -> Option<Fault> {
     let (counter, length) = inclusive_limit(&header)?;
     let sequence = measured(&length)?;
     let element = format!("{sequence}[{counter}]");
-    let is_write = |index: &Node| index.parent().and_then(binding).is_some_and(|(target, _)| target == *index);
-    let read = body
-        .subtree()
-        .find(|node| node.role() == Role::Index && without_spaces(&node.text()) == element && !is_write(node))?;
+    let is_write =
+        |index: &Node| index.parent().and_then(binding).is_some_and(|(target, _)| target == *index);
+    let read = body.subtree().find(|node| {
+        node.role() == Role::Index && without_spaces(&node.text()) == element && !is_write(node)
+    })?;
     // A body that looks at the counter or the length again is handling the last round itself.
     let before_read = without_spaces(&outline.text().slice(body.span().start..read.span().end));
-    let guarded = ["<", "==", "!=", ">="].iter().any(|operator| before_read.contains(&format!("{counter}{operator}")));
-    let tolerant = ["isset(", "empty("].iter().any(|test| before_read.ends_with(&format!("{test}{element}")));
+    let guarded = ["<", "==", "!=", ">="]
+        .iter()
+        .any(|operator| before_read.contains(&format!("{counter}{operator}")));
+    let tolerant =
+        ["isset(", "empty("].iter().any(|test| before_read.ends_with(&format!("{test}{element}")));
     if guarded || tolerant {
         return None;
     }
@@ -41,7 +45,8 @@ fn inclusive_bound(repetition: Node, outline: &Outline) -> Option<Fault> {
     Some(Fault::new(header_span, &element, message))
 }
 
-/// The counter and the limit of `i <= n`, `i in 0..=n`, `i in 0..n` with `do` or `i in range(n + 1)`.
+/// The counter and the limit of `i <= n`, `i in 0..=n`, `i in 0..n` with `do` or
+/// `i in range(n + 1)`.
 fn inclusive_limit(header: &str) -> Option<(String, String)> {
     let is_name = |c: char| is_word_char(c) || c == '$';
     if let Some((left, right)) = header.split_once("<=") {
@@ -49,14 +54,21 @@ fn inclusive_limit(header: &str) -> Option<(String, String)> {
         let alone = left.trim_end().strip_suffix(counter)?.trim_end().ends_with([';', '('])
             || left.split_whitespace().count() == 2;
         let right = without_spaces(right.split([';', ':']).next()?);
-        let limit =
-            if right.matches(')').count() > right.matches('(').count() { right.strip_suffix(')')? } else { &right };
+        let limit = if right.matches(')').count() > right.matches('(').count() {
+            right.strip_suffix(')')?
+        } else {
+            &right
+        };
         return alone.then(|| (counter.to_owned(), limit.to_owned()));
     }
     let (counter, range) = header.strip_prefix("for ")?.split_once(" in ")?;
     let range = without_spaces(range.lines().next()?);
-    let python =
-        || range.strip_prefix("range(")?.strip_suffix("+1):").map(|bounds| bounds.rsplit(',').next().unwrap_or(bounds));
+    let python = || {
+        range
+            .strip_prefix("range(")?
+            .strip_suffix("+1):")
+            .map(|bounds| bounds.rsplit(',').next().unwrap_or(bounds))
+    };
     let ruby = || {
         range
             .split_once("..")
@@ -69,9 +81,12 @@ fn inclusive_limit(header: &str) -> Option<(String, String)> {
 
 /// What a length expression measures.
 fn measured(length: &str) -> Option<&str> {
-    let called =
-        ["count(", "sizeof(", "strlen(", "len("].iter().find_map(|call| length.strip_prefix(call)?.strip_suffix(')'));
+    let called = ["count(", "sizeof(", "strlen(", "len("]
+        .iter()
+        .find_map(|call| length.strip_prefix(call)?.strip_suffix(')'));
     called.or_else(|| {
-        [".length", ".Length", ".Count", ".len()", ".size"].iter().find_map(|member| length.strip_suffix(member))
+        [".length", ".Length", ".Count", ".len()", ".size"]
+            .iter()
+            .find_map(|member| length.strip_suffix(member))
     })
 }

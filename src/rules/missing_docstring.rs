@@ -18,10 +18,15 @@ pub static RULE: Rule = Rule {
 fn find(context: &Context) -> Vec<Fault> {
     let outline = context.outline;
     // Overloads share a name and stand side by side; one docstring serves them all.
-    let documented = outline.declarations.iter().filter(|declaration| declaration.documented && !declaration.local);
+    let documented = outline
+        .declarations
+        .iter()
+        .filter(|declaration| declaration.documented && !declaration.local);
     let mut served: HashSet<_> = documented.map(family).collect();
-    let lacking =
-        outline.declarations.iter().filter(|declaration| needs_docs(declaration) && served.insert(family(declaration)));
+    let lacking = outline
+        .declarations
+        .iter()
+        .filter(|declaration| needs_docs(declaration) && served.insert(family(declaration)));
     let fault = |declaration: &Declaration| {
         let message = format!("`{}` has no docstring", declaration.name);
         Fault::new(declaration.name_span.clone(), &declaration.name, message)

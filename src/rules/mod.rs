@@ -1,4 +1,5 @@
-//! Every finding is a breach of one rule. A rule has a file here, a page in `docs/rules` and fixtures in `tests/rules`.
+//! Every finding is a breach of one rule. A rule has a file here, a page in `docs/rules` and
+//! fixtures in `tests/rules`.
 
 mod house_style;
 mod ignore;

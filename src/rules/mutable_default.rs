@@ -41,7 +41,10 @@ fn shared_default(parameter: Node, outline: &Outline) -> Option<Fault> {
     if !usages.any(|usage| is_changed(usage) || is_kept(usage)) {
         return None;
     }
-    let message = format!("the default in {} is one object, shared by every call", quoted(outline, parameter));
+    let message = format!(
+        "the default in {} is one object, shared by every call",
+        quoted(outline, parameter)
+    );
     Some(Fault::on(parameter, message))
 }
 
@@ -66,5 +69,6 @@ fn is_assigned_to(node: Node) -> bool {
 fn is_kept(usage: Node) -> bool {
     let Some(outer) = usage.parent() else { return false };
     outer.bytes().starts_with(b"return ")
-        || binding(outer).is_some_and(|(target, value)| value == usage && target.text().contains('.'))
+        || binding(outer)
+            .is_some_and(|(target, value)| value == usage && target.text().contains('.'))
 }

@@ -22,7 +22,9 @@ fn find(context: &Context) -> Vec<Fault> {
         if declaration.kind == Kind::Variable && !variables.insert(name) {
             continue;
         }
-        let Some((case, owner)) = context.style.objection(declaration, context.outline) else { continue };
+        let Some((case, owner)) = context.style.objection(declaration, context.outline) else {
+            continue;
+        };
         let corrected = case.apply(name);
         if corrected == *name {
             continue;

@@ -62,15 +62,21 @@ fn has_ellipsis(words: &str) -> bool {
 
 fn stands_for_code(comment: &str) -> bool {
     const GAP: &str = "rest existing remaining previous other original unchanged omitted same";
-    const CODE: &str =
-        "code method methods function functions class file implementation logic imports body cases unchanged component";
-    const FILLER: &str = "the of is are as before above here remain remains stay stays keep kept goes for brevity and all \
-        this left not changed no changes properties fields helper helpers";
-    let words: Vec<_> = comment.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    const CODE: &str = "code method methods function functions class file implementation logic \
+        imports body cases unchanged component";
+    const FILLER: &str = "the of is are as before above here remain remains stay stays keep kept \
+        goes for brevity and all this left not changed no changes properties fields helper helpers";
+    let words: Vec<_> =
+        comment.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let has = |list| words.iter().any(|word| listed(list, word));
-    let unknown = words.iter().filter(|word| ![GAP, CODE, FILLER].iter().any(|list| listed(list, word))).count();
+    let unknown = words
+        .iter()
+        .filter(|word| ![GAP, CODE, FILLER].iter().any(|list| listed(list, word)))
+        .count();
     // "Other methods" alone is a heading.
-    let is_heading = !comment.contains("..") && !comment.contains('…') && !has("unchanged omitted same rest existing");
+    let is_heading = !comment.contains("..")
+        && !comment.contains('…')
+        && !has("unchanged omitted same rest existing");
     has(GAP)
         && (has(CODE) || has("before"))
         && words.len() >= 2

@@ -12,7 +12,8 @@ use crate::syntax::tree::{Node, Role};
 use crate::text::{Span, essence, listed, shorten};
 
 /// The languages that have a grammar.
-pub(super) const PARSED: &str = "PHP JavaScript TypeScript TSX Svelte Vue Python Rust Go Java C# Ruby";
+pub(super) const PARSED: &str =
+    "PHP JavaScript TypeScript TSX Svelte Vue Python Rust Go Java C# Ruby";
 pub(super) const ANY: &str = "";
 /// How much of a node's text tells one fault from another.
 const MAX_SUBJECT_CHARS: usize = 200;
@@ -51,7 +52,19 @@ pub enum Source {
 }
 
 /// The families of rules, in the order in which their findings are shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Check {
     Syntax,
@@ -63,7 +76,8 @@ pub enum Check {
 }
 
 impl Check {
-    pub const ALL: [Self; 6] = [Self::Syntax, Self::Review, Self::Lint, Self::Naming, Self::Translate, Self::Docstring];
+    pub const ALL: [Self; 6] =
+        [Self::Syntax, Self::Review, Self::Lint, Self::Naming, Self::Translate, Self::Docstring];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -149,7 +163,11 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     /// Judges each node that has a role.
-    pub(super) fn each(&self, role: Role, judge: impl Fn(Node, &Outline) -> Option<Fault>) -> Vec<Fault> {
+    pub(super) fn each(
+        &self,
+        role: Role,
+        judge: impl Fn(Node, &Outline) -> Option<Fault>,
+    ) -> Vec<Fault> {
         let nodes = self.outline.tree.nodes().filter(|node| node.role() == role);
         nodes.filter_map(|node| judge(node, self.outline)).collect()
     }

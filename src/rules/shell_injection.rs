@@ -16,7 +16,8 @@ pub static RULE: Rule = Rule {
     finder: Finder::Parser(find),
 };
 
-const SHELL_CALLS: &str = "system shell_exec passthru popen proc_open exec execsync getoutput getstatusoutput";
+const SHELL_CALLS: &str =
+    "system shell_exec passthru popen proc_open exec execsync getoutput getstatusoutput";
 
 fn find(context: &Context) -> Vec<Fault> {
     context.each(Role::Call, shell)
@@ -24,17 +25,24 @@ fn find(context: &Context) -> Vec<Fault> {
 
 fn shell(call: Node, outline: &Outline) -> Option<Fault> {
     let (receiver, name) = callee(call).filter(|_| !outline.is_test)?;
-    let is_bare = receiver.is_empty() || listed(r"\ os. subprocess. child_process. cp. Kernel.", &receiver);
+    let is_bare =
+        receiver.is_empty() || listed(r"\ os. subprocess. child_process. cp. Kernel.", &receiver);
     let asks_for_shell = || {
         arguments(call).any(|argument| {
-            binding(argument).is_some_and(|(key, value)| key.bytes() == b"shell" && value.bytes() == b"True")
+            binding(argument)
+                .is_some_and(|(key, value)| key.bytes() == b"shell" && value.bytes() == b"True")
         })
     };
     let given: Vec<_> = arguments(call).take(4).collect();
     let command = match given.iter().position(|argument| argument.bytes() == b"\"-c\"") {
-        Some(flag) if flag > 0 && given[flag - 1].text().ends_with("sh\"") => *given.get(flag + 1)?,
+        Some(flag) if flag > 0 && given[flag - 1].text().ends_with("sh\"") => {
+            *given.get(flag + 1)?
+        }
         // Python's `exec` runs Python.
-        _ if is_bare && listed(SHELL_CALLS, &name.to_lowercase()) && !(name == "exec" && outline.language.indented) => {
+        _ if is_bare
+            && listed(SHELL_CALLS, &name.to_lowercase())
+            && !(name == "exec" && outline.language.indented) =>
+        {
             *given.first()?
         }
         _ if asks_for_shell() => *given.first()?,
@@ -50,5 +58,8 @@ fn shell(call: Node, outline: &Outline) -> Option<Fault> {
         Piece::Value(value) if opens_with_program && is_raw(*value, call) => Some(*value),
         _ => None,
     })?;
-    Some(Fault::on(value, format!("{} is pasted into a shell command without quoting", quoted(outline, value))))
+    Some(Fault::on(
+        value,
+        format!("{} is pasted into a shell command without quoting", quoted(outline, value)),
+    ))
 }

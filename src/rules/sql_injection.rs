@@ -16,10 +16,11 @@ pub static RULE: Rule = Rule {
     finder: Finder::Parser(find),
 };
 
-const SQL_CALLS: &str = "query prepare exec execute executemany executequery executeupdate executestatement \
-    preparestatement createquery queryrow querycontext execcontext queryrowcontext raw get_results get_row get_var \
-    get_col mysqli_query mysql_query pg_query fetch fetchall fetchone fetchrow fetchallassociative find_by_sql \
-    sqlcommand fromsqlraw executesqlraw select all run";
+const SQL_CALLS: &str = "query prepare exec execute executemany executequery executeupdate \
+    executestatement preparestatement createquery queryrow querycontext execcontext \
+    queryrowcontext raw get_results get_row get_var get_col mysqli_query mysql_query pg_query \
+    fetch fetchall fetchone fetchrow fetchallassociative find_by_sql sqlcommand fromsqlraw \
+    executesqlraw select all run";
 
 fn find(context: &Context) -> Vec<Fault> {
     context.each(Role::Call, sql)
@@ -28,13 +29,18 @@ fn find(context: &Context) -> Vec<Fault> {
 /// A value where SQL expects one: after a comparison, in a list of values or between quotes.
 /// Table and column names cannot be parameters, so building those is spared.
 fn sql(call: Node, outline: &Outline) -> Option<Fault> {
-    let (_, name) = callee(call).filter(|(_, name)| !outline.is_test && listed(SQL_CALLS, &name.to_lowercase()))?;
+    let (_, name) = callee(call)
+        .filter(|(_, name)| !outline.is_test && listed(SQL_CALLS, &name.to_lowercase()))?;
     let unsafe_value = |argument| {
         let mut statement = String::new();
         for piece in pieces(resolved(argument)) {
             match piece {
                 Piece::Text(text) => statement.push_str(&text.to_lowercase()),
-                Piece::Value(value) if is_statement(&statement) && expects_value(&statement) && is_raw(value, call) => {
+                Piece::Value(value)
+                    if is_statement(&statement)
+                        && expects_value(&statement)
+                        && is_raw(value, call) =>
+                {
                     return Some(value);
                 }
                 Piece::Value(_) => statement.push('x'),
@@ -45,7 +51,10 @@ fn sql(call: Node, outline: &Outline) -> Option<Fault> {
     let value = arguments(call).take(2).find_map(unsafe_value)?;
     Some(Fault::on(
         value,
-        format!("{} is pasted into the SQL of `{name}`, not passed as a parameter", quoted(outline, value)),
+        format!(
+            "{} is pasted into the SQL of `{name}`, not passed as a parameter",
+            quoted(outline, value)
+        ),
     ))
 }
 

@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
     finder: Finder::Parser(find),
 };
 
-const BROAD_CLASSES: &str = "Exception Throwable BaseException RuntimeException StandardError Error";
+const BROAD_CLASSES: &str =
+    "Exception Throwable BaseException RuntimeException StandardError Error";
 /// A handler with more nodes than this does something.
 const MAX_EMPTY_NODES: usize = 40;
 
@@ -58,9 +59,11 @@ fn is_explained(handler: Node, outline: &Outline) -> bool {
 
 /// Whether the head picks its exceptions, or names them as ones to ignore.
 fn is_selective(head: &str) -> bool {
-    let words: Vec<_> = head.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).skip(1).collect();
+    let words: Vec<_> =
+        head.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).skip(1).collect();
     let is_broad = |word: &&str| listed(BROAD_CLASSES, word);
-    let is_narrow = |word: &&str| word.starts_with(char::is_uppercase) && !is_broad(word) && *word != "System";
+    let is_narrow =
+        |word: &&str| word.starts_with(char::is_uppercase) && !is_broad(word) && *word != "System";
     let says_so = |word: &&str| word.starts_with("ignor") || listed("_ expected unused when", word);
     if words.iter().any(is_narrow) || words.iter().any(says_so) {
         return true;
@@ -68,12 +71,15 @@ fn is_selective(head: &str) -> bool {
     if head.contains('(') || words.is_empty() || words.iter().any(is_broad) {
         return false;
     }
-    // Without parentheses, a lower-case word is a variable. It holds the classes, unless it takes the error.
+    // Without parentheses, a lower-case word is a variable. It holds the classes, unless it takes
+    // the error.
     !head.contains("=>") || head.contains(['@', '*'])
 }
 
 /// Whether the `try` leaves early or has an `else`, so that going on after a failure is the plan.
 fn falls_through_on_purpose(statement: Node) -> bool {
-    let leaves = |token: Node| matches!(token.bytes(), b"return" | b"break" | b"continue" | b"import");
-    statement.child("else_clause").is_some() || statement.field("body").is_some_and(|body| body.subtree().any(leaves))
+    let leaves =
+        |token: Node| matches!(token.bytes(), b"return" | b"break" | b"continue" | b"import");
+    statement.child("else_clause").is_some()
+        || statement.field("body").is_some_and(|body| body.subtree().any(leaves))
 }

@@ -30,7 +30,9 @@ fn find(context: &Context) -> Vec<Fault> {
     }
     let mut errors = trusted_errors(outline);
     errors.sort_by_key(|(span, _)| span.start);
-    errors.dedup_by(|(later, _), (first, _)| text.line_of(later.start) < text.line_of(first.start) + QUIET_LINES);
+    errors.dedup_by(|(later, _), (first, _)| {
+        text.line_of(later.start) < text.line_of(first.start) + QUIET_LINES
+    });
     let fault = |(span, message): (Span, String)| {
         let line = text.line(text.line_of(span.start));
         Fault::new(span, &essence(&line), message)
@@ -43,10 +45,14 @@ fn trusted_errors(outline: &Outline) -> Vec<(Span, String)> {
         Some(embedding) => node.parent().is_some_and(|host| embedding(host).is_some()),
         None => node.parent().is_none(),
     });
-    programs.flat_map(|program| errors_in(outline, program)).chain(unpaired_block(outline)).collect()
+    programs
+        .flat_map(|program| errors_in(outline, program))
+        .chain(unpaired_block(outline))
+        .collect()
 }
 
-/// The first block of markup that is opened or closed once too often, in a file that does not parse.
+/// The first block of markup that is opened or closed once too often, in a file that does not
+/// parse.
 fn unpaired_block(outline: &Outline) -> Option<(Span, String)> {
     let blocks = Some(outline.language.markup_blocks)
         .filter(|blocks| !blocks.is_empty() && outline.tree.nodes().any(|node| is_error(&node)))?;
@@ -99,14 +105,20 @@ fn errors_in(outline: &Outline, program: Node) -> Vec<(Span, String)> {
     if let Some(bracket) = unpaired_bracket(&tokens).filter(|_| !has_even_brackets(program)) {
         return vec![bracket];
     }
-    let trusted =
-        |error: &&Node| outline.language.grammar_is_complete || is_certain(**error, **error == errors[0], &tokens);
+    let trusted = |error: &&Node| {
+        outline.language.grammar_is_complete || is_certain(**error, **error == errors[0], &tokens)
+    };
     errors.iter().filter(trusted).map(|&error| describe(outline, error)).collect()
 }
 
 fn touches_a_gap(outline: &Outline, errors: &[Node]) -> bool {
-    let Some(gaps) = outline.language.grammar_gaps.and_then(|gaps| regex::Regex::new(gaps).ok()) else { return false };
-    let mut lines = errors.iter().flat_map(|error| error.lines().start.saturating_sub(2).max(1)..error.lines().end + 2);
+    let Some(gaps) = outline.language.grammar_gaps.and_then(|gaps| regex::Regex::new(gaps).ok())
+    else {
+        return false;
+    };
+    let mut lines = errors
+        .iter()
+        .flat_map(|error| error.lines().start.saturating_sub(2).max(1)..error.lines().end + 2);
     lines.any(|line| gaps.is_match(&outline.text().line(line)))
 }
 
@@ -114,7 +126,9 @@ fn touches_a_gap(outline: &Outline, errors: &[Node]) -> bool {
 fn has_even_brackets(program: Node) -> bool {
     let count = |node: Node, byte: u8| memchr::memchr_iter(byte, node.bytes()).count();
     let comments = || program.subtree().filter(|node| node.role() == Role::Comment);
-    let in_code = |byte: u8| count(program, byte) - comments().map(|comment| count(comment, byte)).sum::<usize>();
+    let in_code = |byte: u8| {
+        count(program, byte) - comments().map(|comment| count(comment, byte)).sum::<usize>()
+    };
     [b"()", b"[]", b"{}"].into_iter().all(|&[opener, closer]| in_code(opener) == in_code(closer))
 }
 
@@ -128,8 +142,12 @@ fn unpaired_bracket(tokens: &[Node]) -> Option<(Span, String)> {
             [.., b'['] => open.push((token, b']')),
             [.., b'{'] | b"{|" => open.push((token, b'}')),
             [closer @ (b')' | b']' | b'}')] | [b'|', closer @ b'}'] => match open.pop() {
-                Some((opener, expected)) if expected != *closer => return Some(never_closed(opener)),
-                Some((opener, _)) if token.indentation() < opener.indentation() && *closer == b'}' => {
+                Some((opener, expected)) if expected != *closer => {
+                    return Some(never_closed(opener));
+                }
+                Some((opener, _))
+                    if token.indentation() < opener.indentation() && *closer == b'}' =>
+                {
                     suspect = suspect.or(Some(opener))
                 }
                 Some(_) => {}
@@ -145,33 +163,47 @@ fn never_closed(opener: Node) -> (Span, String) {
     (opener.span(), format!("`{}` is never closed", opener.text()))
 }
 
-/// Whether the error is at an open string, an operator with nothing after it, a doubled token or a missing comma.
+/// Whether the error is at an open string, an operator with nothing after it, a doubled token or a
+/// missing comma.
 fn is_certain(error: Node, is_first: bool, tokens: &[Node]) -> bool {
-    let first = tokens.partition_point(|token| token.span().end <= error.span().start).saturating_sub(1);
+    let first =
+        tokens.partition_point(|token| token.span().end <= error.span().start).saturating_sub(1);
     let last = tokens.partition_point(|token| token.span().start < error.span().end);
     let near = &tokens[first..(last + 2).min(tokens.len()).max(first)];
     let dangles = |pair: &[Node]| {
-        listed("= := == != === !== += -= && || + - / % . ,", &pair[0].text()) && listed("; ) ] }", &pair[1].text())
+        listed("= := == != === !== += -= && || + - / % . ,", &pair[0].text())
+            && listed("; ) ] }", &pair[1].text())
     };
     let trailing = |pair: &[Node]| pair[0].bytes() == b"," && pair[1].bytes() != b";";
     let open_string = error.role() == Role::Missing && matches!(error.kind(), "\"" | "'" | "`")
         || error.children().filter(|child| matches!(child.bytes(), b"\"")).count() == 1;
-    let doubled = |pair: &[Node]| pair[0].bytes() == pair[1].bytes() && listed("= else", &pair[0].text());
+    let doubled =
+        |pair: &[Node]| pair[0].bytes() == pair[1].bytes() && listed("= else", &pair[0].text());
     // After an earlier error, the parser may take a block for a list.
-    let holder = error.ancestors().take(3).find(|outer| !matches!(outer.role(), Role::Pair | Role::Call));
-    let is_in_list = is_first && holder.is_some_and(|outer| matches!(outer.role(), Role::List | Role::Arguments));
+    let holder =
+        error.ancestors().take(3).find(|outer| !matches!(outer.role(), Role::Pair | Role::Call));
+    let is_in_list = is_first
+        && holder.is_some_and(|outer| matches!(outer.role(), Role::List | Role::Arguments));
     let is_wrong = |pair: &[Node]| {
-        (!pair[0].is_named() && dangles(pair) && !trailing(pair)) || doubled(pair) || (is_in_list && lacks_comma(pair))
+        (!pair[0].is_named() && dangles(pair) && !trailing(pair))
+            || doubled(pair)
+            || (is_in_list && lacks_comma(pair))
     };
     open_string || (error.lines().len() <= 2 && near.windows(2).any(is_wrong))
 }
 
-/// Whether two values stand side by side. A grammar takes a keyword that it does not know for a name.
+/// Whether two values stand side by side. A grammar takes a keyword that it does not know for a
+/// name.
 fn lacks_comma(pair: &[Node]) -> bool {
-    const KEYWORDS: &str = "as asserts async await const defer extends from gen in infer is keyof move mut new of out raw \
-        readonly ref satisfies scoped try type typeof unique using var with yield";
-    let string = |token: Node<'_>| token.parent().filter(|outer| outer.role() == Role::String).map(Node::span);
-    let is_value = |token: Node| string(token).is_some() || (token.is_named() && !listed(KEYWORDS, &token.text()));
+    const KEYWORDS: &str = "as asserts async await const defer extends from gen in infer is keyof \
+        move mut new of out raw readonly ref satisfies scoped try type typeof unique using var \
+        with yield";
+    let string = |token: Node<'_>| {
+        token.parent().filter(|outer| outer.role() == Role::String).map(Node::span)
+    };
+    let is_value = |token: Node| {
+        string(token).is_some() || (token.is_named() && !listed(KEYWORDS, &token.text()))
+    };
     let ends_value = is_value(pair[0]) || matches!(pair[0].bytes(), b")" | b"]" | b"}");
     ends_value
         && is_value(pair[1])
@@ -182,12 +214,14 @@ fn lacks_comma(pair: &[Node]) -> bool {
 fn describe(outline: &Outline, error: Node) -> (Span, String) {
     let text = outline.text();
     if error.role() == Role::Missing {
-        let what = if error.is_named() { "something".to_owned() } else { format!("`{}`", error.kind()) };
+        let what =
+            if error.is_named() { "something".to_owned() } else { format!("`{}`", error.kind()) };
         return (error.span(), format!("{what} is missing here"));
     }
     // What the parser could not finish starts after the last whole statement that it swallowed.
-    let is_whole =
-        |node: &Node| matches!(node.role(), Role::Statement | Role::Declaration | Role::Import | Role::Comment);
+    let is_whole = |node: &Node| {
+        matches!(node.role(), Role::Statement | Role::Declaration | Role::Import | Role::Comment)
+    };
     let start = error.children().find(|child| !is_whole(child)).unwrap_or(error).span().start;
     let line = text.line_of(start);
     let span = start..error.span().end.min(text.line_span(line).end).max(start);

@@ -25,7 +25,8 @@ fn find(context: &Context) -> Vec<Fault> {
     let outline = context.outline;
     let mut callables = Callables::new();
     for declaration in outline.declarations.iter().filter(|it| it.kind.is_callable()) {
-        *callables.entry((&declaration.name, declaration.kind)).or_insert(true) &= declaration.is_async;
+        *callables.entry((&declaration.name, declaration.kind)).or_insert(true) &=
+            declaration.is_async;
     }
     // A test's attribute can make a plain function of an async one.
     if outline.is_test || !callables.values().any(|&is_async| is_async) {
@@ -40,15 +41,21 @@ fn unawaited(call: Node, outline: &Outline, callables: &Callables) -> Option<Fau
     let known = |kind| callables.get(&(&name, kind)).copied();
     let is_async = match &*receiver {
         "this." | "self." => known(Kind::Method)?,
-        "" if outline.language.implicit_receiver => known(Kind::Function).or(known(Kind::Method))?,
+        "" if outline.language.implicit_receiver => {
+            known(Kind::Function).or(known(Kind::Method))?
+        }
         "" => known(Kind::Function)?,
-        _ => known(Kind::Method)? && is_method_of_parameter(outline, caller?, receiver.strip_suffix('.')?, &name),
+        _ => {
+            known(Kind::Method)?
+                && is_method_of_parameter(outline, caller?, receiver.strip_suffix('.')?, &name)
+        }
     };
     if !is_async {
         return None;
     }
     // Starting work without waiting is an idiom, except in a function that waits for the rest.
-    let waits_for_the_rest = || caller.is_some_and(|it| it.is_async && !in_closure(call, &it.span)) && goes_on(call);
+    let waits_for_the_rest =
+        || caller.is_some_and(|it| it.is_async && !in_closure(call, &it.span)) && goes_on(call);
     let problem = match usage(call) {
         Usage::Condition => "is always true as a condition",
         Usage::Dropped if outline.language.lazy_async => "never runs",
@@ -59,9 +66,15 @@ fn unawaited(call: Node, outline: &Outline, callables: &Callables) -> Option<Fau
 }
 
 /// Whether a function declares a parameter with a type of this file that has the method.
-fn is_method_of_parameter(outline: &Outline, function: &Declaration, parameter: &str, method: &str) -> bool {
+fn is_method_of_parameter(
+    outline: &Outline,
+    function: &Declaration,
+    parameter: &str,
+    method: &str,
+) -> bool {
     let signature = outline.header(function);
-    let words: Vec<_> = signature.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> =
+        signature.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).collect();
     let mut owners = outline
         .declarations
         .iter()
@@ -79,7 +92,10 @@ enum Usage {
 fn usage(call: Node) -> Usage {
     let whole = call.ancestors().take_while(is_wrapper).last().unwrap_or(call);
     match whole.parent() {
-        Some(outer) if binding(outer).is_some_and(|(variable, value)| value == call && is_tested_next(variable)) => {
+        Some(outer)
+            if binding(outer)
+                .is_some_and(|(variable, value)| value == call && is_tested_next(variable)) =>
+        {
             Usage::Condition
         }
         Some(outer) if outer.role() == Role::Statement => Usage::Dropped,
@@ -90,30 +106,39 @@ fn usage(call: Node) -> Usage {
 
 fn is_wrapper(node: &Node) -> bool {
     node.role() == Role::Parentheses
-        || (node.operands().count() == 1 && (node.bytes().starts_with(b"!") || node.bytes().starts_with(b"not ")))
+        || (node.operands().count() == 1
+            && (node.bytes().starts_with(b"!") || node.bytes().starts_with(b"not ")))
 }
 
 /// Whether the statement after the one that sets a variable has it as its whole condition.
 fn is_tested_next(variable: Node) -> bool {
     let condition = || {
-        let statement =
-            variable.ancestors().find(|outer| outer.parent().is_some_and(|block| block.role() == Role::Block))?;
+        let statement = variable
+            .ancestors()
+            .find(|outer| outer.parent().is_some_and(|block| block.role() == Role::Block))?;
         statement.next_operand()?.field("condition").map(unwrapped)
     };
-    condition()
-        .is_some_and(|condition| condition.text().trim_start_matches("not ").trim_start_matches('!') == variable.text())
+    condition().is_some_and(|condition| {
+        condition.text().trim_start_matches("not ").trim_start_matches('!') == variable.text()
+    })
 }
 
 /// Whether a callback lies between a node and the function whose span is given.
 fn in_closure(node: Node, function: &crate::text::Span) -> bool {
     let inner = node.ancestors().take_while(|outer| outer.span().start >= function.start);
-    inner.filter(|outer| outer.role() == Role::Closure).any(|closure| !closure.bytes().starts_with(b"async"))
+    inner
+        .filter(|outer| outer.role() == Role::Closure)
+        .any(|closure| !closure.bytes().starts_with(b"async"))
 }
 
 /// Whether another statement follows the call's in the same function.
 fn goes_on(call: Node) -> bool {
-    let mut statements =
-        call.ancestors().take_while(|outer| !matches!(outer.role(), Role::Declaration | Role::Closure));
-    statements
-        .any(|outer| outer.parent().is_some_and(|block| block.role() == Role::Block && outer.next_operand().is_some()))
+    let mut statements = call
+        .ancestors()
+        .take_while(|outer| !matches!(outer.role(), Role::Declaration | Role::Closure));
+    statements.any(|outer| {
+        outer
+            .parent()
+            .is_some_and(|block| block.role() == Role::Block && outer.next_operand().is_some())
+    })
 }

@@ -25,7 +25,8 @@ impl Scan {
         self.files().flat_map(translations).count() * meaning::STEPS
     }
 
-    /// Has each project's model check its translations. Dropping the future keeps the answers in the cache.
+    /// Has each project's model check its translations. Dropping the future keeps the answers in
+    /// the cache.
     pub async fn check_meanings(&mut self, progress: impl Fn()) {
         for Group { model, files, .. } in &mut self.groups {
             let Some(model) = model else { continue };
@@ -67,7 +68,11 @@ impl Scan {
         let mut pending = rewrites(&mut self.groups, &mut self.skipped);
         let changing = pending.iter().filter(|it| !it.rewrite.is_empty());
         let changes: Vec<_> = changing
-            .map(|it| Change { file: &it.file.file, original: &it.file.analysis.text, written: &it.rewrite.text })
+            .map(|it| Change {
+                file: &it.file.file,
+                original: &it.file.analysis.text,
+                written: &it.rewrite.text,
+            })
             .collect();
         let saved = (!changes.is_empty()).then(|| Run::save(state, &changes)).transpose();
 
@@ -78,7 +83,10 @@ impl Scan {
                 Ok(_) => fix::write(&file.file, &file.analysis.text, &rewrite.text),
                 Err(error) => {
                     let place = state.root().display();
-                    Err(anyhow!("the originals cannot be saved in {place} ({})", files::cause(error)))
+                    Err(anyhow!(
+                        "the originals cannot be saved in {place} ({})",
+                        files::cause(error)
+                    ))
                 }
             };
             if let Err(error) = written {
@@ -100,7 +108,9 @@ impl Scan {
 /// A file's translations, each with its index among the suggestions.
 fn translations(file: &Scanned) -> impl Iterator<Item = (usize, Translation<'_>)> {
     file.analysis.suggestions.iter().enumerate().filter_map(|(index, (task, text))| match task {
-        Task::Translate { passage, terms, .. } => Some((index, Translation { original: &passage.text, terms, text })),
+        Task::Translate { passage, terms, .. } => {
+            Some((index, Translation { original: &passage.text, terms, text }))
+        }
         _ => None,
     })
 }
@@ -129,7 +139,8 @@ fn rewrite(file: &Scanned, project: &Project) -> Result<Rewrite> {
     if !rewrite.is_empty() && !file.is_piped {
         fix::ensure_replaceable(&file.file)?;
     }
-    let translates = project.config.policy(project.relative(&file.file)).runs(&foreign_comment::RULE);
+    let translates =
+        project.config.policy(project.relative(&file.file)).runs(&foreign_comment::RULE);
     let is_new = |line| file.changed.as_ref().is_none_or(|changed| changed.contains(&line));
     rewrite.untouched.retain(|offset| translates && is_new(file.analysis.text.line_of(*offset)));
     Ok(rewrite)
@@ -139,12 +150,14 @@ fn not_fixed(file: &Scanned, error: &anyhow::Error) -> Skipped {
     Skipped::new(Gap::Error, &file.shown, format!("not fixed: {error:#}"))
 }
 
-/// What stays as it is, and why: one note for each reason. `line_of` takes an offset of the old text.
+/// What stays as it is, and why: one note for each reason. `line_of` takes an offset of the old
+/// text.
 fn notes(file: &Scanned, rewrite: &Rewrite, line_of: impl Fn(usize) -> usize) -> Vec<Skipped> {
     const UNTOUCHED: &str = "its foreign text is a notice, a directive, code or data";
     let left = rewrite.left.iter().map(|(offset, reason)| (*offset, &**reason));
     let mut lines_by_reason: BTreeMap<&str, BTreeSet<usize>> = BTreeMap::new();
-    for (offset, reason) in left.chain(rewrite.untouched.iter().map(|offset| (*offset, UNTOUCHED))) {
+    for (offset, reason) in left.chain(rewrite.untouched.iter().map(|offset| (*offset, UNTOUCHED)))
+    {
         lines_by_reason.entry(reason).or_default().insert(line_of(offset));
     }
     let note = |(reason, lines): (&str, BTreeSet<usize>)| {

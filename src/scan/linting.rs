@@ -13,12 +13,17 @@ use crate::state::State;
 use crate::text::Text;
 
 impl Scan {
-    /// Adds what each project's own linters say about the scanned files; with `--diff`, what the change caused.
+    /// Adds what each project's own linters say about the scanned files; with `--diff`, what the
+    /// change caused.
     pub fn lint(&mut self, state: &State) {
         let here = std::env::current_dir().unwrap_or_default();
         for group in &mut self.groups {
             let project = &group.project;
-            for piped in group.files.iter().filter(|it| it.is_piped && project.linters_of(&it.file).next().is_some()) {
+            for piped in group
+                .files
+                .iter()
+                .filter(|it| it.is_piped && project.linters_of(&it.file).next().is_some())
+            {
                 let reason = "its linters, which read files and not standard input";
                 self.skipped.push(Skipped::new(Gap::Rule, &piped.shown, reason));
             }
@@ -39,7 +44,10 @@ impl Scan {
                 scanned.analysis.findings.extend(found.remove(&scanned.file).unwrap_or_default());
             }
             for (file, findings) in found.into_iter().filter(|(_, findings)| !findings.is_empty()) {
-                self.affected.push(FileReport { path: shown(&file, &here).to_string_lossy().into_owned(), findings });
+                self.affected.push(FileReport {
+                    path: shown(&file, &here).to_string_lossy().into_owned(),
+                    findings,
+                });
             }
         }
     }
@@ -48,7 +56,10 @@ impl Scan {
 /// The scanned files that a linter covers and, if it checks the whole project, the deleted ones.
 fn paths_for<'a>(linter: &Linter, group: &'a Group, revised: &'a [Revised]) -> Vec<&'a Path> {
     let scanned = group.files.iter().filter(|it| !it.is_piped).map(|it| &*it.file);
-    let deleted = revised.iter().map(|it| &*it.file).filter(|file| linter.is_project_wide() && !file.exists());
+    let deleted = revised
+        .iter()
+        .map(|it| &*it.file)
+        .filter(|file| linter.is_project_wide() && !file.exists());
     scanned.chain(deleted).filter(|file| group.project.is_checked_by(linter, file)).collect()
 }
 
@@ -71,7 +82,11 @@ fn check(
     if let Some(change) = change {
         let blame = blame::judge(checker, paths, &found, found.clone(), change);
         if let Some(doubt) = blame.doubt {
-            skipped.push(Skipped::new(Gap::Rule, &subject, format!("its messages on unchanged lines, since {doubt}")));
+            skipped.push(Skipped::new(
+                Gap::Rule,
+                &subject,
+                format!("its messages on unchanged lines, since {doubt}"),
+            ));
         }
         found = blame.caused;
     } else {
@@ -80,9 +95,14 @@ fn check(
     }
     for stop in stops {
         // A finding is no clean result either, and says what to do.
-        let is_reported = stop.file.is_some_and(|file| found.get(&file).is_some_and(|all| !all.is_empty()));
+        let is_reported =
+            stop.file.is_some_and(|file| found.get(&file).is_some_and(|all| !all.is_empty()));
         skipped.push(match is_reported {
-            true => Skipped::new(Gap::Rule, &subject, format!("the rest of its checks: {}", stop.reason)),
+            true => Skipped::new(
+                Gap::Rule,
+                &subject,
+                format!("the rest of its checks: {}", stop.reason),
+            ),
             false => Skipped::new(Gap::Error, &subject, format!("not checked: {}", stop.reason)),
         });
     }
@@ -96,7 +116,9 @@ fn check(
 fn change_of(revised: &[Revised]) -> Change {
     let mut change = Change::default();
     for Revised { file, earlier } in revised {
-        let earlier = earlier.as_ref().and_then(|(revision, old)| Some((old, Text::new(git::file_at(old, revision)?))));
+        let earlier = earlier
+            .as_ref()
+            .and_then(|(revision, old)| Some((old, Text::new(git::file_at(old, revision)?))));
         match earlier {
             Some((old_name, text)) if old_name != file => change.add_renamed(file, old_name, text),
             earlier => change.add(file, earlier.map(|(_, text)| text)),

@@ -48,23 +48,35 @@ pub struct Scanned {
     /// The lines that are new; `None` if all count.
     changed: Option<BTreeSet<usize>>,
     pub analysis: Analysis,
-    /// What the check of meaning made of each translation so far, by its index among the suggestions.
+    /// What the check of meaning made of each translation so far, by its index among the
+    /// suggestions.
     verdicts: HashMap<usize, Verdict>,
 }
 
 impl Scan {
     /// Runs the parser on every target. `parsed` is called after each.
-    pub fn plan(targets: Targets, flags: &Flags, state: &State, parsed: impl Fn() + Sync) -> Result<Self> {
+    pub fn plan(
+        targets: Targets,
+        flags: &Flags,
+        state: &State,
+        parsed: impl Fn() + Sync,
+    ) -> Result<Self> {
         let mut projects = by_project(targets.files.into_iter().chain(targets.data))?;
         // A deletion can break a project in which nothing else has changed.
         for deleted in targets.revised.iter().filter(|revised| !revised.file.exists()) {
             projects.entry(root::find(&deleted.file, &deleted.file)).or_default();
         }
         let (skipped, revised) = (targets.skipped, targets.revised);
-        let mut scan = Self { groups: Vec::new(), skipped, revised, affected: Vec::new(), fixed: 0 };
+        let mut scan =
+            Self { groups: Vec::new(), skipped, revised, affected: Vec::new(), fixed: 0 };
         for (root, mut targets) in projects {
-            let project = Project::with_config(&root, crate::config::load(&root)?.with_flags(flags));
-            targets.retain(|it| it.is_named || admit::may_be_code(&it.file) || project.is_named_by_a_linter(&it.file));
+            let project =
+                Project::with_config(&root, crate::config::load(&root)?.with_flags(flags));
+            targets.retain(|it| {
+                it.is_named
+                    || admit::may_be_code(&it.file)
+                    || project.is_named_by_a_linter(&it.file)
+            });
             let mut model = (!flags.no_model).then(|| project.model(state)).transpose()?;
             if flags.is_fixing
                 && let Some(model) = &mut model
@@ -93,7 +105,10 @@ impl Scan {
 
     /// Takes the answers that are cached.
     pub fn recall(&mut self) {
-        for (model, files) in self.groups.iter_mut().filter_map(|group| Some((group.model.as_ref()?, &mut group.files)))
+        for (model, files) in self
+            .groups
+            .iter_mut()
+            .filter_map(|group| Some((group.model.as_ref()?, &mut group.files)))
         {
             files.iter_mut().for_each(|file| _ = file.analysis.recall(model));
         }
@@ -109,9 +124,11 @@ impl Scan {
             report.model = model.map(|model| model.name);
             for Scanned { shown, analysis, .. } in files {
                 let Analysis { mut findings, parts, unreviewed, .. } = analysis;
-                let reason =
-                    unreviewed.or((!parts.is_empty()).then(|| "interrupted; a rerun goes on from here".to_owned()));
-                report.skipped.extend(reason.map(|reason| Skipped::new(Gap::Unreviewed, &shown, reason)));
+                let reason = unreviewed.or((!parts.is_empty())
+                    .then(|| "interrupted; a rerun goes on from here".to_owned()));
+                report
+                    .skipped
+                    .extend(reason.map(|reason| Skipped::new(Gap::Unreviewed, &shown, reason)));
                 findings.sort_by_key(Finding::position);
                 report.files.push(FileReport { path: shown, findings });
             }
@@ -135,7 +152,11 @@ fn by_project(targets: impl Iterator<Item = Target>) -> Result<BTreeMap<PathBuf,
 }
 
 /// `None` for a file that turns out not to be code, and that nobody named.
-fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) -> Option<Result<Scanned, Skipped>> {
+fn read_and_analyze(
+    target: Target,
+    project: &Project,
+    model: Option<&Model>,
+) -> Option<Result<Scanned, Skipped>> {
     let Target { shown, file, is_named, earlier, piped, .. } = target;
     let skip = |kind, reason: &str| Some(Err(Skipped::new(kind, &shown, reason)));
     if !is_named && project.config.exclude.matches(project.relative(&file)) {
@@ -146,17 +167,26 @@ fn read_and_analyze(target: Target, project: &Project, model: Option<&Model>) ->
         Ok(bytes) => bytes,
         Err(_) if !is_named && file.extension().is_none() => return None,
         Err(error) => {
-            return skip(if files::is_past_limits(&error) { Gap::Rule } else { Gap::Error }, &files::cause(&error));
+            return skip(
+                if files::is_past_limits(&error) { Gap::Rule } else { Gap::Error },
+                &files::cause(&error),
+            );
         }
     };
     let language = match project.admit_content(&file, &bytes, is_named) {
         Ok(language) => language,
         Err(Refusal::NotCode) if !is_named => return None,
-        Err(refusal) => return skip(if refusal.is_fault() { Gap::Error } else { Gap::Rule }, &refusal.to_string()),
+        Err(refusal) => {
+            return skip(
+                if refusal.is_fault() { Gap::Error } else { Gap::Rule },
+                &refusal.to_string(),
+            );
+        }
     };
     let now = Text::new(bytes);
-    let before =
-        earlier.and_then(|(revision, path)| git::file_at(&root::checkout(&file)?.join(path), &revision)).map(Text::new);
+    let before = earlier
+        .and_then(|(revision, path)| git::file_at(&root::checkout(&file)?.join(path), &revision))
+        .map(Text::new);
     let changed = before.as_ref().map(|before| new_lines(before, &now));
     let mut analysis = match project.analyze(&file, language, before, now, model) {
         Ok(analysis) => analysis,

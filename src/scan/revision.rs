@@ -23,7 +23,9 @@ pub fn add_changes(targets: &mut Targets, revision: &str, paths: &[PathBuf]) -> 
     let here = std::env::current_dir()?.canonicalize()?;
     let mut places = BTreeSet::new();
     for path in paths {
-        let real = path.canonicalize().map_err(|error| anyhow!("{}: {}", path.display(), crate::files::cause(&error)));
+        let real = path
+            .canonicalize()
+            .map_err(|error| anyhow!("{}: {}", path.display(), crate::files::cause(&error)));
         places.insert(real?);
     }
     if places.is_empty() {
@@ -32,12 +34,18 @@ pub fn add_changes(targets: &mut Targets, revision: &str, paths: &[PathBuf]) -> 
     let mut tops = BTreeSet::new();
     for place in &places {
         let top = outer_checkout(place, &here).or(root::checkout(place));
-        tops.insert(top.with_context(|| format!("--diff needs git, and {} is not in a checkout", place.display()))?);
+        tops.insert(top.with_context(|| {
+            format!("--diff needs git, and {} is not in a checkout", place.display())
+        })?);
     }
     let is_pre_commit = revision == "HEAD" && environment::variable("PRE_COMMIT").is_some();
     for top in tops {
         let checkout = Checkout { top: top.to_owned(), is_submodule: false };
-        let base = if is_pre_commit { pre_commit_base(&checkout, &places)? } else { checkout.resolve(revision)? };
+        let base = if is_pre_commit {
+            pre_commit_base(&checkout, &places)?
+        } else {
+            checkout.resolve(revision)?
+        };
         Search { targets, places: &places, here: &here, top }.add(&checkout, base.as_deref())?;
     }
     Ok(())
@@ -51,7 +59,8 @@ pub fn exists(revision: &str) -> bool {
 /// For a submodule that is named from outside, the checkout that the revision is meant for.
 fn outer_checkout<'a>(place: &Path, here: &'a Path) -> Option<&'a Path> {
     let outer = root::checkout(here)?;
-    let below = place.strip_prefix(outer).ok().filter(|_| place != outer && place.join(".git").exists())?;
+    let below =
+        place.strip_prefix(outer).ok().filter(|_| place != outer && place.join(".git").exists())?;
     let arguments = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--"].map(Path::new);
     git::run(outer, arguments.into_iter().chain([below])).ok().map(|_| outer)
 }
@@ -66,11 +75,16 @@ fn pre_commit_base(checkout: &Checkout, places: &BTreeSet<PathBuf>) -> Result<Op
             Err(_) => checkout.resolve(&from),
         };
     }
-    // Nothing tells a hook of `--all-files` or `--files`. But a commit, unless it is a merge, names only what is staged.
+    // Nothing tells a hook of `--all-files` or `--files`. But a commit, unless it is a merge, names
+    // only what is staged.
     let staged = checkout.paths(&["diff", "--cached", "--name-only", "-z", "--no-ext-diff"])?;
     let staged: HashSet<_> = staged.iter().map(|path| checkout.top.join(path)).collect();
     let is_commit = places.iter().all(|place| place.is_dir() || staged.contains(place));
-    if is_commit || checkout.resolve("MERGE_HEAD").is_ok() { checkout.resolve("HEAD") } else { Ok(None) }
+    if is_commit || checkout.resolve("MERGE_HEAD").is_ok() {
+        checkout.resolve("HEAD")
+    } else {
+        Ok(None)
+    }
 }
 
 struct Search<'a> {
@@ -88,16 +102,21 @@ impl Search<'_> {
             if !file.ancestors().any(|folder| self.places.contains(folder)) {
                 continue;
             }
-            let (metadata, earlier) = (file.symlink_metadata().ok(), base.map(str::to_owned).zip(old_path));
+            let (metadata, earlier) =
+                (file.symlink_metadata().ok(), base.map(str::to_owned).zip(old_path));
             if base.is_some() && metadata.as_ref().is_none_or(|metadata| metadata.is_file()) {
-                let earlier = earlier.clone().map(|(revision, path)| (revision, checkout.top.join(path)));
+                let earlier =
+                    earlier.clone().map(|(revision, path)| (revision, checkout.top.join(path)));
                 self.targets.revised.push(Revised { file: file.clone(), earlier });
             }
             let Some(metadata) = metadata else { continue };
             let shown = file.strip_prefix(self.here).unwrap_or(&file).to_owned();
             if metadata.is_file() {
                 let below = file.strip_prefix(self.top).unwrap_or(&path).to_owned();
-                self.targets.add_found(Target { earlier, ..Target::found(shown, file, &checkout.top) }, &below);
+                self.targets.add_found(
+                    Target { earlier, ..Target::found(shown, file, &checkout.top) },
+                    &below,
+                );
             } else if metadata.is_dir()
                 && let Err(error) = self.add_submodule(checkout, &path, earlier)
             {
@@ -108,7 +127,12 @@ impl Search<'_> {
     }
 
     /// A submodule is compared with the commit that the outer revision recorded for it.
-    fn add_submodule(&mut self, outer: &Checkout, path: &Path, earlier: Option<(String, PathBuf)>) -> Result<()> {
+    fn add_submodule(
+        &mut self,
+        outer: &Checkout,
+        path: &Path,
+        earlier: Option<(String, PathBuf)>,
+    ) -> Result<()> {
         let submodule = Checkout { top: outer.top.join(path), is_submodule: true };
         // That is how git lists a repository that it does not track.
         if path.as_os_str().as_encoded_bytes().ends_with(b"/") {
@@ -117,13 +141,20 @@ impl Search<'_> {
         if !submodule.top.join(".git").exists() {
             bail!("a submodule that is not checked out");
         }
-        // A git hook in a worktree has this, and each earlier text would be looked for in the outer repository.
+        // A git hook in a worktree has this, and each earlier text would be looked for in the outer
+        // repository.
         if std::env::var_os("GIT_DIR").is_some() {
             bail!("a submodule, and GIT_DIR names another repository");
         }
         let Some((revision, old_path)) = earlier else { return self.add(&submodule, None) };
-        let recorded = outer.commit(&["rev-parse", "--verify", &format!("{revision}:{}", old_path.display())])?;
-        let base = submodule.resolve(&recorded).context("a submodule whose earlier commit has not been fetched")?;
+        let recorded = outer.commit(&[
+            "rev-parse",
+            "--verify",
+            &format!("{revision}:{}", old_path.display()),
+        ])?;
+        let base = submodule
+            .resolve(&recorded)
+            .context("a submodule whose earlier commit has not been fetched")?;
         self.add(&submodule, base.as_deref())
     }
 }
@@ -141,11 +172,17 @@ struct Checkout {
 }
 
 impl Checkout {
-    /// The commit that a revision names; `None` before the first commit. `main...` is where HEAD left `main`.
+    /// The commit that a revision names; `None` before the first commit. `main...` is where HEAD
+    /// left `main`.
     fn resolve(&self, revision: &str) -> Result<Option<String>> {
         let found = match revision.strip_suffix("...").or(revision.strip_suffix("...HEAD")) {
             Some(branch) => self.commit(&["merge-base", "--end-of-options", branch, "HEAD"]),
-            None => self.commit(&["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]),
+            None => self.commit(&[
+                "rev-parse",
+                "--verify",
+                "--end-of-options",
+                &format!("{revision}^{{commit}}"),
+            ]),
         };
         match found {
             Ok(commit) => Ok(Some(commit)),
@@ -163,13 +200,23 @@ impl Checkout {
         let mut changes: BTreeSet<_> =
             self.paths(&listing)?.into_iter().map(|path| Change { path, old_path: None }).collect();
         let Some(base) = base else { return Ok(changes) };
-        let diff =
-            ["diff", "--name-status", "-z", "--find-renames", "--no-ext-diff", "--ignore-submodules=none", base, "--"];
+        let diff = [
+            "diff",
+            "--name-status",
+            "-z",
+            "--find-renames",
+            "--no-ext-diff",
+            "--ignore-submodules=none",
+            base,
+            "--",
+        ];
         let mut fields = self.paths(&diff)?.into_iter();
         while let Some((status, path)) = fields.next().zip(fields.next()) {
             changes.extend(match OsStr::as_encoded_bytes(status.as_os_str()) {
                 [b'A', ..] => Some(Change { path, old_path: None }),
-                [b'R' | b'C', ..] => fields.next().map(|renamed| Change { path: renamed, old_path: Some(path) }),
+                [b'R' | b'C', ..] => {
+                    fields.next().map(|renamed| Change { path: renamed, old_path: Some(path) })
+                }
                 _ => Some(Change { path: path.clone(), old_path: Some(path) }),
             });
         }
@@ -181,7 +228,12 @@ impl Checkout {
     }
 
     fn paths(&self, arguments: &[&str]) -> Result<Vec<PathBuf>> {
-        Ok(self.git(arguments)?.split(|&byte| byte == 0).filter(|field| !field.is_empty()).map(path_of).collect())
+        Ok(self
+            .git(arguments)?
+            .split(|&byte| byte == 0)
+            .filter(|field| !field.is_empty())
+            .map(path_of)
+            .collect())
     }
 
     fn git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
@@ -192,7 +244,10 @@ impl Checkout {
         }
         let output = command.args(arguments).output().context("cannot run git")?;
         if !output.status.success() {
-            bail!("git: {}", String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("failed"));
+            bail!(
+                "git: {}",
+                String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("failed")
+            );
         }
         Ok(output.stdout)
     }

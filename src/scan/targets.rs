@@ -19,7 +19,8 @@ pub struct Target {
     pub is_named: bool,
     /// The folder that the search began in, which stands for the project where nothing marks one.
     pub origin: PathBuf,
-    /// The revision and the path that hold its earlier text. Without one, the whole file is analysed.
+    /// The revision and the path that hold its earlier text. Without one, the whole file is
+    /// analysed.
     pub earlier: Option<(String, PathBuf)>,
     /// The text, if it came from standard input.
     pub piped: Option<Vec<u8>>,
@@ -63,7 +64,9 @@ impl Targets {
             std::io::Result::Ok((std::path::absolute(name)?, bytes))
         };
         match read() {
-            Ok((file, bytes)) => self.add(Target { piped: Some(bytes), ..Target::named(name, file) }),
+            Ok((file, bytes)) => {
+                self.add(Target { piped: Some(bytes), ..Target::named(name, file) })
+            }
             Err(error) => self.skipped.push(Skipped::new(Gap::Error, name, files::cause(&error))),
         }
     }
@@ -81,7 +84,9 @@ impl Targets {
     pub fn add_found(&mut self, target: Target, below: &Path) {
         match admit::by_path(&target.file, below) {
             Ok(()) => self.add(target),
-            Err(Refusal::NotCode) if self.seen.insert(target.file.clone()) => self.data.push(target),
+            Err(Refusal::NotCode) if self.seen.insert(target.file.clone()) => {
+                self.data.push(target)
+            }
             Err(refusal) if admit::may_be_code(below) => {
                 self.skipped.push(Skipped::new(Gap::Rule, &target.shown, refusal))
             }
@@ -94,9 +99,12 @@ impl Targets {
         let shown = |path: &Path| given.strip_prefix(".").unwrap_or(given).join(below(path));
         let (note, vendored) = mpsc::channel();
         let mut walk = ignore::WalkBuilder::new(real);
-        walk.hidden(false).require_git(crate::project::root::checkout(real).is_some()).sort_by_file_name(Ord::cmp);
+        walk.hidden(false)
+            .require_git(crate::project::root::checkout(real).is_some())
+            .sort_by_file_name(Ord::cmp);
         walk.filter_entry(move |entry| {
-            let is_folder = entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir());
+            let is_folder =
+                entry.depth() > 0 && entry.file_type().is_some_and(|kind| kind.is_dir());
             let is_vendored = is_folder && admit::is_vendored(&entry.file_name().to_string_lossy());
             if is_vendored && entry.file_name() != ".git" {
                 let _ = note.send(entry.path().to_owned());
@@ -111,14 +119,18 @@ impl Targets {
                     self.add_found(Target::found(shown, entry.into_path(), real), &below);
                 }
                 Ok(entry) if admit::may_be_code(entry.path()) => {
-                    let reason = if entry.path_is_symlink() { "a symlink" } else { "not a regular file" };
+                    let reason =
+                        if entry.path_is_symlink() { "a symlink" } else { "not a regular file" };
                     self.skipped.push(Skipped::new(Gap::Rule, shown(entry.path()), reason));
                 }
                 Ok(_) => {}
                 Err(error) => self.skipped.push(Skipped::new(Gap::Error, given, error)),
             }
         }
-        self.skipped
-            .extend(vendored.try_iter().map(|folder| Skipped::new(Gap::Rule, shown(&folder), Refusal::Vendored)));
+        self.skipped.extend(
+            vendored
+                .try_iter()
+                .map(|folder| Skipped::new(Gap::Rule, shown(&folder), Refusal::Vendored)),
+        );
     }
 }

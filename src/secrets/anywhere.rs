@@ -1,4 +1,5 @@
-//! The strings that are taken for passwords though no name marks them: by their shape, or by the argument before.
+//! The strings that are taken for passwords though no name marks them: by their shape, or by the
+//! argument before.
 
 use super::lexer::{Kind, Token};
 use super::names;
@@ -6,7 +7,8 @@ use super::statement::may_be_value;
 use super::values::is_password_shaped;
 use crate::text::{Span, listed};
 
-const ACCOUNTS: &str = "root admin administrator sa postgres guest deploy ubuntu neo4j elastic scott user username";
+const ACCOUNTS: &str =
+    "root admin administrator sa postgres guest deploy ubuntu neo4j elastic scott user username";
 /// How the name of a variable that holds an account ends.
 const ACCOUNT_NAMES: &str = "user username login email account ssid utilisateur usuario benutzer";
 const HOST_NAMES: &str = "host hostname server dsn localhost";
@@ -61,7 +63,8 @@ fn is_account(token: &Token) -> bool {
 }
 
 fn is_host(token: &Token) -> bool {
-    ends_with_one_of(HOST_NAMES, token.text) || (token.kind == Kind::String && is_domain(token.text))
+    ends_with_one_of(HOST_NAMES, token.text)
+        || (token.kind == Kind::String && is_domain(token.text))
 }
 
 fn is_domain(text: &str) -> bool {

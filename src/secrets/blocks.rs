@@ -36,26 +36,35 @@ pub(super) fn block(place: &Place, at: usize) -> Option<Span> {
     Some(start..text[start..].find(closer).map_or(text.len(), |length| start + length))
 }
 
-/// The quote of a string that goes on in the next line, as a shell's and PHP's may. Its last line ends with it.
+/// The quote of a string that goes on in the next line, as a shell's and PHP's may. Its last line
+/// ends with it.
 fn open_quote(text: &str, at: usize) -> Option<&str> {
     let string = lexer::quoted(text, at).filter(|string| string.outer.end == string.span.end)?;
     let quote = &text[at..string.span.start];
     // A long string whose end is out of reach counts as far as can be seen.
     let Some((_, after)) = text[string.span.end..].split_once(quote) else {
-        return (string.text.trim().is_empty() && (quote.len() == 3 || quote == "`")).then_some(quote);
+        return (string.text.trim().is_empty() && (quote.len() == 3 || quote == "`"))
+            .then_some(quote);
     };
     (after.is_empty() || after.starts_with(['\n', '\r', ';', ',', ')'])).then_some(quote)
 }
 
 fn heredoc(text: &str, line: Span) -> Option<Span> {
     let (_, opener) = text[line.clone()].split_once("<<")?;
-    let tag = opener.trim_start_matches(['<', '-', '~', '"', '\'', ' ']).split(|c| !is_word_char(c)).next()?;
+    let tag = opener
+        .trim_start_matches(['<', '-', '~', '"', '\'', ' '])
+        .split(|c| !is_word_char(c))
+        .next()?;
     if !tag.starts_with(char::is_alphabetic) {
         return None;
     }
     let mut end = line.end;
     for body_line in text[line.end..].split_inclusive('\n') {
-        if body_line.trim_start().strip_prefix(tag).is_some_and(|after| !after.starts_with(is_word_char)) {
+        if body_line
+            .trim_start()
+            .strip_prefix(tag)
+            .is_some_and(|after| !after.starts_with(is_word_char))
+        {
             return Some(line.end..end);
         }
         end += body_line.len();
@@ -65,15 +74,20 @@ fn heredoc(text: &str, line: Span) -> Option<Span> {
 }
 
 fn indented(text: &str, start: usize, indentation: usize) -> Span {
-    let is_deeper = |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > indentation;
-    start..start + text[start..].split_inclusive('\n').take_while(is_deeper).map(str::len).sum::<usize>()
+    let is_deeper =
+        |line: &&str| line.trim().is_empty() || line.len() - line.trim_start().len() > indentation;
+    start
+        ..start
+            + text[start..].split_inclusive('\n').take_while(is_deeper).map(str::len).sum::<usize>()
 }
 
-/// The words of a shell's array that opens here, or the plain values below a YAML key that ends here.
+/// The words of a shell's array that opens here, or the plain values below a YAML key that ends
+/// here.
 pub(super) fn items(place: &Place, at: usize) -> Vec<Span> {
     let (text, end) = (place.text, line_end(place.text, at));
     let rest = text[at..end].trim_end();
-    let is_array = rest.starts_with('(') && rest.ends_with(')') && !rest.contains(['"', '\'', '$', ',']);
+    let is_array =
+        rest.starts_with('(') && rest.ends_with(')') && !rest.contains(['"', '\'', '$', ',']);
     let is_key = rest.is_empty() && text[..at].ends_with(':') && place.before.trim().is_empty();
     let block = match (is_array, is_key) {
         (true, _) => at + 1..at + rest.len() - 1,
@@ -83,7 +97,9 @@ pub(super) fn items(place: &Place, at: usize) -> Vec<Span> {
     let (mut items, mut start) = (Vec::new(), block.start);
     for line in text[block].split('\n') {
         let item = line.trim_start_matches([' ', '\t', '-']);
-        if !item.contains([':', '=', '(', '"', '\'']) && (is_array || !item.trim_end().contains(' ')) {
+        if !item.contains([':', '=', '(', '"', '\''])
+            && (is_array || !item.trim_end().contains(' '))
+        {
             items.push(start + line.len() - item.len()..start + line.len());
         }
         start += line.len() + 1;
@@ -96,7 +112,8 @@ pub(super) fn element(place: &Place) -> Option<Span> {
     if let Some(rest) = place.text[place.name.span.end..].strip_prefix("</key>") {
         return content(place.text, place.text.len() - rest.len() + rest.find('>')?);
     }
-    let namespace = place.before.strip_suffix(':').map(|before| before.trim_end_matches(is_word_char));
+    let namespace =
+        place.before.strip_suffix(':').map(|before| before.trim_end_matches(is_word_char));
     if !namespace.unwrap_or(place.before).ends_with('<') {
         return None;
     }

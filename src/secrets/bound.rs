@@ -1,6 +1,7 @@
 //! The value that is given to a secret's name, or compared with it.
 //!
-//! Reading starts afresh at each name, so it works the same in code, in a comment and inside a string.
+//! Reading starts afresh at each name, so it works the same in code, in a comment and inside a
+//! string.
 
 use super::lexer::{self, Kind, after_blanks, line_end};
 use super::names::{self, DESCRIPTORS, Mark};
@@ -9,10 +10,13 @@ use super::values::{SCHEMES, may_be_secret};
 use super::{bare, blocks, expression};
 use crate::text::{Span, is_word_char, listed};
 
-const COMPARISONS: [&str; 11] = ["===", "!==", "==", "!=", "<>", "eq ", "ne ", "in ", "not in ", ".equals", ".Equals"];
-const ASSIGNMENTS: [&str; 12] = ["=>", ":=", ":-", "<-", "||=", "??=", "?=", "+=", ".=", "=", ":", "："];
+const COMPARISONS: [&str; 11] =
+    ["===", "!==", "==", "!=", "<>", "eq ", "ne ", "in ", "not in ", ".equals", ".Equals"];
+const ASSIGNMENTS: [&str; 12] =
+    ["=>", ":=", ":-", "<-", "||=", "??=", "?=", "+=", ".=", "=", ":", "："];
 /// The words that hold the value where the name is itself a value: `name="password" value="…"`.
-pub(super) const CARRIERS: &str = "value Value values VALUES default defaultValue content valeur valor wert";
+pub(super) const CARRIERS: &str =
+    "value Value values VALUES default defaultValue content valeur valor wert";
 
 const DIRECTIVES: [&str; 5] = ["login ", "ENV ", "config ", "configure ", "setenv "];
 
@@ -38,12 +42,20 @@ pub(super) fn sql_mark(word: &str, after: &str) -> Option<Mark> {
 pub(super) fn find(line: &Line, name: &Name, found: &mut Found) {
     let string = line.string_around(&name.span);
     // A name that ends its string is a key, and its value is outside.
-    let inside =
-        string.filter(|string| !matches!(&line.text[name.span.end.min(string.span.end)..string.span.end], "" | "}"));
+    let inside = string.filter(|string| {
+        !matches!(&line.text[name.span.end.min(string.span.end)..string.span.end], "" | "}")
+    });
     let text = &line.text[..inside.map_or(line.text.len(), |string| string.span.end)];
-    let place = Place { text, name, before: &text[line.span.start..name.span.start], is_in_string: inside.is_some() };
+    let place = Place {
+        text,
+        name,
+        before: &text[line.span.start..name.span.start],
+        is_in_string: inside.is_some(),
+    };
     if let Some(content) = blocks::element(&place) {
-        found.marked.extend(Some(content).filter(|content| may_be_secret(&text[content.clone()], name.mark)));
+        found.marked.extend(
+            Some(content).filter(|content| may_be_secret(&text[content.clone()], name.mark)),
+        );
         return;
     }
     let at = after_name(&place);
@@ -58,7 +70,9 @@ pub(super) fn find(line: &Line, name: &Name, found: &mut Found) {
     } else if let Some(sign) = COMPARISONS.iter().find(|sign| rest.starts_with(**sign)) {
         found.marked.extend(expression::operand(text, at + sign.len(), name.mark));
         bare::compared(&place, at + sign.len(), found);
-    } else if let Some(sign) = ASSIGNMENTS.iter().find(|sign| rest.starts_with(**sign) && !is_other_colon) {
+    } else if let Some(sign) =
+        ASSIGNMENTS.iter().find(|sign| rest.starts_with(**sign) && !is_other_colon)
+    {
         assigned(&place, at + sign.len(), found);
     } else {
         without_sign(&place, at, found);
@@ -80,7 +94,8 @@ fn after_name(place: &Place) -> usize {
         }
     }
     at = after_blanks(text, at);
-    let accessors = text[at..].strip_prefix("{ get").and_then(|_| text[at..line_end(text, at)].find('}'));
+    let accessors =
+        text[at..].strip_prefix("{ get").and_then(|_| text[at..line_end(text, at)].find('}'));
     accessors.map_or(at, |length| after_blanks(text, at + length + 1))
 }
 
@@ -91,7 +106,8 @@ fn assigned(place: &Place, at: usize, found: &mut Found) {
         return;
     }
     // As in `user, password = "…", "…"`.
-    let is_unpacked = place.before.trim_end().ends_with(',') && !place.before.contains(['(', '[', '{', '=', ':']);
+    let is_unpacked =
+        place.before.trim_end().ends_with(',') && !place.before.contains(['(', '[', '{', '=', ':']);
     found.marked.extend(expression::value(text, at, mark, is_unpacked));
     bare::assigned(place, at, found);
     if mark > Mark::Hint {
@@ -135,7 +151,8 @@ fn without_sign(place: &Place, at: usize, found: &mut Found) {
     carried(place, found);
 }
 
-/// The strings after a sign that a type or a call keeps from the name: `token string = …`, `token.trim() == …`.
+/// The strings after a sign that a type or a call keeps from the name: `token string = …`,
+/// `token.trim() == …`.
 fn later_value(place: &Place) -> Vec<Span> {
     const MAX_TOKENS: usize = 8;
     let (text, name) = (place.text, place.name);
@@ -149,11 +166,13 @@ fn later_value(place: &Place) -> Vec<Span> {
             return expression::value(text, end, name.mark, false);
         }
         // A getter's result and a switch's first case.
-        let is_result = token.is("return") && tokens[0].is("(") || token.is("case") && place.before.contains("switch");
+        let is_result = token.is("return") && tokens[0].is("(")
+            || token.is("case") && place.before.contains("switch");
         if token.is("== === != !==") || is_result {
             return expression::operand(text, end, name.mark);
         }
-        let is_field = index > 0 && tokens[index - 1].is(". -> ?.") && !next.is_some_and(|next| next.is("("));
+        let is_field =
+            index > 0 && tokens[index - 1].is(". -> ?.") && !next.is_some_and(|next| next.is("("));
         let is_about = token.kind == Kind::Word && (is_field || listed(DESCRIPTORS, token.text));
         let is_over = token.is_line_end() && !next.is_some_and(|next| next.is("return case"));
         if is_about || is_over || token.is(", ; && || ? and or if in is") {
@@ -165,14 +184,18 @@ fn later_value(place: &Place) -> Vec<Span> {
 
 /// Whether a key's string opens the arguments of a call, as in `define('DB_PASS', …)`.
 fn is_first_argument(before: &str) -> bool {
-    let outside = before.trim_end_matches(|c| is_word_char(c) || "-.:".contains(c)).trim_end_matches(['"', '\'', '\\']);
+    let outside = before
+        .trim_end_matches(|c| is_word_char(c) || "-.:".contains(c))
+        .trim_end_matches(['"', '\'', '\\']);
     outside.trim_end().ends_with('(') || outside.trim().is_empty() && names::words(before).len() > 1
 }
 
-/// Whether the line has the form of `ENV DB_PASSWORD …` or `login bob password …`, and not that of a sentence.
+/// Whether the line has the form of `ENV DB_PASSWORD …` or `login bob password …`, and not that of
+/// a sentence.
 fn is_directive(place: &Place) -> bool {
     let is_setting = place.name.text.contains('_') || place.before.trim().is_empty();
-    (is_setting && place.name.mark == Mark::Line) || DIRECTIVES.iter().any(|word| place.before.contains(word))
+    (is_setting && place.name.mark == Mark::Line)
+        || DIRECTIVES.iter().any(|word| place.before.contains(word))
 }
 
 /// Looks for `value` on the rest of the line and at the start of the next.
@@ -180,8 +203,11 @@ fn carried(place: &Place, found: &mut Found) {
     let (text, name) = (place.text, place.name);
     let end = line_end(text, name.span.end);
     let next_line = lexer::words(&text[end..line_end(text, (end + 1).min(text.len()))]).take(1);
-    let is_named = place.before.contains("name") || place.before.contains("key") || place.before.contains("INTO");
-    let next_line = next_line.filter(|_| is_named).map(|(offset, word)| (end - name.span.end + offset, word));
+    let is_named = place.before.contains("name")
+        || place.before.contains("key")
+        || place.before.contains("INTO");
+    let next_line =
+        next_line.filter(|_| is_named).map(|(offset, word)| (end - name.span.end + offset, word));
     let mut words = lexer::words(&text[name.span.end..end]).chain(next_line);
     let Some((offset, word)) = words.find(|(_, word)| listed(CARRIERS, word)) else { return };
     let start = name.span.end + offset;

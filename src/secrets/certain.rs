@@ -5,8 +5,17 @@ use super::names::LOGINS;
 use super::shapes::is_private_token;
 use crate::text::{essence, listed};
 
-const NAME_ENDINGS: [&str; 9] =
-    ["password", "passwd", "secret", "secretkey", "apikey", "accesskey", "authtoken", "accesstoken", "apitoken"];
+const NAME_ENDINGS: [&str; 9] = [
+    "password",
+    "passwd",
+    "secret",
+    "secretkey",
+    "apikey",
+    "accesskey",
+    "authtoken",
+    "accesstoken",
+    "apitoken",
+];
 
 /// What a string holds, whatever it is given to.
 pub enum Content {
@@ -48,17 +57,23 @@ fn url_password(text: &str) -> Option<&str> {
 
 /// Whether a value is more than words with a number in them, as `base64url` and `min:8|max:64` are.
 pub fn looks_random(value: &str) -> bool {
-    let is_switch = |pair: &[u8]| pair.iter().any(u8::is_ascii_digit) && pair.iter().any(u8::is_ascii_alphabetic);
+    let is_switch = |pair: &[u8]| {
+        pair.iter().any(u8::is_ascii_digit) && pair.iter().any(u8::is_ascii_alphabetic)
+    };
     let is_mixed = value.contains(char::is_uppercase) && value.contains(char::is_lowercase);
-    could_be_real(value) && (is_mixed || value.as_bytes().windows(2).filter(|pair| is_switch(pair)).count() > 2)
+    could_be_real(value)
+        && (is_mixed || value.as_bytes().windows(2).filter(|pair| is_switch(pair)).count() > 2)
 }
 
 /// Whether a value could be a real credential, rather than a label, a template or a placeholder.
 fn could_be_real(value: &str) -> bool {
     let lower = value.to_lowercase();
-    let is_placeholder =
-        ["example", "xxxx", "your", "dummy", "change", "test", "fake", "sample", "0000", "${", "{{", "://", "<", "%s"];
-    let has_digit_inside = value.trim_end_matches(|c: char| c.is_ascii_digit()).contains(|c: char| c.is_ascii_digit());
+    let is_placeholder = [
+        "example", "xxxx", "your", "dummy", "change", "test", "fake", "sample", "0000", "${", "{{",
+        "://", "<", "%s",
+    ];
+    let has_digit_inside =
+        value.trim_end_matches(|c: char| c.is_ascii_digit()).contains(|c: char| c.is_ascii_digit());
     value.len() >= 8
         && value.chars().all(|c| c.is_ascii_graphic())
         && value.contains(|c: char| c.is_ascii_alphabetic())

@@ -8,7 +8,11 @@ use crate::text::{Span, listed};
 
 /// Programs, and the flags with which each takes a password.
 const PASSWORD_FLAGS: [(&str, &str); 7] = [
-    ("sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh 7z 7za rar unrar", "-p"),
+    (
+        "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh 7z 7za \
+         rar unrar",
+        "-p",
+    ),
     ("sqlcmd bcp osql isql zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P"),
     ("redis-cli valkey-cli", "-a"),
     ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami", "-w"),
@@ -18,7 +22,8 @@ const PASSWORD_FLAGS: [(&str, &str); 7] = [
 ];
 /// These take `-pPASSWORD`. After a blank comes the database.
 const MYSQL: &str = "mysql mysqldump mysqladmin mysqlimport mysqlcheck mariadb mariadb-dump";
-/// Programs, the flags with which each takes a user and a password, and what stands between the two.
+/// Programs, the flags with which each takes a user and a password, and what stands between the
+/// two.
 const LOGIN_FLAGS: [(&str, &str, char); 4] = [
     ("curl", "-u -U --user --proxy-user", ':'),
     ("http https httpie xh", "-a", ':'),
@@ -67,7 +72,10 @@ fn in_command(text: &str, start: usize) -> Vec<Span> {
         }
         found.extend(positional(text, name, &words[index + 1..]));
     }
-    if text[start..].split_once('|').is_some_and(|(_, reader)| READERS.iter().any(|it| reader.contains(it))) {
+    if text[start..]
+        .split_once('|')
+        .is_some_and(|(_, reader)| READERS.iter().any(|it| reader.contains(it)))
+    {
         found.extend(echoed(text, &words));
     }
     found
@@ -82,10 +90,13 @@ fn flagged(text: &str, program: &str, words: &[Span]) -> Option<Span> {
     if listed(MYSQL, program) {
         return argument(text, &glued_value(text, words, "-p")?);
     }
-    if let Some((_, flags)) = PASSWORD_FLAGS.iter().find(|(programs, _)| listed(programs, program)) {
+    if let Some((_, flags)) = PASSWORD_FLAGS.iter().find(|(programs, _)| listed(programs, program))
+    {
         return argument(text, &flag_value(text, words, flags)?);
     }
-    if let Some(&(_, flags, separator)) = LOGIN_FLAGS.iter().find(|(programs, ..)| listed(programs, program)) {
+    if let Some(&(_, flags, separator)) =
+        LOGIN_FLAGS.iter().find(|(programs, ..)| listed(programs, program))
+    {
         return password_in(text, whole(text, &flag_value(text, words, flags)?), separator);
     }
     if !listed("-p -P -k --key", flag) {
@@ -100,12 +111,15 @@ fn is_known(program: &str) -> bool {
         || LOGIN_FLAGS.iter().any(|(programs, ..)| listed(programs, program))
 }
 
-/// The word that starts the value of one of some flags, as in `-u value`, `-sSu value`, `-uvalue` and `--user=value`.
+/// The word that starts the value of one of some flags, as in `-u value`, `-sSu value`, `-uvalue`
+/// and `--user=value`.
 fn flag_value(text: &str, words: &[Span], flags: &str) -> Option<Span> {
     let word = &text[words[0].clone()];
     let is_bundle = word.len() <= 6 && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
     let glued = flags.split(' ').find_map(|flag| glued_value(text, words, flag));
-    if glued.is_none() && (listed(flags, word) || is_bundle && listed(flags, &format!("-{}", &word[word.len() - 1..])))
+    if glued.is_none()
+        && (listed(flags, word)
+            || is_bundle && listed(flags, &format!("-{}", &word[word.len() - 1..])))
     {
         return words.get(1).cloned();
     }
@@ -120,20 +134,26 @@ fn glued_value(text: &str, words: &[Span], flag: &str) -> Option<Span> {
     let end = words[0].end;
     if value.is_empty() {
         // As in `-p'value'`.
-        return words.get(1).filter(|next| matches!(&text[end..next.start], "'" | "\"" | "\\\"")).cloned();
+        return words
+            .get(1)
+            .filter(|next| matches!(&text[end..next.start], "'" | "\"" | "\\\""))
+            .cloned();
     }
     Some(end - value.len()..end)
 }
 
 /// The arguments of `echo` or `printf`.
 fn echoed(text: &str, words: &[Span]) -> Vec<Span> {
-    let arguments = words.iter().skip_while(|word| !listed("echo printf", &text[(*word).clone()])).skip(1);
-    let arguments = arguments.take_while(|word| !text[word.start..].starts_with('|')).take(MAX_ARGUMENTS);
+    let arguments =
+        words.iter().skip_while(|word| !listed("echo printf", &text[(*word).clone()])).skip(1);
+    let arguments =
+        arguments.take_while(|word| !text[word.start..].starts_with('|')).take(MAX_ARGUMENTS);
     arguments.filter_map(|word| argument(text, word)).collect()
 }
 
 fn names_a_secret(flag: &str) -> bool {
-    let takes_none = flag.starts_with("--no-") || flag.starts_with("--ask-") || flag.ends_with("-stdin");
+    let takes_none =
+        flag.starts_with("--no-") || flag.starts_with("--ask-") || flag.ends_with("-stdin");
     flag.len() > 3 && !takes_none && names::mark(flag).is_some_and(|mark| mark > Mark::Hint)
 }
 
@@ -148,7 +168,9 @@ fn positional(text: &str, program: &str, arguments: &[Span]) -> Option<Span> {
             Some(password.start..password.start + text[password].split('@').next()?.len())
         }
         "htpasswd" => {
-            let has = |letter| arguments.iter().filter(is_flag).any(|flag| text[flag.clone()].contains(letter));
+            let has = |letter| {
+                arguments.iter().filter(is_flag).any(|flag| text[flag.clone()].contains(letter))
+            };
             argument(text, plain.nth(if has('n') { 1 } else { 2 }).filter(|_| has('b'))?)
         }
         _ => None,
@@ -167,15 +189,19 @@ fn argument(text: &str, word: &Span) -> Option<Span> {
     let is_quoted = text[..word.start].ends_with(['"', '\'']);
     // In a list of arguments, a word without quotes is a variable.
     let is_variable = !is_quoted && text[..word.start].trim_end().ends_with([',', '+']);
-    let is_secret = if is_quoted { may_be_secret(value, Mark::Line) } else { is_literal(value, Mark::Line) };
+    let is_secret =
+        if is_quoted { may_be_secret(value, Mark::Line) } else { is_literal(value, Mark::Line) };
     (is_secret && !is_variable && !value.starts_with('-')).then_some(span)
 }
 
 /// A word that opens a string stands for all of it.
 fn whole(text: &str, word: &Span) -> Span {
-    let quote =
-        text[..word.start].strip_suffix(['"', '\'']).map(|before| before.strip_suffix('\\').unwrap_or(before).len());
-    let string = quote.and_then(|quote| lexer::quoted(text, quote)).filter(|string| string.span.start == word.start);
+    let quote = text[..word.start]
+        .strip_suffix(['"', '\''])
+        .map(|before| before.strip_suffix('\\').unwrap_or(before).len());
+    let string = quote
+        .and_then(|quote| lexer::quoted(text, quote))
+        .filter(|string| string.span.start == word.start);
     string.map_or(word.clone(), |string| string.span)
 }
 

@@ -6,15 +6,18 @@ use crate::text::listed;
 
 /// What such a file is called before its first dot.
 const STEMS: &str = "secret secrets credentials wp-config local_settings";
-const HIDDEN_STEMS: &str = "env envrc netrc npmrc pypirc pgpass htpasswd git-credentials vault-token dockercfg s3cfg";
+const HIDDEN_STEMS: &str =
+    "env envrc netrc npmrc pypirc pgpass htpasswd git-credentials vault-token dockercfg s3cfg";
 /// These go on as their owner likes: `id_rsa_work`.
 const SSH_KEYS: [&str; 4] = ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
 /// These count anywhere after the first dot, as in `server.pem.bak` and `app.env.php`.
-const EXTENSIONS: &str =
-    "env pem p8 p12 pfx pkcs8 pkcs12 ppk jks keystore keytab kdbx tfvars tfstate ovpn secret secrets";
-/// What may follow `.key` in a key's name. With anything else it is a source's name, such as `api.key.ts`.
-const AFTER_KEY: &str = "bak backup old orig new tmp save txt json yml yaml der asc gpg pgp enc b64 base64 crt cer \
-    priv private insecure secure unencrypted org local dev test staging prod production";
+const EXTENSIONS: &str = "env pem p8 p12 pfx pkcs8 pkcs12 ppk jks keystore keytab kdbx tfvars \
+    tfstate ovpn secret secrets";
+/// What may follow `.key` in a key's name. With anything else it is a source's name, such as
+/// `api.key.ts`.
+const AFTER_KEY: &str = "bak backup old orig new tmp save txt json yml yaml der asc gpg pgp enc \
+    b64 base64 crt cer priv private insecure secure unencrypted org local dev test staging prod \
+    production";
 const FOLDERS: &str = "secrets .secrets .ssh .aws .gnupg";
 
 /// Whether a file is there to hold secrets, going by its path.

@@ -1,4 +1,5 @@
-//! The secrets that a message takes from another file, as a type checker does when it quotes an imported constant.
+//! The secrets that a message takes from another file, as a type checker does when it quotes an
+//! imported constant.
 
 use super::lexer::{self, Kind, Token};
 use super::statement::{is_plain, names_a_secret};
@@ -7,7 +8,8 @@ use crate::text::{Span, Text};
 
 const MIN_WORD_BYTES: usize = 8;
 
-/// The quoted values that the file does not have, and that look like passwords or are about `lines` that name one.
+/// The quoted values that the file does not have, and that look like passwords or are about `lines`
+/// that name one.
 pub(super) fn find(message: &str, text: &Text, lines: Span) -> Vec<Span> {
     let is_about_secret = names_a_secret(&text.slice(lines));
     let mut found = Vec::new();

@@ -29,10 +29,14 @@ pub(super) fn contents(bytes: &[u8]) -> Vec<Span> {
         let mut done = 0;
         for at in memmem::find_iter(bytes, header) {
             let start = at + header.len();
-            if at < done || !opens_a_private_key(&bytes[..at]) || !starts_with_content(&bytes[start..], footer) {
+            if at < done
+                || !opens_a_private_key(&bytes[..at])
+                || !starts_with_content(&bytes[start..], footer)
+            {
                 continue;
             }
-            done = memmem::find(&bytes[start..], footer.as_bytes()).map_or(bytes.len(), |length| start + length);
+            done = memmem::find(&bytes[start..], footer.as_bytes())
+                .map_or(bytes.len(), |length| start + length);
             contents.push(start..done);
         }
     }
@@ -51,6 +55,7 @@ fn starts_with_content(after: &[u8], footer: &str) -> bool {
     let mut runs = head.split(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'+' | b'/'));
     // A long name in the code that follows a lone header has no digit.
     runs.any(|run| {
-        run.len() >= MIN_LINE_BYTES + 8 || (run.len() >= MIN_LINE_BYTES && run.iter().any(u8::is_ascii_digit))
+        run.len() >= MIN_LINE_BYTES + 8
+            || (run.len() >= MIN_LINE_BYTES && run.iter().any(u8::is_ascii_digit))
     })
 }

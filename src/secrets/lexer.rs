@@ -5,8 +5,10 @@ use crate::text::{Span, is_word_char, listed};
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What may stand right before a string. After any other word, `'` is an apostrophe.
 const STRING_PREFIXES: &str = "b r f u rb br fr rf B R U N E";
-const LONG_SIGNS: [&str; 16] =
-    ["===", "!==", "==", "!=", "<>", "=>", "->", "<-", "::", ":=", "||", "&&", "??", "//", "/*", "?."];
+const LONG_SIGNS: [&str; 16] = [
+    "===", "!==", "==", "!=", "<>", "=>", "->", "<-", "::", ":=", "||", "&&", "??", "//", "/*",
+    "?.",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -82,7 +84,10 @@ fn word_or_sign(text: &str, at: usize) -> Option<Token<'_>> {
     } else {
         (
             Kind::Sign,
-            LONG_SIGNS.iter().find(|sign| rest.starts_with(**sign)).map_or(first.len_utf8(), |sign| sign.len()),
+            LONG_SIGNS
+                .iter()
+                .find(|sign| rest.starts_with(**sign))
+                .map_or(first.len_utf8(), |sign| sign.len()),
         )
     };
     Some(Token { kind, text: &rest[..length], span: at..at + length, outer: at..at + length })
@@ -93,10 +98,15 @@ fn string(text: &str, at: usize) -> Option<Token<'_>> {
     let rest = &text[at..];
     let prefix = rest.bytes().take(3).take_while(u8::is_ascii_alphabetic).count();
     let quote = at + prefix + rest[prefix..].bytes().take(1).filter(|&byte| byte == b'\\').count();
-    if !text[quote..].starts_with(QUOTES) || (prefix > 0 && !listed(STRING_PREFIXES, &rest[..prefix])) {
+    if !text[quote..].starts_with(QUOTES)
+        || (prefix > 0 && !listed(STRING_PREFIXES, &rest[..prefix]))
+    {
         return None;
     }
-    if prefix == 0 && rest.starts_with('\'') && (text[..at].ends_with(is_word_char) || is_lifetime(text, at)) {
+    if prefix == 0
+        && rest.starts_with('\'')
+        && (text[..at].ends_with(is_word_char) || is_lifetime(text, at))
+    {
         return None;
     }
     quoted(text, at + prefix).map(|token| Token { outer: at..token.outer.end, ..token })
@@ -114,7 +124,8 @@ pub(super) fn quoted(text: &str, at: usize) -> Option<Token<'_>> {
     let (delimiter, start) = (&rest.as_bytes()[..length], at + length);
     let (bytes, mut end) = (text.as_bytes(), start);
     let may_wrap = (length == 3 || delimiter == b"`") && text[start..].contains(&rest[..length]);
-    // A quote with a word right after it closes nothing: it is an apostrophe, or an earlier quote was one.
+    // A quote with a word right after it closes nothing: it is an apostrophe, or an earlier quote
+    // was one.
     let closes = |at: usize| {
         bytes[at..].starts_with(delimiter)
             && (may_wrap || !bytes.get(at + length).is_some_and(u8::is_ascii_alphanumeric))
@@ -125,14 +136,22 @@ pub(super) fn quoted(text: &str, at: usize) -> Option<Token<'_>> {
         if closes(end) && !is_doubled {
             break;
         }
-        let is_escape = bytes[end] == b'\\' && bytes.get(end + 1).is_some_and(|next| b"\\\"'`".contains(next));
+        let is_escape =
+            bytes[end] == b'\\' && bytes.get(end + 1).is_some_and(|next| b"\\\"'`".contains(next));
         end += if is_escape || is_doubled { 2 } else { 1 };
     }
     let closer = if bytes[end..].starts_with(delimiter) { length } else { 0 };
-    Some(Token { kind: Kind::String, text: &text[start..end], span: start..end, outer: at..end + closer })
+    Some(Token {
+        kind: Kind::String,
+        text: &text[start..end],
+        span: start..end,
+        outer: at..end + closer,
+    })
 }
 
 fn is_lifetime(text: &str, at: usize) -> bool {
     let name = text[at + 1..].bytes().take_while(u8::is_ascii_lowercase).count();
-    text[..at].ends_with(['&', '<']) && name > 0 && text[at + 1 + name..].starts_with([' ', '>', ','])
+    text[..at].ends_with(['&', '<'])
+        && name > 0
+        && text[at + 1 + name..].starts_with([' ', '>', ','])
 }

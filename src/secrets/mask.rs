@@ -7,7 +7,8 @@ use crate::text::{Span, Text};
 
 pub(super) const STARS: &str = "***";
 
-/// The text with stars for all that may be a secret. Mask first and shorten then, or a value may lose its name.
+/// The text with stars for all that may be a secret. Mask first and shorten then, or a value may
+/// lose its name.
 pub fn mask(text: &str) -> String {
     starred(text, &search::secrets(text))
 }
@@ -22,7 +23,8 @@ pub fn masked(text: &Text, part: Span) -> String {
     replaced(text, part, |_| STARS.to_owned())
 }
 
-/// The same with a mark for each character, as long in bytes as the character, so that columns and spans still hold.
+/// The same with a mark for each character, as long in bytes as the character, so that columns and
+/// spans still hold.
 pub fn covered(text: &Text, part: Span) -> String {
     const MARKS: [char; 4] = ['*', '·', '∗', '🞶'];
     replaced(text, part, |secret| secret.chars().map(|c| MARKS[c.len_utf8() - 1]).collect())
@@ -52,7 +54,9 @@ fn with_same_offsets(bytes: &[u8]) -> Cow<'_, str> {
         _ => 'e',
     };
     let chunks = bytes.utf8_chunks();
-    chunks.flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(letter))).collect()
+    chunks
+        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(letter)))
+        .collect()
 }
 
 fn replaced(text: &Text, part: Span, replacement: impl Fn(&str) -> String) -> String {

@@ -1,7 +1,8 @@
 //! What a secret looks like.
 //!
-//! Two questions are answered here. Masking asks what *may* be a secret, and errs toward yes. [`certain`] says what
-//! surely is one, for the `review` check. Neither needs a grammar, so comments and broken code are covered too.
+//! Two questions are answered here. Masking asks what *may* be a secret, and errs toward yes.
+//! [`certain`] says what surely is one, for the `review` check. Neither needs a grammar, so
+//! comments and broken code are covered too.
 
 mod anywhere;
 mod bare;

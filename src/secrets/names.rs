@@ -16,47 +16,60 @@ pub(super) enum Mark {
 }
 
 /// These count inside a longer word too, as in `PGPASSWORD`.
-const PASSWORDS: &str = "password passwd passwort passphrase passcode pswd psswd pwd kennwort motdepasse mdp \
-    contrasena contrasenia contrasenya wachtwoord secret geheim";
+const PASSWORDS: &str = "password passwd passwort passphrase passcode pswd psswd pwd kennwort \
+    motdepasse mdp contrasena contrasenia contrasenya wachtwoord secret geheim";
 /// These count at the end of a longer word too, as in `dbpass`.
 const ENDINGS: &str = "pass token credential jeton zugangsdaten";
-const WHOLE_WORDS: &str = "pw passw passe cred auth authorization bearer jwt pat psk pin otp totp salt pepper mnemonic \
-    hmac cookie senha clave credenciale identifiant losung";
+const WHOLE_WORDS: &str = "pw passw passe cred auth authorization bearer jwt pat psk pin otp totp \
+    salt pepper mnemonic hmac cookie senha clave credenciale identifiant losung";
 const KEYS: &str = "key cle clef llave schlussel schluessel";
 const HINTS: &str = "session sid signature sig license licence webhook login";
-const LOOKALIKES: &str = "bypass compass surpass trespass overpass underpass lowpass highpass multipass secretary \
-    secretaries secretariat secretaire secretario secretaria secretion secretly cmdpath";
+const LOOKALIKES: &str = "bypass compass surpass trespass overpass underpass lowpass highpass \
+    multipass secretary secretaries secretariat secretaire secretario secretaria secretion \
+    secretly cmdpath";
 /// What makes a key a secret one.
-const KEY_QUALIFIERS: &str = "api secret secrete secreta private priv privee privada privat access acces acceso zugangs \
-    encryption encrypt enc decryption crypt crypto cipher chiffrement cifrado aes rsa ssh gpg pgp hmac jwt signing sign \
-    master license licence lizenz app application auth client consumer account shared subscription service admin \
-    deploy live session security server webhook aws azure stripe openai anthropic mailgun sendgrid twilio";
+const KEY_QUALIFIERS: &str = "api secret secrete secreta private priv privee privada privat access \
+    acces acceso zugangs encryption encrypt enc decryption crypt crypto cipher chiffrement cifrado \
+    aes rsa ssh gpg pgp hmac jwt signing sign master license licence lizenz app application auth \
+    client consumer account shared subscription service admin deploy live session security server \
+    webhook aws azure stripe openai anthropic mailgun sendgrid twilio";
 /// What makes even a constant's key an ordinary one.
-const PLAIN_KEYS: &str = "cache primary foreign unique sort index partition meta option array row map hash group lookup \
-    storage state context config setting query public pub hot short arrow enter escape tab shift name id type";
+const PLAIN_KEYS: &str = "cache primary foreign unique sort index partition meta option array row \
+    map hash group lookup storage state context config setting query public pub hot short arrow \
+    enter escape tab shift name id type";
 /// After one of these, a name says something about a secret: `password_length`.
-pub(super) const DESCRIPTORS: &str = "field label name type kind url uri path file filename dir endpoint route header \
-    length len size count min max limit index id pattern regex format prefix suffix separator error err message msg \
-    text title hint prompt placeholder description help class style icon form input button page view template policy \
-    rule required reset strength expiry expire expiration ttl timeout lifetime mode method provider algorithm \
-    enabled visible valid changed protected status state env var param column attribute position pos start end \
+pub(super) const DESCRIPTORS: &str = "field label name type kind url uri path file filename dir \
+    endpoint route header length len size count min max limit index id pattern regex format prefix \
+    suffix separator error err message msg text title hint prompt placeholder description help \
+    class style icon form input button page view template policy rule required reset strength \
+    expiry expire expiration ttl timeout lifetime mode method provider algorithm enabled visible \
+    valid changed protected status state env var param column attribute position pos start end \
     longueur champ fichier nom erreur campo nombre feld datei";
 
 /// Other words of which the names of fields, headers, types and states are made.
-const COMMON_WORDS: &str = "x user username email mail host port database db new old current confirm confirmation repeat \
-    remember refresh csrf xsrf hashed hidden missing invalid expired unknown default value data content request response \
-    string number boolean object function undefined null none true false array integer basic create update delete \
-    change submit click success failed failure active web guest role scope grant code identifier sometimes nullable";
+const COMMON_WORDS: &str = "x user username email mail host port database db new old current \
+    confirm confirmation repeat remember refresh csrf xsrf hashed hidden missing invalid expired \
+    unknown default value data content request response string number boolean object function \
+    undefined null none true false array integer basic create update delete change submit click \
+    success failed failure active web guest role scope grant code identifier sometimes nullable";
 
 /// The calls that take a password by position, and its index.
 pub(super) const LOGINS: [(usize, &str); 2] = [
     (1, "login oci_connect HTTPBasicAuth HTTPDigestAuth SetBasicAuth basic_auth NetworkCredential"),
-    (2, "PDO mysqli mysqli_connect mysql_connect odbc_connect ftp_login ldap_bind imap_open getConnection"),
+    (
+        2,
+        "PDO mysqli mysqli_connect mysql_connect odbc_connect ftp_login ldap_bind imap_open \
+         getConnection",
+    ),
 ];
 /// The same for the calls whose names have other meanings too.
 const LIKELY_LOGINS: [(usize, &str); 3] = [
     (0, "Fernet SecretKeySpec"),
-    (1, "Login signIn sign_in logon authenticate simple_bind_s PasswordAuthentication sign createHmac createCipheriv"),
+    (
+        1,
+        "Login signIn sign_in logon authenticate simple_bind_s PasswordAuthentication sign \
+         createHmac createCipheriv",
+    ),
     (2, "connect Connect real_connect hash_hmac openssl_encrypt openssl_decrypt PlainAuth"),
 ];
 
@@ -93,26 +106,35 @@ fn mark_of_word(words: &[String], index: usize, is_constant: bool) -> Option<Mar
         return None;
     }
     if PASSWORDS.split(' ').any(|password| word.contains(password))
-        || matches!((before, word), ("de", "passe") | ("pass", "word" | "phrase") | ("secure", "string"))
+        || matches!(
+            (before, word),
+            ("de", "passe") | ("pass", "word" | "phrase") | ("secure", "string")
+        )
     {
         return Some(Mark::Line);
     }
     if let Some(glued) = KEYS.split(' ').find_map(|key| singular.strip_suffix(key)) {
         let qualifier = if glued.is_empty() { before } else { glued };
         // French and Spanish put it second: `cle_api`.
-        let after = words.get(index + 1).filter(|_| !singular.ends_with("key")).map_or("", |word| word);
+        let after =
+            words.get(index + 1).filter(|_| !singular.ends_with("key")).map_or("", |word| word);
         if listed(KEY_QUALIFIERS, qualifier) || listed(KEY_QUALIFIERS, after) {
             return Some(Mark::Line);
         }
         let is_service = is_constant && index + 1 == words.len() && !listed(PLAIN_KEYS, before);
         let is_key = glued.is_empty() || singular.ends_with("ssel");
-        return is_key.then_some(if is_service || !singular.ends_with("key") { Mark::Value } else { Mark::Hint });
+        return is_key.then_some(if is_service || !singular.ends_with("key") {
+            Mark::Value
+        } else {
+            Mark::Hint
+        });
     }
     // A lexer's and a model's tokens are far more common than a list of secret ones.
     if word == "tokens" && !listed(KEY_QUALIFIERS, before) {
         return None;
     }
-    if ENDINGS.split(' ').any(|ending| singular.ends_with(ending)) || listed(WHOLE_WORDS, singular) {
+    if ENDINGS.split(' ').any(|ending| singular.ends_with(ending)) || listed(WHOLE_WORDS, singular)
+    {
         return Some(Mark::Value);
     }
     listed(HINTS, word).then_some(Mark::Hint)
@@ -120,7 +142,17 @@ fn mark_of_word(words: &[String], index: usize, is_constant: bool) -> Option<Mar
 
 /// Whether a word is one that code uses when it handles secrets.
 pub(super) fn is_common(word: &str) -> bool {
-    let lists = [COMMON_WORDS, DESCRIPTORS, PASSWORDS, ENDINGS, WHOLE_WORDS, KEYS, HINTS, KEY_QUALIFIERS, PLAIN_KEYS];
+    let lists = [
+        COMMON_WORDS,
+        DESCRIPTORS,
+        PASSWORDS,
+        ENDINGS,
+        WHOLE_WORDS,
+        KEYS,
+        HINTS,
+        KEY_QUALIFIERS,
+        PLAIN_KEYS,
+    ];
     lists.iter().any(|list| is_among(list, word))
 }
 
@@ -150,7 +182,9 @@ fn may_mark(name: &str) -> bool {
     const LETTERS: usize = 3;
     static STARTS: LazyLock<Vec<bool>> = LazyLock::new(|| {
         let mut starts = vec![false; 1 << (5 * LETTERS)];
-        for word in [PASSWORDS, ENDINGS, WHOLE_WORDS, KEYS, HINTS].iter().flat_map(|list| list.split(' ')) {
+        for word in
+            [PASSWORDS, ENDINGS, WHOLE_WORDS, KEYS, HINTS].iter().flat_map(|list| list.split(' '))
+        {
             starts[word.bytes().take(LETTERS).fold(0, shifted)] = true;
         }
         starts

@@ -10,15 +10,16 @@ use super::statement::is_plain;
 use super::values::{looks_like_password, may_be_secret, without_placeholders};
 use crate::text::{Span, is_word_char, listed};
 
-const COMPARING_CALLS: &str = "equals Equals equalsIgnoreCase strcmp hash_equals compare_digest secure_compare \
-    assertEqual assertEquals assertSame assert_eq assert_equal";
+const COMPARING_CALLS: &str = "equals Equals equalsIgnoreCase strcmp hash_equals compare_digest \
+    secure_compare assertEqual assertEquals assertSame assert_eq assert_equal";
 const COMMENT_MARKS: &str = "# // /* * -";
 const IS: &str = "is est es ist lautet";
 
 pub(super) fn find(line: &Line, found: &mut Found) {
     let is_comment = line.tokens.first().is_some_and(|token| token.is(COMMENT_MARKS));
     let is_marked = line.names.iter().any(|name| name.mark > Mark::Hint);
-    let is_about_login = is_comment && line.names.iter().any(|name| name.text.eq_ignore_ascii_case("login"));
+    let is_about_login =
+        is_comment && line.names.iter().any(|name| name.text.eq_ignore_ascii_case("login"));
     if is_marked {
         strings(line, found);
     }
@@ -31,7 +32,8 @@ pub(super) fn find(line: &Line, found: &mut Found) {
     }
 }
 
-/// The lone word that ends a remark such as "the password of the test base: …" or "… is … (ask Ann)".
+/// The lone word that ends a remark such as "the password of the test base: …" or "… is … (ask
+/// Ann)".
 fn stated_value(comment: &Line) -> Option<Span> {
     const MAX_WORDS_BETWEEN: usize = 7;
     let name = comment.names.iter().find(|name| name.mark > Mark::Hint)?;
@@ -40,17 +42,20 @@ fn stated_value(comment: &Line) -> Option<Span> {
     let (before, word) = clause.rsplit_once(' ')?;
     let link = before.split_whitespace().next_back()?;
     let is_password = name.mark == Mark::Line || name.text == "passe";
-    let is_stated = link.ends_with([':', '=']) || (is_password && listed(IS, link) && !is_adjective(word));
-    let is_word = word.len() > 5 && word.chars().all(|c| is_word_char(c) || c == '-') && !is_plain(word);
+    let is_stated =
+        link.ends_with([':', '=']) || (is_password && listed(IS, link) && !is_adjective(word));
+    let is_word =
+        word.len() > 5 && word.chars().all(|c| is_word_char(c) || c == '-') && !is_plain(word);
     let is_near = before.split_whitespace().count() <= MAX_WORDS_BETWEEN;
     let end = name.span.end + clause.len();
-    (is_stated && is_word && is_near && is_literal(word, Mark::Value)).then(|| end - word.len()..end)
+    (is_stated && is_word && is_near && is_literal(word, Mark::Value))
+        .then(|| end - word.len()..end)
 }
 
 /// A comment with stars is not translated, so "the password is wrong" stays, in each language.
 fn is_adjective(word: &str) -> bool {
-    const ENDINGS: &str = "ed ing ect id ty ong ble ent al ly é ée és ide ire is if ive ant el ourt ta to da do ia io ga go \
-        ig ich sch ekt en";
+    const ENDINGS: &str = "ed ing ect id ty ong ble ent al ly é ée és ide ire is if ive ant el \
+        ourt ta to da do ia io ga go ig ich sch ekt en";
     ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
@@ -65,18 +70,28 @@ fn passwords_below(comment: &Line) -> Vec<Span> {
 }
 
 fn strings(line: &Line, found: &mut Found) {
-    let is_in_code = line.names.iter().any(|name| name.mark == Mark::Line && line.string_around(&name.span).is_none());
+    let is_in_code = line
+        .names
+        .iter()
+        .any(|name| name.mark == Mark::Line && line.string_around(&name.span).is_none());
     let is_comparing = line.tokens.iter().any(|token| token.is(COMPARING_CALLS));
-    for (index, string) in line.tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::String) {
+    for (index, string) in
+        line.tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::String)
+    {
         if is_incidental(&line.tokens, index) || !may_be_secret(string.text, Mark::Value) {
             continue;
         }
-        let is_marked_by_another = line.names.iter().any(|name| !string.span.contains(&name.span.start));
-        let is_compared = is_comparing || line.tokens.get(index + 1).is_some_and(|next| next.is("== === != !== in"));
-        let is_beside =
-            is_in_code && (is_loose_word(line, index) || is_next_argument(line, index) || is_remarked(line, index));
+        let is_marked_by_another =
+            line.names.iter().any(|name| !string.span.contains(&name.span.start));
+        let is_compared = is_comparing
+            || line.tokens.get(index + 1).is_some_and(|next| next.is("== === != !== in"));
+        let is_beside = is_in_code
+            && (is_loose_word(line, index)
+                || is_next_argument(line, index)
+                || is_remarked(line, index));
         // The other rules take `name=value` apart.
-        let is_password = looks_like_password(&without_placeholders(string.text)) && !string.text.contains(['=', ':']);
+        let is_password = looks_like_password(&without_placeholders(string.text))
+            && !string.text.contains(['=', ':']);
         if is_password || (is_marked_by_another && (is_compared || is_beside)) {
             found.near.push(string.span.clone());
         }
@@ -94,13 +109,14 @@ fn is_remarked(line: &Line, index: usize) -> bool {
 /// As in `verify(password, "…")` and `verify("…", password)`.
 fn is_next_argument(line: &Line, index: usize) -> bool {
     let is_name = |token: &Token| line.names.iter().any(|name| name.span == token.span);
-    let follows = matches!(&line.tokens[..index], [.., name, comma] if comma.is(",") && is_name(name));
-    let precedes =
-        matches!(&line.tokens[index + 1..], [comma, name, end, ..] if comma.is(",") && is_name(name) && end.is(")"));
+    let follows =
+        matches!(&line.tokens[..index], [.., name, comma] if comma.is(",") && is_name(name));
+    let precedes = matches!(&line.tokens[index + 1..], [comma, name, end, ..] if comma.is(",") && is_name(name) && end.is(")"));
     follows || (precedes && !line.tokens[index].text.contains(['%', '{', ':', '?']))
 }
 
-/// Whether a string is one word that is given to no other name. In a comment, backticks are for code.
+/// Whether a string is one word that is given to no other name. In a comment, backticks are for
+/// code.
 fn is_loose_word(line: &Line, index: usize) -> bool {
     let string: &Token = &line.tokens[index];
     !string.text.contains(' ')
@@ -118,8 +134,8 @@ fn words_in_prose(line: &Line, found: &mut Found) {
         start += piece.len() + 1;
         let is_code = word.contains(['(', '[', '{', '<', '>', '=', '.', '/', '\\', ':', '%'])
             || !word.starts_with(char::is_alphanumeric);
-        let is_stated =
-            listed(IS, previous[1]) && (previous[0] == "passe" || names::mark(previous[0]) == Some(Mark::Line));
+        let is_stated = listed(IS, previous[1])
+            && (previous[0] == "passe" || names::mark(previous[0]) == Some(Mark::Line));
         if !is_code && looks_like_password(word) {
             let is_variable = word.chars().all(is_word_char) && !is_stated;
             if is_variable { &mut found.bare } else { &mut found.near }.push(span);
@@ -133,7 +149,9 @@ fn words_in_prose(line: &Line, found: &mut Found) {
 /// Whether the word after "the password is" may be the password, and not a word such as "wrong".
 fn may_be_stated_value(line: &Line, span: &Span, verb: &str) -> bool {
     let word = &line.text[span.clone()];
-    let is_plain_value =
-        listed("is lautet", verb) && word.len() > 5 && span.end + 2 >= line.span.end && !is_adjective(word);
+    let is_plain_value = listed("is lautet", verb)
+        && word.len() > 5
+        && span.end + 2 >= line.span.end
+        && !is_adjective(word);
     is_plain_value || word.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit())
 }

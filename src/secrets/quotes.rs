@@ -1,4 +1,5 @@
-//! Finds a file's secrets again in a message, which may quote a piece of one without the name that marked it.
+//! Finds a file's secrets again in a message, which may quote a piece of one without the name that
+//! marked it.
 
 use super::mask::{STARS, mask_message, masked, secrets_in, starred};
 use super::{foreign, names};
@@ -12,7 +13,8 @@ const MIN_PIECE_BYTES: usize = 4;
 const MIN_UNQUOTED_BYTES: usize = 8;
 const QUOTES: [char; 8] = ['"', '\'', '`', '“', '”', '‘', '’', '…'];
 
-/// A message about a span of a file, without the secrets that it shows by itself or takes from the code.
+/// A message about a span of a file, without the secrets that it shows by itself or takes from the
+/// code.
 pub fn without_secrets(message: &str, text: &Text, about: &Span) -> String {
     let lines = text.lines_of(about);
     let start = text.line_start(lines.start).max(about.start.saturating_sub(LINE_REACH_BYTES));
@@ -32,7 +34,10 @@ pub fn without_secrets(message: &str, text: &Text, about: &Span) -> String {
             if (MIN_PIECE_BYTES..message.len()).contains(&secret.len()) {
                 let secret = text.slice(secret);
                 for quote in ['"', '\''] {
-                    message = message.replace(&format!("{quote}{secret}{quote}"), &format!("{quote}{STARS}{quote}"));
+                    message = message.replace(
+                        &format!("{quote}{secret}{quote}"),
+                        &format!("{quote}{STARS}{quote}"),
+                    );
                 }
             }
         }
@@ -43,9 +48,13 @@ pub fn without_secrets(message: &str, text: &Text, about: &Span) -> String {
 /// `shown` is the code around the secret, which is no secret where the message repeats it.
 fn without_pieces(message: &str, secret: &str, shown: &str) -> String {
     let is_word = secret.chars().all(char::is_lowercase);
-    let is_distinct = secret.len() >= MIN_UNQUOTED_BYTES || (secret.len() >= MIN_PIECE_BYTES && !is_word);
-    let message =
-        if is_distinct && !shown.contains(secret) { message.replace(secret, STARS) } else { message.to_owned() };
+    let is_distinct =
+        secret.len() >= MIN_UNQUOTED_BYTES || (secret.len() >= MIN_PIECE_BYTES && !is_word);
+    let message = if is_distinct && !shown.contains(secret) {
+        message.replace(secret, STARS)
+    } else {
+        message.to_owned()
+    };
     let (mut pieces, mut start) = (Vec::new(), 0);
     while let Some(offset) = message[start..].find(char::is_alphanumeric) {
         let word = start + offset..word_end(&message, start + offset);
@@ -57,10 +66,13 @@ fn without_pieces(message: &str, secret: &str, shown: &str) -> String {
 }
 
 fn word_end(message: &str, start: usize) -> usize {
-    message[start..].find(|c: char| !c.is_alphanumeric()).map_or(message.len(), |length| start + length)
+    message[start..]
+        .find(|c: char| !c.is_alphanumeric())
+        .map_or(message.len(), |length| start + length)
 }
 
-/// A word with all the words and signs around it that the secret has too. It starts at `earliest` or later.
+/// A word with all the words and signs around it that the secret has too. It starts at `earliest`
+/// or later.
 fn longest_run(message: &str, earliest: usize, mut run: Span, secret: &str) -> Option<Span> {
     if !secret.contains(&message[run.clone()]) {
         return None;
@@ -85,12 +97,19 @@ fn longest_run(message: &str, earliest: usize, mut run: Span, secret: &str) -> O
 fn gives_away(message: &str, run: &Span, secret: &str, shown: &str) -> bool {
     let piece = &message[run.clone()];
     let after = &message[run.end..];
-    let is_quoted = message[..run.start].ends_with(QUOTES) || after.starts_with(QUOTES) || after.starts_with("...");
+    let is_quoted = message[..run.start].ends_with(QUOTES)
+        || after.starts_with(QUOTES)
+        || after.starts_with("...");
     if piece == secret && is_quoted {
         return !shown.contains(piece) || !after.starts_with('`');
     }
-    let is_prose = piece.split(' ').all(|word| word.len() <= MIN_PIECE_BYTES && word.chars().all(char::is_lowercase))
+    let is_prose = piece
+        .split(' ')
+        .all(|word| word.len() <= MIN_PIECE_BYTES && word.chars().all(char::is_lowercase))
         && piece.len() < MIN_UNQUOTED_BYTES;
     let is_name = piece.chars().all(char::is_alphabetic) && names::mark(piece).is_some();
-    piece.len() >= MIN_PIECE_BYTES && !shown.contains(piece) && !is_name && (is_quoted || !is_prose || piece == secret)
+    piece.len() >= MIN_PIECE_BYTES
+        && !shown.contains(piece)
+        && !is_name
+        && (is_quoted || !is_prose || piece == secret)
 }

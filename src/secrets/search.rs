@@ -6,7 +6,8 @@ use super::names::{self, Mark};
 use super::{anywhere, bound, commands, keys, lexer, nearby, shapes, statement};
 use crate::text::{Span, is_word_char};
 
-/// The rest of a line with more names is starred unread. This and the next limit keep the search linear.
+/// The rest of a line with more names is starred unread. This and the next limit keep the search
+/// linear.
 const MAX_NAMES_ON_A_LINE: usize = 40;
 /// How far below its name a value is followed.
 const MAX_VALUE_LINES: usize = 60;
@@ -40,7 +41,8 @@ pub(super) struct Line<'a> {
 impl Line<'_> {
     /// The string that a word is in.
     pub fn string_around(&self, word: &Span) -> Option<&lexer::Token<'_>> {
-        let token = self.tokens.get(self.tokens.partition_point(|token| token.outer.end <= word.start))?;
+        let token =
+            self.tokens.get(self.tokens.partition_point(|token| token.outer.end <= word.start))?;
         (token.kind == lexer::Kind::String && token.span.start <= word.start).then_some(token)
     }
 }
@@ -54,14 +56,16 @@ pub(super) fn secrets(text: &str) -> Vec<Span> {
     merged(text, [sure, unknown].concat())
 }
 
-/// Only what is marked as a secret. A sentence about code has many quoted words beside a name, and none is a value.
+/// Only what is marked as a secret. A sentence about code has many quoted words beside a name, and
+/// none is a value.
 pub(super) fn marked_secrets(text: &str) -> Vec<Span> {
     merged(text, search(text).marked)
 }
 
 fn search(text: &str) -> Found {
     let mut found = Found {
-        marked: [keys::contents(text.as_bytes()), shapes::find(text), commands::find(text)].concat(),
+        marked: [keys::contents(text.as_bytes()), shapes::find(text), commands::find(text)]
+            .concat(),
         ..Found::default()
     };
     let ends: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).collect();
@@ -85,7 +89,8 @@ fn search_line(text: &str, span: Span, found: &mut Found) {
         let is_called = text[end..].starts_with('(');
         if let Some(position) = is_called.then(|| names::password_position(word)).flatten() {
             logins.push((end, position));
-        } else if let Some(mark) = names::mark(word).or_else(|| bound::sql_mark(word, &text[end..])) {
+        } else if let Some(mark) = names::mark(word).or_else(|| bound::sql_mark(word, &text[end..]))
+        {
             marks.push(Name { text: word, span: start..end, mark });
         }
     }
@@ -95,7 +100,8 @@ fn search_line(text: &str, span: Span, found: &mut Found) {
     if marks.is_empty() {
         return;
     }
-    let line = Line { text, tokens: lexer::tokens(text, span.clone()).collect(), span, names: marks };
+    let line =
+        Line { text, tokens: lexer::tokens(text, span.clone()).collect(), span, names: marks };
     for name in &line.names {
         bound::find(&line, name, found);
     }
@@ -106,7 +112,8 @@ fn without_variables(text: &str, bare: Vec<Span>, sure: &[Span]) -> Vec<Span> {
     if bare.is_empty() {
         return bare;
     }
-    let first_word = |span: &Span| text[span.clone()].split(|c| !is_word_char(c)).next().unwrap_or_default();
+    let first_word =
+        |span: &Span| text[span.clone()].split(|c| !is_word_char(c)).next().unwrap_or_default();
     let mut unknown: HashSet<_> = bare.iter().map(first_word).collect();
     let hidden = merged(text, [&bare, sure].concat());
     let starts = std::iter::once(0).chain(hidden.iter().map(|span| span.end));

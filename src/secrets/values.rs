@@ -4,10 +4,13 @@ use super::names::{self, Mark};
 use crate::text::{is_word_char, listed};
 
 /// What stands before the credential in an `Authorization` header.
-pub(super) const SCHEMES: &str = "bearer basic token digest negotiate ntlm oauth apikey api-key bot key jwt ssws";
-const ALGORITHMS: &str = "md sha hs rs es aes rsa ed base utf iso latin ascii hex argon pbkdf bcrypt scrypt blake crc \
-    oauth pkcs x u i int uint float ipv tls cp gcm cbc ecb hmac id url binary";
-const FILE_ENDINGS: &str = "html htm php js ts py rb json yml yaml toml xml txt css pem key env ini conf twig svg png";
+pub(super) const SCHEMES: &str =
+    "bearer basic token digest negotiate ntlm oauth apikey api-key bot key jwt ssws";
+const ALGORITHMS: &str = "md sha hs rs es aes rsa ed base utf iso latin ascii hex argon pbkdf \
+    bcrypt scrypt blake crc oauth pkcs x u i int uint float ipv tls cp gcm cbc ecb hmac id url \
+    binary";
+const FILE_ENDINGS: &str =
+    "html htm php js ts py rb json yml yaml toml xml txt css pem key env ini conf twig svg png";
 const SYMBOLS: [char; 9] = ['!', '@', '#', '$', '%', '^', '&', '*', '+'];
 const MIN_PASSWORD_BYTES: usize = 6;
 
@@ -16,7 +19,9 @@ pub(super) fn may_be_secret(value: &str, mark: Mark) -> bool {
     let own = without_placeholders(value);
     let mut words = own.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let has_placeholder = own.len() < value.len();
-    let is_frame = |word: &str| listed(SCHEMES, &word.to_lowercase()) && (has_placeholder || value.ends_with(' '));
+    let is_frame = |word: &str| {
+        listed(SCHEMES, &word.to_lowercase()) && (has_placeholder || value.ends_with(' '))
+    };
     if words.all(is_frame) {
         return mark == Mark::Line && only_looks_empty(value);
     }
@@ -30,7 +35,8 @@ pub(super) fn may_be_secret(value: &str, mark: Mark) -> bool {
     }
 }
 
-/// Whether a value that seems to hold nothing of its own may be a password still: `$ecret`, or symbols alone.
+/// Whether a value that seems to hold nothing of its own may be a password still: `$ecret`, or
+/// symbols alone.
 fn only_looks_empty(value: &str) -> bool {
     let word = value.trim_start_matches(['$', '{', '<']).trim_end_matches(['}', '>']);
     let is_word = word.len() + 2 >= value.len() && word.chars().all(|c| c.is_ascii_lowercase());
@@ -38,7 +44,8 @@ fn only_looks_empty(value: &str) -> bool {
     word.len() >= MIN_PASSWORD_BYTES && (is_symbols || (is_word && names::mark(word).is_none()))
 }
 
-/// Whether a word mixes letters with digits or symbols, and is not an algorithm or a name such as `password2`.
+/// Whether a word mixes letters with digits or symbols, and is not an algorithm or a name such as
+/// `password2`.
 pub(super) fn looks_like_password(word: &str) -> bool {
     let has_digit = word.contains(|c: char| c.is_ascii_digit());
     let has_symbol = word.trim_start_matches(SYMBOLS).trim_end_matches('!').contains(SYMBOLS);
@@ -52,39 +59,56 @@ pub(super) fn looks_like_password(word: &str) -> bool {
         && !(is_numbered_name(word) && names::mark(word).is_some())
 }
 
-/// Whether a string looks like a password with no name beside it, which asks more than [`looks_like_password`].
+/// Whether a string looks like a password with no name beside it, which asks more than
+/// [`looks_like_password`].
 pub(super) fn is_password_shaped(value: &str) -> bool {
     const LENGTHS: std::ops::RangeInclusive<usize> = 7..=64;
     let is_typed = |c: char| c.is_alphanumeric() || SYMBOLS.contains(&c) || "_-.?~".contains(c);
-    if !LENGTHS.contains(&value.len()) || !value.chars().all(is_typed) || !value.contains(char::is_lowercase) {
+    if !LENGTHS.contains(&value.len())
+        || !value.chars().all(is_typed)
+        || !value.contains(char::is_lowercase)
+    {
         return false;
     }
-    let is_colour = value.strip_prefix('#').is_some_and(|rest| rest.chars().all(|c| c.is_ascii_hexdigit()));
+    let is_colour =
+        value.strip_prefix('#').is_some_and(|rest| rest.chars().all(|c| c.is_ascii_hexdigit()));
     let is_address = value.split_once('@').is_some_and(|(_, domain)| domain.contains('.'))
         || ["%20", "%2F", "%3A"].iter().any(|escape| value.contains(escape));
     if is_colour || is_address || !looks_like_password(value) {
         return false;
     }
-    let (has_digit, has_capital) = (value.contains(|c: char| c.is_ascii_digit()), value.contains(char::is_uppercase));
+    let (has_digit, has_capital) =
+        (value.contains(|c: char| c.is_ascii_digit()), value.contains(char::is_uppercase));
     if value[value.ceil_char_boundary(1)..].contains(SYMBOLS) {
-        return has_digit || (has_capital && value.starts_with(char::is_alphabetic) && !value.contains('%'));
+        return has_digit
+            || (has_capital && value.starts_with(char::is_alphabetic) && !value.contains('%'));
     }
     has_digit && !is_name_with_number(value)
 }
 
-/// As `Uint8Array`, `Vector3`, `col-md-6` and `base64_encode` are, and `Summer2024` and `s3cretly` are not.
+/// As `Uint8Array`, `Vector3`, `col-md-6` and `base64_encode` are, and `Summer2024` and `s3cretly`
+/// are not.
 fn is_name_with_number(value: &str) -> bool {
     let has_capital = value.contains(char::is_uppercase);
-    if value.starts_with(SYMBOLS) || value.contains('.') || (!has_capital && value.contains(['_', '-'])) {
+    if value.starts_with(SYMBOLS)
+        || value.contains('.')
+        || (!has_capital && value.contains(['_', '-']))
+    {
         return true;
     }
-    let mut after_numbers =
-        value.split(|c: char| c.is_ascii_digit()).skip(1).filter(|part| !part.is_empty()).peekable();
+    let mut after_numbers = value
+        .split(|c: char| c.is_ascii_digit())
+        .skip(1)
+        .filter(|part| !part.is_empty())
+        .peekable();
     if after_numbers.peek().is_none() {
         let digits = value.matches(|c: char| c.is_ascii_digit()).count();
-        return digits == 1 || ["16", "32", "64", "128", "256", "512"].iter().any(|size| value.ends_with(size));
+        return digits == 1
+            || ["16", "32", "64", "128", "256", "512"].iter().any(|size| value.ends_with(size));
     }
-    after_numbers.all(|part| part.starts_with(['_', '-']) || (part.len() > 2 && part.starts_with(char::is_uppercase)))
+    after_numbers.all(|part| {
+        part.starts_with(['_', '-']) || (part.len() > 2 && part.starts_with(char::is_uppercase))
+    })
 }
 
 /// As `item_2` and `pass1` are.
@@ -113,7 +137,8 @@ pub(super) fn is_constant_name(value: &str) -> bool {
     value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_')
 }
 
-/// The text without `$name`, `${name}`, `{name}`, `{{ name }}`, `$(command)`, `<name>`, `%s` and escapes.
+/// The text without `$name`, `${name}`, `{name}`, `{{ name }}`, `$(command)`, `<name>`, `%s` and
+/// escapes.
 pub(super) fn without_placeholders(value: &str) -> String {
     let mut own = String::new();
     let mut rest = value;
@@ -128,7 +153,8 @@ pub(super) fn without_placeholders(value: &str) -> String {
 }
 
 fn placeholder_length(text: &str) -> Option<usize> {
-    const BRACKETS: [(&str, &str); 6] = [("${", "}"), ("#{", "}"), ("{", "}"), ("$(", ")"), ("%(", ")s"), ("<", ">")];
+    const BRACKETS: [(&str, &str); 6] =
+        [("${", "}"), ("#{", "}"), ("{", "}"), ("$(", ")"), ("%(", ")s"), ("<", ">")];
     const MAX_BYTES: usize = 80;
     if !text.starts_with(['$', '#', '{', '%', '<', '\\']) {
         return None;
@@ -151,7 +177,8 @@ fn placeholder_length(text: &str) -> Option<usize> {
         let default = default.trim_start_matches(['-', '=']);
         default.len() > 3 && !default.starts_with(['$', '?', ':'])
     });
-    let is_value =
-        inside.chars().all(is_word_char) && looks_like_password(inside) && inside.contains(char::is_lowercase);
+    let is_value = inside.chars().all(is_word_char)
+        && looks_like_password(inside)
+        && inside.contains(char::is_lowercase);
     (!has_default && !is_value).then_some(length)
 }

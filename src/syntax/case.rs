@@ -25,8 +25,10 @@ impl Case {
         let (_, core, _) = split(name);
         let capital = core.starts_with(char::is_uppercase);
         // An underscore beside a digit keeps numbers apart, as in `sha2_256`, in any case.
-        let joined =
-            core.as_bytes().windows(3).any(|w| w[1] == b'_' && !w[0].is_ascii_digit() && !w[2].is_ascii_digit());
+        let joined = core
+            .as_bytes()
+            .windows(3)
+            .any(|w| w[1] == b'_' && !w[0].is_ascii_digit() && !w[2].is_ascii_digit());
         match self {
             Self::Camel => !capital && !joined,
             Self::Snake => !core.contains(char::is_uppercase),
@@ -42,9 +44,12 @@ impl Case {
             Self::Camel => core.to_lower_camel_case(),
             Self::Snake => core.to_snake_case(),
             Self::Pascal => core.to_upper_camel_case(),
-            Self::PascalSnake => {
-                core.to_snake_case().split('_').map(|word| word.to_upper_camel_case()).collect::<Vec<_>>().join("_")
-            }
+            Self::PascalSnake => core
+                .to_snake_case()
+                .split('_')
+                .map(|word| word.to_upper_camel_case())
+                .collect::<Vec<_>>()
+                .join("_"),
         };
         format!("{head}{core}{tail}")
     }
@@ -81,7 +86,8 @@ mod tests {
 
     #[test]
     fn a_name_fits_the_cases_that_it_can_be_read_in() {
-        let fitting = |name| Case::ALL.into_iter().filter(|case| case.fits(name)).collect::<Vec<_>>();
+        let fitting =
+            |name| Case::ALL.into_iter().filter(|case| case.fits(name)).collect::<Vec<_>>();
         assert_eq!(fitting("total"), [Camel, Snake]);
         assert_eq!(fitting("_parseURL"), [Camel]);
         assert_eq!(fitting("sha2_256"), [Camel, Snake]);

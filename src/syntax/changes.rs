@@ -19,7 +19,8 @@ pub(super) const DIFF_TIME: Duration = Duration::from_millis(500);
 pub struct Changes {
     /// Lines whose text is new.
     pub touched: BTreeSet<usize>,
-    /// Those of them that differ by more than layout, comments or imports, and are not rows of data.
+    /// Those of them that differ by more than layout, comments or imports, and are not rows of
+    /// data.
     pub code: BTreeSet<usize>,
 }
 
@@ -27,12 +28,14 @@ impl Changes {
     pub fn between(before: Option<&Outline>, now: &Outline) -> Self {
         let new_tokens = tokens(now);
         let Some(before) = before else {
-            let code = without_data(new_tokens.iter().map(|token| token.line).collect(), now.text());
+            let code =
+                without_data(new_tokens.iter().map(|token| token.line).collect(), now.text());
             return Self { touched: (1..=now.text().line_count()).collect(), code };
         };
         let deadline = Instant::now() + DIFF_TIME;
         let line_ops = diff(&before.text().lines(), &now.text().lines(), deadline);
-        let touched: BTreeSet<_> = changed(&line_ops).flat_map(|op| op.new_range()).map(|index| index + 1).collect();
+        let touched: BTreeSet<_> =
+            changed(&line_ops).flat_map(|op| op.new_range()).map(|index| index + 1).collect();
         let old_tokens = tokens(before);
         let mut code = BTreeSet::new();
         if old_tokens.iter().map(|token| token.hash).ne(new_tokens.iter().map(|token| token.hash)) {
@@ -40,7 +43,9 @@ impl Changes {
                 let (first, last) = (hunk[0], hunk[hunk.len() - 1]);
                 let old = on_lines(&old_tokens, first.old_range().start..last.old_range().end);
                 let new = on_lines(&new_tokens, first.new_range().start..last.new_range().end);
-                code.extend(lines_with_new_tokens(old, new, deadline).filter(|line| touched.contains(line)));
+                code.extend(
+                    lines_with_new_tokens(old, new, deadline).filter(|line| touched.contains(line)),
+                );
             }
         }
         Self { touched, code: without_data(code, now.text()) }
@@ -48,7 +53,12 @@ impl Changes {
 
     /// How many lines lie between a line and the nearest touched one.
     pub fn distance(&self, line: usize) -> usize {
-        let nearest = self.touched.range(..=line).next_back().into_iter().chain(self.touched.range(line..).next());
+        let nearest = self
+            .touched
+            .range(..=line)
+            .next_back()
+            .into_iter()
+            .chain(self.touched.range(line..).next());
         nearest.map(|touched| touched.abs_diff(line)).min().unwrap_or(usize::MAX)
     }
 }
@@ -86,14 +96,19 @@ fn on_lines(tokens: &[Token], lines: Range<usize>) -> &[Token] {
     &tokens[position(lines.start)..position(lines.end)]
 }
 
-fn lines_with_new_tokens<'a>(old: &[Token], new: &'a [Token], deadline: Instant) -> impl Iterator<Item = usize> + 'a {
+fn lines_with_new_tokens<'a>(
+    old: &[Token],
+    new: &'a [Token],
+    deadline: Instant,
+) -> impl Iterator<Item = usize> + 'a {
     let hashes = |tokens: &[Token]| tokens.iter().map(|token| token.hash).collect::<Vec<_>>();
     let ops = diff(&hashes(old), &hashes(new), deadline);
-    let ranges = ops.into_iter().filter(|op| op.tag() != DiffTag::Equal).map(|op| match op.new_range() {
-        // What was removed changed the lines on either side of it.
-        gap if gap.is_empty() => gap.start.saturating_sub(1)..(gap.end + 1).min(new.len()),
-        added => added,
-    });
+    let ranges =
+        ops.into_iter().filter(|op| op.tag() != DiffTag::Equal).map(|op| match op.new_range() {
+            // What was removed changed the lines on either side of it.
+            gap if gap.is_empty() => gap.start.saturating_sub(1)..(gap.end + 1).min(new.len()),
+            added => added,
+        });
     ranges.flat_map(|range| &new[range]).map(|token| token.line)
 }
 
@@ -102,16 +117,20 @@ fn tokens(outline: &Outline) -> Vec<Token> {
     let text = outline.text();
     let mut tokens = Vec::new();
     if outline.language.grammar.is_none() {
-        let is_remark =
-            |line: &str| ["//", "/*", "* ", "*/", "# ", "-- "].iter().any(|mark| line.trim_start().starts_with(mark));
+        let is_remark = |line: &str| {
+            ["//", "/*", "* ", "*/", "# ", "-- "]
+                .iter()
+                .any(|mark| line.trim_start().starts_with(mark))
+        };
         for line in (1..=text.line_count()).filter(|&line| !is_remark(&text.line(line))) {
             push_words(&mut tokens, &text.line(line), line);
         }
         return tokens;
     }
     // Grouping is marked in place of parentheses and indentation, which are only its spelling.
-    let is_group =
-        |node: Node| node.role() == Role::Operation || (outline.language.indented && node.role() == Role::Block);
+    let is_group = |node: Node| {
+        node.role() == Role::Operation || (outline.language.indented && node.role() == Role::Block)
+    };
     let mut groups: Vec<Node> = Vec::new();
     let mut skipped: Option<Node> = None;
     for node in outline.tree.nodes().skip(1) {
@@ -128,7 +147,9 @@ fn tokens(outline: &Outline) -> Vec<Token> {
         } else if node.is_leaf() && !is_optional(node) {
             for line in node.lines() {
                 let (whole, span) = (text.line_span(line), node.span());
-                let part = text.slice(whole.start.clamp(span.start, span.end)..whole.end.clamp(span.start, span.end));
+                let part = text.slice(
+                    whole.start.clamp(span.start, span.end)..whole.end.clamp(span.start, span.end),
+                );
                 match node.role() {
                     Role::Markup => push_words(&mut tokens, &part, line),
                     _ if part.trim().is_empty() && node.lines().len() > 1 => {}
@@ -145,7 +166,9 @@ fn tokens(outline: &Outline) -> Vec<Token> {
 fn is_optional(leaf: Node) -> bool {
     match (leaf.bytes(), leaf.is_named()) {
         (b"" | b"," | b";", false) => true,
-        (b"(" | b")", false) => leaf.parent().is_some_and(|parent| parent.role() == Role::Parentheses),
+        (b"(" | b")", false) => {
+            leaf.parent().is_some_and(|parent| parent.role() == Role::Parentheses)
+        }
         (bytes, _) => bytes == b"\\\n" || bytes == b"\\\r\n",
     }
 }
@@ -154,7 +177,12 @@ fn push_words(tokens: &mut Vec<Token>, text: &str, line: usize) {
     for chunk in text.replace('\'', "\"").split_whitespace() {
         for piece in chunk.split_inclusive(|c| !is_word_char(c)) {
             let (word, mark) = piece.split_at(piece.trim_end_matches(|c| !is_word_char(c)).len());
-            tokens.extend([word, mark].into_iter().filter(|part| !part.is_empty()).map(|part| Token::new(part, line)));
+            tokens.extend(
+                [word, mark]
+                    .into_iter()
+                    .filter(|part| !part.is_empty())
+                    .map(|part| Token::new(part, line)),
+            );
         }
     }
 }
@@ -168,16 +196,29 @@ mod tests {
 
     fn changed_code(path: &str, before: &str, now: &str) -> Vec<usize> {
         let language = languages::by_extension(Path::new(path)).unwrap();
-        let outline = |text: &str| Outline::new(Path::new(path), Text::new(text), language).unwrap();
+        let outline =
+            |text: &str| Outline::new(Path::new(path), Text::new(text), language).unwrap();
         Changes::between(Some(&outline(before)), &outline(now)).code.into_iter().collect()
     }
 
     #[test]
     fn what_a_formatter_does_changes_no_code() {
         let cases = [
-            ("a.ts", "const f = x => g('a', x)\n", "const f = (x) =>\n  g(\n    \"a\",\n    x,\n  );\n"),
-            ("a.py", "def f():\n\treturn a+b\n", "def f():\r\n    return (\r\n        a + b\r\n    )\r\n"),
-            ("a.php", "<?php function f(){echo 'a';}", "<?php\n\nfunction f()\n{\n    echo \"a\";\n}\n"),
+            (
+                "a.ts",
+                "const f = x => g('a', x)\n",
+                "const f = (x) =>\n  g(\n    \"a\",\n    x,\n  );\n",
+            ),
+            (
+                "a.py",
+                "def f():\n\treturn a+b\n",
+                "def f():\r\n    return (\r\n        a + b\r\n    )\r\n",
+            ),
+            (
+                "a.php",
+                "<?php function f(){echo 'a';}",
+                "<?php\n\nfunction f()\n{\n    echo \"a\";\n}\n",
+            ),
             ("a.svelte", "<p class='a'>b c</p>", "<p class=\"a\">\n  b\n  c\n</p>\n"),
             ("a.c", "int f(){return 1;}", "int f()\n{\n  // One.\n  return 1;\n}\n"),
             ("a.py", "x = 1\n", "\"\"\"Doc.\"\"\"\nimport os\n# Note.\nx = 1\n"),
@@ -198,6 +239,9 @@ mod tests {
 
     #[test]
     fn one_real_change_stands_out_from_a_reformat() {
-        assert_eq!(changed_code("a.js", "a(1,2)\nb(3,4)\nc(5,6)\n", "a(1, 2);\nb(3, 9);\nc(5, 6);\n"), [2]);
+        assert_eq!(
+            changed_code("a.js", "a(1,2)\nb(3,4)\nc(5,6)\n", "a(1, 2);\nb(3, 9);\nc(5, 6);\n"),
+            [2]
+        );
     }
 }

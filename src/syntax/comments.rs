@@ -19,12 +19,14 @@ pub struct Dialect {
     pub bare_types: bool,
     /// Whether `#:` opens documentation. Elsewhere a colon after the marker opens a type.
     pub colon_documents: bool,
-    /// Whether `/*!` and `//!` open documentation. Elsewhere they open a notice that minifiers keep.
+    /// Whether `/*!` and `//!` open documentation. Elsewhere they open a notice that minifiers
+    /// keep.
     pub bang_documents: bool,
 }
 
 impl Dialect {
-    pub const COMMON: Self = Self { bare_types: false, colon_documents: false, bang_documents: false };
+    pub const COMMON: Self =
+        Self { bare_types: false, colon_documents: false, bang_documents: false };
 }
 
 /// Openers with their closers, the longer of two alike first.
@@ -67,8 +69,10 @@ fn read<'a>(text: &'a Text, node: Node, span: Span) -> (&'a [u8], bool, Vec<Span
     let bytes = text.bytes();
     let string_prefix = usize::from(node.bytes().first().is_some_and(u8::is_ascii_alphabetic));
     let start = span.start + string_prefix;
-    let (opener, closer) =
-        MARKERS.into_iter().find(|(opener, _)| bytes[start..].starts_with(opener.as_bytes())).unwrap_or_default();
+    let (opener, closer) = MARKERS
+        .into_iter()
+        .find(|(opener, _)| bytes[start..].starts_with(opener.as_bytes()))
+        .unwrap_or_default();
     let inner = &bytes[(start + opener.len()).min(span.end)..span.end];
     let end = span.end - if inner.ends_with(closer.as_bytes()) { closer.len() } else { 0 };
     let decoration: &[u8] = match opener {
@@ -77,8 +81,9 @@ fn read<'a>(text: &'a Text, node: Node, span: Span) -> (&'a [u8], bool, Vec<Span
         "#" => b"#",
         _ => b"",
     };
-    let skip =
-        |from: usize, to: usize| from + bytes[from..to].iter().take_while(|byte| decoration.contains(byte)).count();
+    let skip = |from: usize, to: usize| {
+        from + bytes[from..to].iter().take_while(|byte| decoration.contains(byte)).count()
+    };
     let first = skip(span.end - inner.len(), end);
     let lines = text.lines_of(&span).map(|line| {
         let whole = text.line_span(line);

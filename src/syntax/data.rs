@@ -1,4 +1,5 @@
-//! Rows of data, such as a table's dump or a long literal list, in which a review has nothing to find.
+//! Rows of data, such as a table's dump or a long literal list, in which a review has nothing to
+//! find.
 
 use std::collections::BTreeSet;
 
@@ -32,7 +33,8 @@ fn shape(line: &str) -> String {
         let word = &rest[start..start + length];
         rest = &rest[start + length..];
         let is_key = rest.starts_with(": ") || rest.starts_with(":\0");
-        let is_value = word.starts_with(|c: char| c.is_ascii_digit()) || listed(CONSTANTS, &word.to_lowercase());
+        let is_value = word.starts_with(|c: char| c.is_ascii_digit())
+            || listed(CONSTANTS, &word.to_lowercase());
         if !is_key && !is_value {
             shape.push_str(word);
         }
@@ -64,14 +66,23 @@ mod tests {
     use super::*;
 
     fn reviewed(row: impl Fn(usize) -> String) -> usize {
-        let text = Text::new(format!("start(here)\n{}finish(there)\n", (0..100).map(row).collect::<String>()));
+        let text = Text::new(format!(
+            "start(here)\n{}finish(there)\n",
+            (0..100).map(row).collect::<String>()
+        ));
         without_data((1..=text.line_count()).collect(), &text).len()
     }
 
     #[test]
     fn rows_are_data_and_code_is_not() {
-        assert_eq!(reviewed(|n| format!("INSERT INTO t (a, b) VALUES ({n}, 'it''s {n}', NULL);\n")), 2);
-        assert_eq!(reviewed(|n| format!("  {{\n    id: {n},\n    name: \"a \\\" {n}\",\n  }},\n")), 2);
+        assert_eq!(
+            reviewed(|n| format!("INSERT INTO t (a, b) VALUES ({n}, 'it''s {n}', NULL);\n")),
+            2
+        );
+        assert_eq!(
+            reviewed(|n| format!("  {{\n    id: {n},\n    name: \"a \\\" {n}\",\n  }},\n")),
+            2
+        );
         assert_eq!(reviewed(|n| format!("{n}\tname{n}\ttown{n}\n")), 2);
         assert_eq!(reviewed(|n| format!("total += price_{n} * 2;\n")), 102);
     }

@@ -78,7 +78,9 @@ impl Language {
     };
 
     pub fn dictates(&self, name: &str) -> bool {
-        let matches = |entry: &str| entry.strip_suffix('*').map_or(entry == name, |start| name.starts_with(start));
+        let matches = |entry: &str| {
+            entry.strip_suffix('*').map_or(entry == name, |start| name.starts_with(start))
+        };
         self.dictated_names.split_ascii_whitespace().any(matches)
     }
 }
@@ -102,8 +104,12 @@ pub struct Cases {
 }
 
 impl Cases {
-    pub const SNAKE: Self =
-        Self { types: &[Case::Pascal], functions: &[Case::Snake], methods: &[Case::Snake], variables: &[Case::Snake] };
+    pub const SNAKE: Self = Self {
+        types: &[Case::Pascal],
+        functions: &[Case::Snake],
+        methods: &[Case::Snake],
+        variables: &[Case::Snake],
+    };
 
     pub fn of(&self, kind: Kind) -> &'static [Case] {
         match kind {
@@ -175,7 +181,14 @@ impl<'a> Declared<'a> {
     }
 
     pub fn named(kind: Kind, node: Node<'a>, name: Node<'a>) -> Self {
-        Self { kind, name, outer: node, body: node.field("body"), public: true, purpose: Purpose::Ordinary }
+        Self {
+            kind,
+            name,
+            outer: node,
+            body: node.field("body"),
+            public: true,
+            purpose: Purpose::Ordinary,
+        }
     }
 
     pub fn public_if(self, public: bool) -> Self {
@@ -190,13 +203,17 @@ impl<'a> Declared<'a> {
         if test { Self { purpose: Purpose::Test, ..self } } else { self }
     }
 
-    /// Whether one of the blank-separated words stands before the name, as a modifier or in a decorator.
+    /// Whether one of the blank-separated words stands before the name, as a modifier or in a
+    /// decorator.
     pub fn marked(&self, words: &str) -> bool {
         let inside = self.outer.subtree().take_while(|&node| node != self.name);
-        let above =
-            self.outer.earlier_siblings().take_while(|node| matches!(node.role(), Role::Decorator | Role::Comment));
-        let mut tokens =
-            inside.chain(above.flat_map(Node::subtree)).filter(|node| node.is_leaf() && node.role() != Role::Comment);
+        let above = self
+            .outer
+            .earlier_siblings()
+            .take_while(|node| matches!(node.role(), Role::Decorator | Role::Comment));
+        let mut tokens = inside
+            .chain(above.flat_map(Node::subtree))
+            .filter(|node| node.is_leaf() && node.role() != Role::Comment);
         tokens.any(|token| token.text().starts_with(is_word_char) && listed(words, &token.text()))
     }
 
@@ -204,6 +221,8 @@ impl<'a> Declared<'a> {
     pub fn calls_inherited(&self, receiver: &str) -> bool {
         let call = format!("{receiver}{}(", self.name.text());
         self.kind.is_callable()
-            && self.body.is_some_and(|body| memchr::memmem::find(body.bytes(), call.as_bytes()).is_some())
+            && self
+                .body
+                .is_some_and(|body| memchr::memmem::find(body.bytes(), call.as_bytes()).is_some())
     }
 }

@@ -30,7 +30,9 @@ impl LineMap {
                 for (source, target) in from.zip(to.clone()) {
                     map.images[source] = Some(target + 1..target + 2);
                 }
-            } else if tag == DiffTag::Replace && old[from.clone()].concat() == new[to.clone()].concat() {
+            } else if tag == DiffTag::Replace
+                && old[from.clone()].concat() == new[to.clone()].concat()
+            {
                 map.follow_new_breaks(&old, from, &new, to.clone());
             } else {
                 continue;
@@ -49,7 +51,13 @@ impl LineMap {
     }
 
     /// Maps a passage whose content is the same, but broken into other lines.
-    fn follow_new_breaks(&mut self, old: &[Vec<u8>], from: Range<usize>, new: &[Vec<u8>], to: Range<usize>) {
+    fn follow_new_breaks(
+        &mut self,
+        old: &[Vec<u8>],
+        from: Range<usize>,
+        new: &[Vec<u8>],
+        to: Range<usize>,
+    ) {
         let mut ends = Vec::new();
         for content in &new[to.clone()] {
             ends.push(ends.last().unwrap_or(&0) + content.len());
@@ -73,10 +81,13 @@ fn contents(text: &Text) -> Vec<Vec<u8>> {
 /// What lines are compared by. One that is all layout must not pass for a blank one.
 fn tokens<'a>(text: &'a Text, contents: &'a [Vec<u8>]) -> Vec<&'a [u8]> {
     let pairs = text.lines().into_iter().zip(contents);
-    pairs.map(|(line, content)| if content.is_empty() { line.trim_ascii() } else { content }).collect()
+    pairs
+        .map(|(line, content)| if content.is_empty() { line.trim_ascii() } else { content })
+        .collect()
 }
 
-/// `now` without the change that led from `before` to `after`; `None` if it holds nothing of that change.
+/// `now` without the change that led from `before` to `after`; `None` if it holds nothing of that
+/// change.
 pub fn undo(before: &Text, after: &Text, now: &Text) -> Option<Text> {
     let (old, new, current) = (whole_lines(before), whole_lines(after), whole_lines(now));
     if current == new {
@@ -87,7 +98,10 @@ pub fn undo(before: &Text, after: &Text, now: &Text) -> Option<Text> {
     let mut copied = 0;
     for hunk in changed(&diff(&old, &new, Instant::now() + DIFF_TIME)) {
         let written = hunk.new_range().start + 1..hunk.new_range().end + 1;
-        let Some(place) = place_of(written, after, now, &map).filter(|place| place.start > copied) else { continue };
+        let Some(place) = place_of(written, after, now, &map).filter(|place| place.start > copied)
+        else {
+            continue;
+        };
         lines.extend(&current[copied..place.start - 1]);
         lines.extend(&old[hunk.old_range()]);
         lines.extend(place.clone().filter(|&line| map.is_new(line)).map(|line| current[line - 1]));
@@ -97,14 +111,25 @@ pub fn undo(before: &Text, after: &Text, now: &Text) -> Option<Text> {
     (lines != current && current != old).then(|| joined(&lines, now))
 }
 
-/// Where some lines of `after` stand now. For no lines, it is the gap between two, if nothing has filled it.
-fn place_of(written: Range<usize>, after: &Text, now: &Text, map: &LineMap) -> Option<Range<usize>> {
+/// Where some lines of `after` stand now. For no lines, it is the gap between two, if nothing has
+/// filled it.
+fn place_of(
+    written: Range<usize>,
+    after: &Text,
+    now: &Text,
+    map: &LineMap,
+) -> Option<Range<usize>> {
     if written.is_empty() {
         let start = if written.start == 1 { 1 } else { map.image(written.start - 1)?.end };
-        let end = if written.end > after.line_count() { now.line_count() + 1 } else { map.image(written.end)?.start };
+        let end = if written.end > after.line_count() {
+            now.line_count() + 1
+        } else {
+            map.image(written.end)?.start
+        };
         return (start == end).then_some(start..end);
     }
-    let telling: Vec<_> = written.clone().filter(|&line| after.line(line).contains(char::is_alphanumeric)).collect();
+    let telling: Vec<_> =
+        written.clone().filter(|&line| after.line(line).contains(char::is_alphanumeric)).collect();
     let kept = telling.iter().filter(|&&line| map.image(line).is_some()).count();
     if (kept as f64) < telling.len() as f64 * MIN_KEPT_SHARE {
         return None;
@@ -139,8 +164,9 @@ mod tests {
 
     /// Each text has one line for each word.
     fn undone(before: &str, after: &str, now: &str) -> Option<String> {
-        let text =
-            |words: &str| Text::new(words.split_whitespace().map(|word| format!("{word}\n")).collect::<String>());
+        let text = |words: &str| {
+            Text::new(words.split_whitespace().map(|word| format!("{word}\n")).collect::<String>())
+        };
         let result = undo(&text(before), &text(after), &text(now))?;
         Some(String::from_utf8_lossy(result.bytes()).trim().replace('\n', " "))
     }

@@ -75,12 +75,18 @@ impl Outline {
 
     /// The declarations that hold an offset, innermost first.
     pub fn enclosing(&self, offset: usize) -> impl Iterator<Item = &Declaration> {
-        let last = self.declarations.partition_point(|declaration| declaration.span.start <= offset).checked_sub(1);
+        let last = self
+            .declarations
+            .partition_point(|declaration| declaration.span.start <= offset)
+            .checked_sub(1);
         let chain = std::iter::successors(last, |&index| self.declarations[index].parent);
-        chain.map(|index| &self.declarations[index]).filter(move |declaration| declaration.span.contains(&offset))
+        chain
+            .map(|index| &self.declarations[index])
+            .filter(move |declaration| declaration.span.contains(&offset))
     }
 
-    /// What stands between a name and its body: the bases of a type, or the parameters of a function.
+    /// What stands between a name and its body: the bases of a type, or the parameters of a
+    /// function.
     pub fn header(&self, declaration: &Declaration) -> std::borrow::Cow<'_, str> {
         header(self.text(), declaration)
     }
@@ -88,7 +94,8 @@ impl Outline {
     /// The lines from a declaration's name to the end of its parameters.
     pub fn signature(&self, declaration: &Declaration) -> Range<usize> {
         let start = declaration.name_span.start;
-        let end = declaration.body.as_ref().map_or(declaration.span.end, |body| body.start).max(start);
+        let end =
+            declaration.body.as_ref().map_or(declaration.span.end, |body| body.start).max(start);
         self.text().lines_of(&self.text().trim(start..end))
     }
 }
@@ -98,21 +105,26 @@ fn declarations(tree: &Tree, language: &Language, path: &Path, is_test: bool) ->
     let mut found: Vec<Declaration> = Vec::new();
     // The open declarations and closures, with the index of the nearest declaration.
     let mut scopes: Vec<(Node, Option<usize>)> = Vec::new();
-    for node in tree.nodes().filter(|node| matches!(node.role(), Role::Declaration | Role::Closure | Role::Error)) {
+    for node in tree
+        .nodes()
+        .filter(|node| matches!(node.role(), Role::Declaration | Role::Closure | Role::Error))
+    {
         while scopes.last().is_some_and(|(scope, _)| !scope.contains(node)) {
             scopes.pop();
         }
-        let (scope, parent_index) = scopes.last().map_or((None, None), |&(scope, parent)| (Some(scope.role()), parent));
+        let (scope, parent_index) =
+            scopes.last().map_or((None, None), |&(scope, parent)| (Some(scope.role()), parent));
         if node.role() != Role::Declaration {
             scopes.push((node, parent_index));
             continue;
         }
         let Some(declared) = (language.declare)(node) else { continue };
         let parent = parent_index.map(|index| &found[index]);
-        let mut declaration = describe(&declared, node, language, parent, scope == Some(Role::Closure));
+        let mut declaration =
+            describe(&declared, node, language, parent, scope == Some(Role::Closure));
         declaration.parent = parent_index;
-        declaration.public &=
-            parent.is_some() || exports.as_ref().is_none_or(|names| names.contains(&declaration.name));
+        declaration.public &= parent.is_some()
+            || exports.as_ref().is_none_or(|names| names.contains(&declaration.name));
         if is_test {
             declaration.purpose = Purpose::Test;
         } else if scope == Some(Role::Error) {
@@ -137,7 +149,8 @@ fn describe(
 ) -> Declaration {
     let name = declared.name.text().into_owned();
     let in_type = !in_closure && parent.is_some_and(|parent| parent.kind == Kind::Type);
-    let kind = if declared.kind == Kind::Function && in_type { Kind::Method } else { declared.kind };
+    let kind =
+        if declared.kind == Kind::Function && in_type { Kind::Method } else { declared.kind };
     let local = in_closure || parent.is_some_and(|parent| parent.kind.is_callable());
     let inherited = parent.map_or(Purpose::Ordinary, |parent| parent.purpose);
     // A method of an anonymous class exists to implement something.
@@ -161,7 +174,8 @@ fn describe(
         public: declared.public && !local && parent.is_none_or(|parent| parent.public),
         purpose,
         documented: judged && is_documented(declared, node, language.docs),
-        accessor: kind == Kind::Method && declared.body.is_some_and(|body| is_accessor(&name, body)),
+        accessor: kind == Kind::Method
+            && declared.body.is_some_and(|body| is_accessor(&name, body)),
         is_async: kind.is_callable() && is_async(declared),
         name,
     }
@@ -172,13 +186,18 @@ fn is_async(declared: &Declared) -> bool {
     let mut head = declared.outer.subtree().take_while(|&node| Some(node) != declared.body);
     let yields = || declared.outer.subtree().any(|node| node.bytes() == b"yield");
     let promises = declared.body.is_none()
-        && declared.outer.field("return_type").is_some_and(|it| it.bytes().starts_with(b": Promise<"));
+        && declared
+            .outer
+            .field("return_type")
+            .is_some_and(|it| it.bytes().starts_with(b": Promise<"));
     (promises || head.any(|node| node.bytes() == b"async")) && !declared.marked("void") && !yields()
 }
 
 fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
     if style == DocStyle::Inside {
-        let first = declared.body.and_then(|body| body.children().find(|child| !child.bytes().starts_with(b"#")));
+        let first = declared
+            .body
+            .and_then(|body| body.children().find(|child| !child.bytes().starts_with(b"#")));
         return first.is_some_and(|first| first.role() == Role::Comment);
     }
     let in_decorator = |part: Node| {
@@ -186,7 +205,8 @@ fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
             .chain(part.ancestors())
             .any(|outer| matches!(outer.role(), Role::Decorator | Role::Preprocessor))
     };
-    let opens_directive = |part: Node| part.bytes() == b"#" && part.next_operand().is_some_and(in_decorator);
+    let opens_directive =
+        |part: Node| part.bytes() == b"#" && part.next_operand().is_some_and(in_decorator);
     let belongs = |part: &Node| {
         part.role() == Role::Comment
             || part.contains(node)
@@ -194,13 +214,17 @@ fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
             || in_decorator(*part)
             || opens_directive(*part)
     };
-    let mut comments = declared.name.preceding().take_while(belongs).filter(|part| part.role() == Role::Comment);
+    let mut comments =
+        declared.name.preceding().take_while(belongs).filter(|part| part.role() == Role::Comment);
     match style {
-        DocStyle::Block | DocStyle::Slashes | DocStyle::Xml => {
-            comments.any(|comment| comment.bytes().starts_with(b"/**") || comment.bytes().starts_with(b"///"))
-        }
+        DocStyle::Block | DocStyle::Slashes | DocStyle::Xml => comments.any(|comment| {
+            comment.bytes().starts_with(b"/**") || comment.bytes().starts_with(b"///")
+        }),
         _ => {
-            let decorators = declared.outer.earlier_siblings().take_while(|above| above.role() == Role::Decorator);
+            let decorators = declared
+                .outer
+                .earlier_siblings()
+                .take_while(|above| above.role() == Role::Decorator);
             let first_line = decorators.last().unwrap_or(declared.outer).lines().start;
             let above = comments.next().is_some_and(|comment| comment.lines().end == first_line);
             // Ruby's way to say that there is no documentation on purpose.
@@ -214,11 +238,15 @@ fn is_accessor(name: &str, body: Node) -> bool {
     let leaves = body.subtree().filter(|node| node.is_leaf() && node.role() != Role::Comment);
     let tokens: Vec<_> = leaves.take(MAX_TOKENS + 1).map(Node::text).collect();
     let is_plain = |token: &str| {
-        token.trim_start_matches(['@', '#']).chars().all(is_word_char) || listed("{ } ; = => . -> :: $ &", token)
+        token.trim_start_matches(['@', '#']).chars().all(is_word_char)
+            || listed("{ } ; = => . -> :: $ &", token)
     };
-    let named_so = ["get", "set", "is", "has"].iter().any(|verb| name.to_lowercase().starts_with(verb));
-    let uses_field = tokens.iter().any(|token| listed("this self . ->", token) || token.starts_with('@'));
-    let does_something = tokens.iter().any(|token| token.starts_with(is_word_char) && token != "pass") || uses_field;
+    let named_so =
+        ["get", "set", "is", "has"].iter().any(|verb| name.to_lowercase().starts_with(verb));
+    let uses_field =
+        tokens.iter().any(|token| listed("this self . ->", token) || token.starts_with('@'));
+    let does_something =
+        tokens.iter().any(|token| token.starts_with(is_word_char) && token != "pass") || uses_field;
     tokens.len() <= MAX_TOKENS
         && tokens.iter().all(|token| is_plain(token))
         && does_something
@@ -234,7 +262,8 @@ fn header<'a>(text: &'a Text, declaration: &Declaration) -> std::borrow::Cow<'a,
 
 /// Marks the methods that a type of the same file, named in their own type's header, also declares.
 fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
-    let methods = || declarations.iter().enumerate().filter(|(_, method)| method.kind == Kind::Method);
+    let methods =
+        || declarations.iter().enumerate().filter(|(_, method)| method.kind == Kind::Method);
     let owner = |method: &Declaration| method.parent.map(|index| &declarations[index]);
     let declared: HashSet<_> =
         methods().filter_map(|(_, method)| Some((&*owner(method)?.name, &*method.name))).collect();
@@ -244,7 +273,8 @@ fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
         let mut bases = header.split(|c| !is_word_char(c)).filter(|base| *base != owner.name);
         bases.any(|base| declared.contains(&(base, &*method.name))).then_some(())
     };
-    let found: Vec<_> = methods().filter_map(|(index, method)| overrides(method).map(|()| index)).collect();
+    let found: Vec<_> =
+        methods().filter_map(|(index, method)| overrides(method).map(|()| index)).collect();
     for index in found {
         if declarations[index].purpose == Purpose::Ordinary {
             declarations[index].purpose = Purpose::Dictated;
@@ -254,10 +284,14 @@ fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
 
 fn is_test_path(path: &Path) -> bool {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let mut folders = path.parent().into_iter().flatten().map(|folder| folder.to_string_lossy().to_lowercase());
+    let mut folders =
+        path.parent().into_iter().flatten().map(|folder| folder.to_string_lossy().to_lowercase());
     folders.any(|folder| {
-        listed("test tests __tests__ spec specs testdata __mocks__ e2e", &folder) || folder.ends_with(".tests")
+        listed("test tests __tests__ spec specs testdata __mocks__ e2e", &folder)
+            || folder.ends_with(".tests")
     }) || stem.starts_with("test_")
         || listed("conftest tests", &stem)
-        || ["_test", "_spec", ".test", ".spec", ".stories", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
+        || ["_test", "_spec", ".test", ".spec", ".stories", "Test", "Tests"]
+            .iter()
+            .any(|end| stem.ends_with(end))
 }

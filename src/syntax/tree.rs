@@ -83,7 +83,10 @@ struct Kind {
 static ERROR: Kind = Kind { name: String::new(), named: true, role: Role::Error };
 
 impl Grammar {
-    pub const fn new(load: fn() -> tree_sitter::Language, roles: &'static [(Role, &'static str)]) -> Self {
+    pub const fn new(
+        load: fn() -> tree_sitter::Language,
+        roles: &'static [(Role, &'static str)],
+    ) -> Self {
         Self { load, roles, docstrings: false, decorating_calls: "", loaded: OnceLock::new() }
     }
 
@@ -98,8 +101,12 @@ impl Grammar {
     }
 
     fn is_decorating(&self, call: Node) -> bool {
-        let name = || call.bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"_.".contains(byte)).next();
-        self.decorating_calls.split_ascii_whitespace().any(|listed| name() == Some(listed.as_bytes()))
+        let name = || {
+            call.bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"_.".contains(byte)).next()
+        };
+        self.decorating_calls
+            .split_ascii_whitespace()
+            .any(|listed| name() == Some(listed.as_bytes()))
     }
 
     #[cfg(test)]
@@ -149,7 +156,11 @@ impl Tree {
         Self { text, slots: Vec::new() }
     }
 
-    pub fn parse(text: Text, grammar: &'static Grammar, embedding: Option<Embedding>) -> Result<Self> {
+    pub fn parse(
+        text: Text,
+        grammar: &'static Grammar,
+        embedding: Option<Embedding>,
+    ) -> Result<Self> {
         let mut tree = Self::unparsed(text);
         let deadline = Instant::now() + MAX_PARSE_TIME;
         tree.append(grammar, 0..tree.text.bytes().len(), embedding, deadline)?;
@@ -221,8 +232,13 @@ impl Tree {
     }
 }
 
-fn run_parser(language: &tree_sitter::Language, bytes: &[u8], deadline: Instant) -> Result<tree_sitter::Tree> {
-    // A grammar knows only UTF-8. A byte of an older encoding stands as a letter, so that it can be part of a name.
+fn run_parser(
+    language: &tree_sitter::Language,
+    bytes: &[u8],
+    deadline: Instant,
+) -> Result<tree_sitter::Tree> {
+    // A grammar knows only UTF-8. A byte of an older encoding stands as a letter, so that it can be
+    // part of a name.
     let mut readable = Vec::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         readable.extend(chunk.valid().as_bytes());
@@ -234,9 +250,14 @@ fn run_parser(language: &tree_sitter::Language, bytes: &[u8], deadline: Instant)
         if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let options = tree_sitter::ParseOptions::new().progress_callback(&mut in_time);
-    let tree =
-        parser.parse_with_options(&mut |offset, _| readable.get(offset..).unwrap_or_default(), None, Some(options));
-    tree.with_context(|| format!("parsing took longer than the limit of {} s", MAX_PARSE_TIME.as_secs()))
+    let tree = parser.parse_with_options(
+        &mut |offset, _| readable.get(offset..).unwrap_or_default(),
+        None,
+        Some(options),
+    );
+    tree.with_context(|| {
+        format!("parsing took longer than the limit of {} s", MAX_PARSE_TIME.as_secs())
+    })
 }
 
 fn is_docstring(statement: Node, raw: tree_sitter::Node) -> bool {
@@ -321,8 +342,11 @@ impl<'a> Node<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let inside = move |index: usize| (index < self.slot().after as usize).then(|| self.at(index));
-        std::iter::successors(inside(self.index + 1), move |child| inside(child.slot().after as usize))
+        let inside =
+            move |index: usize| (index < self.slot().after as usize).then(|| self.at(index));
+        std::iter::successors(inside(self.index + 1), move |child| {
+            inside(child.slot().after as usize)
+        })
     }
 
     /// The children that are neither punctuation, keywords nor comments.
@@ -348,13 +372,16 @@ impl<'a> Node<'a> {
     /// The next operand of the same parent.
     pub fn next_operand(self) -> Option<Self> {
         let end = self.parent()?.slot().after;
-        let next = |node: &Self| (node.slot().after < end).then(|| node.at(node.slot().after as usize));
-        std::iter::successors(next(&self), next).find(|node| node.is_named() && node.role() != Role::Comment)
+        let next =
+            |node: &Self| (node.slot().after < end).then(|| node.at(node.slot().after as usize));
+        std::iter::successors(next(&self), next)
+            .find(|node| node.is_named() && node.role() != Role::Comment)
     }
 
     fn previous_sibling(self) -> Option<Self> {
         let (parent, last) = (self.parent()?, self.preceding().next()?);
-        let mut line = std::iter::once(last).chain(last.ancestors()).take_while(|&node| node != parent);
+        let mut line =
+            std::iter::once(last).chain(last.ancestors()).take_while(|&node| node != parent);
         line.find(|node| node.parent() == Some(parent))
     }
 

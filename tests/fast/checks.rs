@@ -13,8 +13,11 @@ use crate::support::{CART, Sandbox};
 
 fn analyze(path: &str, before: Option<&str>, now: &[u8]) -> Vec<Finding> {
     let language = languages::detect(Path::new(path), now).unwrap();
-    let change = Change { path: path.into(), language, before: before.map(Text::new), now: Text::new(now) };
-    pipeline::analyze(change, &Config::default().policy(Path::new(path)), &|_| None, None).unwrap().findings
+    let change =
+        Change { path: path.into(), language, before: before.map(Text::new), now: Text::new(now) };
+    pipeline::analyze(change, &Config::default().policy(Path::new(path)), &|_| None, None)
+        .unwrap()
+        .findings
 }
 
 /// Each row is an extension, a source, and the lines on which the check fires.
@@ -23,7 +26,10 @@ fn expect(check: Check, rows: &[(&str, &str, &[usize])]) {
     let lines = |extension: &str, source: &str| {
         let source = if extension == "php" { format!("<?php {source}") } else { source.to_owned() };
         let findings = analyze(&format!("a.{extension}"), None, source.as_bytes());
-        assert!(check == Check::Syntax || findings.iter().all(|it| it.rule.check != Check::Syntax), "{source}");
+        assert!(
+            check == Check::Syntax || findings.iter().all(|it| it.rule.check != Check::Syntax),
+            "{source}"
+        );
         findings.iter().filter(|it| it.rule.check == check).map(|it| it.line).collect::<Vec<_>>()
     };
     let wrong = rows
@@ -72,14 +78,30 @@ fn new_syntax_is_not_accused() {
     expect(
         Check::Syntax,
         &[
-            ("php", "class A { public private(set) int $a { get => 1; } const int B = 1; }\nnew A()->f();", &[]),
+            (
+                "php",
+                "class A { public private(set) int $a { get => 1; } const int B = 1; }\nnew A()->f();",
+                &[],
+            ),
             ("php", "function readonly($a) { return $a |> trim(...); }", &[]),
             ("py", "type A[T = int] = list[T]\nb = t'{a}'\nc = f'{d['e']}'\n", &[]),
             ("py", "try:\n    pass\nexcept A, B:\n    raise\n", &[]),
-            ("ts", "export type * as a from 'a';\nimport defer * as b from 'b';\ninterface C<in out T> {}\n", &[]),
+            (
+                "ts",
+                "export type * as a from 'a';\nimport defer * as b from 'b';\ninterface C<in out T> {}\n",
+                &[],
+            ),
             ("js", "// @flow\nfunction f(a: number): ?string { return (a: any); }\n", &[]),
-            ("rs", "unsafe extern \"C\" { pub safe fn f(); }\nfn g() -> impl Sized + use<> { try { 1 } }\n", &[]),
-            ("svelte", "{#snippet a(b = {})}{@const c = b}{/snippet}<p {@attach d}>{await e}</p>\n", &[]),
+            (
+                "rs",
+                "unsafe extern \"C\" { pub safe fn f(); }\nfn g() -> impl Sized + use<> { try { 1 } }\n",
+                &[],
+            ),
+            (
+                "svelte",
+                "{#snippet a(b = {})}{@const c = b}{/snippet}<p {@attach d}>{await e}</p>\n",
+                &[],
+            ),
         ],
     );
 }
@@ -94,7 +116,11 @@ fn public_declarations_need_documentation() {
                 "class A {\n#[Route]\npublic function run() { go(); }\nprivate function b() { go(); }\nfunction __construct() {}\nfunction getC() { return $this->c; }\n}",
                 &[1, 3],
             ),
-            ("py", "def a():\n    'Doc.'\ndef _b(): pass\n@cache\ndef c(): pass\ndef test_d(): pass\n", &[5]),
+            (
+                "py",
+                "def a():\n    'Doc.'\ndef _b(): pass\n@cache\ndef c(): pass\ndef test_d(): pass\n",
+                &[5],
+            ),
             (
                 "ts",
                 "export const a = () => 1;\nfunction b() {}\n/** Doc. */\nexport class C {\n  override d() {}\n  e() { f(); }\n}\n",
@@ -117,7 +143,11 @@ fn public_declarations_need_documentation() {
                 "/// <summary>Doc.</summary>\npublic class A {\n  public void B() { C(); }\n  void C() { }\n}\n",
                 &[3],
             ),
-            ("rb", "# Doc.\nclass A\n  def b\n    c(1)\n  end\n  private\n  def d\n    c(1)\n  end\nend\n", &[3]),
+            (
+                "rb",
+                "# Doc.\nclass A\n  def b\n    c(1)\n  end\n  private\n  def d\n    c(1)\n  end\nend\n",
+                &[3],
+            ),
         ],
     );
 }
@@ -133,7 +163,11 @@ fn names_follow_the_file_or_else_the_language() {
                 &[],
             ),
             ("php", "class A { function Calc_Total() {}\nfunction __toString() {} }", &[1]),
-            ("php", "\n// codeanalyze: ignore[naming]\n/** Doc. */\nclass bad_name {}\nclass worse_name {}", &[5]),
+            (
+                "php",
+                "\n// codeanalyze: ignore[naming]\n/** Doc. */\nclass bad_name {}\nclass worse_name {}",
+                &[5],
+            ),
             ("php", "class WP_Thing extends WP_Widget {}", &[]),
             (
                 "py",
@@ -159,7 +193,10 @@ fn names_follow_the_file_or_else_the_language() {
 fn the_style_of_the_neighbours_and_then_config_decide() {
     let sandbox = Sandbox::new();
     for name in ["a", "b", "c"] {
-        sandbox.write(&format!("{name}.py"), format!("def {name}First(): pass\ndef {name}Second(): pass\n"));
+        sandbox.write(
+            &format!("{name}.py"),
+            format!("def {name}First(): pass\ndef {name}Second(): pass\n"),
+        );
     }
     sandbox.write("new.py", "def loadAll(): pass\ndef save_all(): pass\n");
     assert_eq!(sandbox.findings("--no-model --only naming new.py"), ["new.py:2 naming"]);
@@ -174,7 +211,11 @@ fn only_foreign_prose_is_for_translation() {
         &[
             ("js", "// Calcul du total\n// avec la remise\nf();\n// Compute the total\n", &[1]),
             ("php", "/**\n * @param int $id identifiant de l'utilisateur\n */", &[2]),
-            ("py", "def f():\n    \"\"\"Renvoie le prix.\"\"\"\n    return 'Bonjour tout le monde'\n", &[2]),
+            (
+                "py",
+                "def f():\n    \"\"\"Renvoie le prix.\"\"\"\n    return 'Bonjour tout le monde'\n",
+                &[2],
+            ),
             ("svelte", "<!--\n@component\nAffiche la liste des produits.\n-->\n", &[3]),
             ("svelte", "<!-- Affiche le panier -->\n<p>Bonjour tout le monde</p>\n", &[1]),
             (
@@ -194,14 +235,25 @@ fn only_foreign_prose_is_for_translation() {
 #[test]
 fn documentation_counts_across_preprocessor_lines() {
     let methods = "/// Doc.\n#if DEBUG\n[Obsolete]\n#endif\npublic void A() { Go(); }\n\
-        /// Doc.\n#pragma warning disable X\npublic void B() { Go(); }\n#if DEBUG\npublic void C() { Go(); }\n#endif\n";
-    expect(Check::Docstring, &[("cs", &format!("/// Doc.\npublic class D {{\n{methods}}}\n"), &[12])]);
+        /// Doc.\n#pragma warning disable X\npublic void B() { Go(); }\n#if DEBUG\npublic void C() {
+        /// Go(); }\n#endif\n";
+    expect(
+        Check::Docstring,
+        &[("cs", &format!("/// Doc.\npublic class D {{\n{methods}}}\n"), &[12])],
+    );
 }
 
 #[test]
 fn a_latin_1_name_is_a_name() {
-    let findings = analyze("a.php", None, b"<?php\n$quantit\xE9 = 1;\nfunction r\xE9sum\xE9() { go(\"\\\xE9\"); }\n");
-    assert_eq!(findings.iter().map(|it| (it.line, it.rule.check)).collect::<Vec<_>>(), [(3, Check::Docstring)]);
+    let findings = analyze(
+        "a.php",
+        None,
+        b"<?php\n$quantit\xE9 = 1;\nfunction r\xE9sum\xE9() { go(\"\\\xE9\"); }\n",
+    );
+    assert_eq!(
+        findings.iter().map(|it| (it.line, it.rule.check)).collect::<Vec<_>>(),
+        [(3, Check::Docstring)]
+    );
 }
 
 #[test]
@@ -220,21 +272,45 @@ fn sure_bugs_are_found_and_their_idioms_spared() {
                 "def f(db, a, t):\n    db.execute(f'SELECT * FROM b WHERE c = {a}')\n    db.execute(f'SELECT * FROM {t} WHERE c = ?', a)\n",
                 &[2],
             ),
-            ("php", "function f($a) { exec('ls ' . $a);\nexec('ls ' . escapeshellarg($a)); }", &[1]),
-            ("py", "try:\n    f()\nexcept Exception:\n    pass\n\n\ntry:\n    f()\nexcept KeyError:\n    pass\n", &[3]),
+            (
+                "php",
+                "function f($a) { exec('ls ' . $a);\nexec('ls ' . escapeshellarg($a)); }",
+                &[1],
+            ),
+            (
+                "py",
+                "try:\n    f()\nexcept Exception:\n    pass\n\n\ntry:\n    f()\nexcept KeyError:\n    pass\n",
+                &[3],
+            ),
             ("py", "try:\n    f()\nexcept chosen:\n    pass\n", &[]),
             ("rb", "begin\n  f\nrescue *chosen\nend\n", &[]),
             ("py", "def f(a=[]):\n    a.append(1)\ndef g(a=[]):\n    return len(a)\n", &[1]),
-            ("php", "new PDO($dsn, 'root', 'k8Zq3vLw');\nnew PDO('sqlite:k8Zq3vLw', 'k8Zq3vLw', $password);", &[1]),
+            (
+                "php",
+                "new PDO($dsn, 'root', 'k8Zq3vLw');\nnew PDO('sqlite:k8Zq3vLw', 'k8Zq3vLw', $password);",
+                &[1],
+            ),
             (
                 "js",
                 "get('password', 'k8Zq3vLw');\nlogin('me', 'oauth2-provider');\na = {password: 'required|min:8|max:64'};",
                 &[],
             ),
             ("php", "define('DB_PASSWORD', 'k8Zq3vLw');\ndefine('DB_NAME', 'k8Zq3vLw');", &[1]),
-            ("py", "a = 'amqp://me:k8Zq3vLw@mq/'\nb = 'amqp://me:password@mq/'\nc = f'amqp://me:{k8Zq3vLw}@mq/'", &[1]),
-            ("java", "class A { void f() { setPassword(\"k8Zq3vLw\");\nhashPassword(\"k8Zq3vLw\"); } }", &[1]),
-            ("py", "async def f(): pass\nasync def g():\n    f()\n    await f()\n    start(f())\n", &[3]),
+            (
+                "py",
+                "a = 'amqp://me:k8Zq3vLw@mq/'\nb = 'amqp://me:password@mq/'\nc = f'amqp://me:{k8Zq3vLw}@mq/'",
+                &[1],
+            ),
+            (
+                "java",
+                "class A { void f() { setPassword(\"k8Zq3vLw\");\nhashPassword(\"k8Zq3vLw\"); } }",
+                &[1],
+            ),
+            (
+                "py",
+                "async def f(): pass\nasync def g():\n    f()\n    await f()\n    start(f())\n",
+                &[3],
+            ),
             (
                 "js",
                 "const apiKey = 'k8Zq3vLw0pXn5tRb';\nconst password = 'your-password1x';\nconst a = {'1Password': '1password'};",
@@ -246,7 +322,11 @@ fn sure_bugs_are_found_and_their_idioms_spared() {
                 &[3],
             ),
             ("js", "<<<<<<< HEAD\na();\n=======\nb();\n>>>>>>> other\n", &[1]),
-            ("js", "function f() {\n  // ... rest of the code unchanged\n}\n// Other methods\n", &[2]),
+            (
+                "js",
+                "function f() {\n  // ... rest of the code unchanged\n}\n// Other methods\n",
+                &[2],
+            ),
             (
                 "js",
                 "// codeanalyze: ignore[review]\nif (a = 1) {}\nif (a = 2) {} // codeanalyze: ignore[naming]\n",
@@ -258,10 +338,15 @@ fn sure_bugs_are_found_and_their_idioms_spared() {
 
 #[test]
 fn an_edit_is_answerable_only_for_what_it_introduced() {
-    let now =
-        CART.replace("    /** Adds", "    public function clear(): void { reset($this->lines); }\n\n    /** Adds");
+    let now = CART.replace(
+        "    /** Adds",
+        "    public function clear(): void { reset($this->lines); }\n\n    /** Adds",
+    );
     let found = analyze("Cart.php", Some(CART), now.as_bytes());
-    assert_eq!(found.iter().map(|it| &*it.message).collect::<Vec<_>>(), ["`clear` has no docstring"]);
+    assert_eq!(
+        found.iter().map(|it| &*it.message).collect::<Vec<_>>(),
+        ["`clear` has no docstring"]
+    );
 }
 
 #[test]

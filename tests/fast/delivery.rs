@@ -1,4 +1,5 @@
-//! A serious finding stays open until it is fixed or silenced, and ends in front of the agent or the user.
+//! A serious finding stays open until it is fixed or silenced, and ends in front of the agent or
+//! the user.
 
 use std::sync::{Arc, Mutex, mpsc};
 
@@ -15,7 +16,9 @@ fn function(name: &str, body: &str) -> String {
 }
 
 fn injection(number: usize) -> String {
-    format!("def _find_{number}(db, name):\n    db.execute(\"SELECT * FROM t{number} WHERE a = '\" + name + \"'\")\n")
+    format!(
+        "def _find_{number}(db, name):\n    db.execute(\"SELECT * FROM t{number} WHERE a = '\" + name + \"'\")\n"
+    )
 }
 
 fn with_commit(path: &str, text: &str) -> Sandbox {
@@ -37,7 +40,10 @@ fn hold_calls(sandbox: &Sandbox, answers: Vec<(&'static str, Value)>) -> mpsc::S
 }
 
 fn model_bug() -> (&'static str, Value) {
-    ("review", json!({"bug": true, "quote": "return total(a) - 1;", "reason": "The total is one too low."}))
+    (
+        "review",
+        json!({"bug": true, "quote": "return total(a) - 1;", "reason": "The total is one too low."}),
+    )
 }
 
 fn idle_rounds(agent: &Agent) -> Said {
@@ -53,10 +59,14 @@ fn the_findings_that_a_summary_has_no_room_for_arrive_next() {
         let first = agent.edit("a.py", &(0..8).map(injection).collect::<String>()).agent;
         assert!(first.matches(" review: ").count() == 5 && first.ends_with("+3 more"), "{first}");
         let next = match fixes_the_first {
-            true => agent.edit("a.py", &("# Fixed.\n".repeat(10) + &(5..8).map(injection).collect::<String>())),
+            true => agent.edit(
+                "a.py",
+                &("# Fixed.\n".repeat(10) + &(5..8).map(injection).collect::<String>()),
+            ),
             false => agent.round(),
         };
-        let lines: Vec<_> = next.agent.lines().skip(1).filter_map(|line| line.split(' ').next()).collect();
+        let lines: Vec<_> =
+            next.agent.lines().skip(1).filter_map(|line| line.split(' ').next()).collect();
         assert_eq!(lines, ["12", "14", "16"]);
         assert_eq!(agent.settle(), Said::default());
     }
@@ -70,7 +80,12 @@ fn a_flood_is_bounded_for_agent_and_user_and_stats_has_all_of_it() {
     let said = (0..20).fold(agent.settle(), |said, _| said.and(agent.round()));
     assert_eq!(said.agent.matches(" review: ").count(), 50);
     let list = agent.stop().user;
-    assert!(list.chars().count() < 1_700 && list.contains("80 findings") && list.contains("a.py:102 review"), "{list}");
+    assert!(
+        list.chars().count() < 1_700
+            && list.contains("80 findings")
+            && list.contains("a.py:102 review"),
+        "{list}"
+    );
     assert_has(&list, "more; `codeanalyze stats` lists them.");
     assert_eq!(sandbox.run("stats").stdout.matches("a.py:").count(), 80);
 }
@@ -92,15 +107,20 @@ fn what_the_agent_was_told_and_left_is_shown_to_the_user_once() {
 
     let stats = sandbox.run("stats --format json").json();
     let described = |list: &str| -> Vec<_> {
-        let mut all: Vec<_> =
-            stats[list].as_array().unwrap().iter().map(|it| format!("{} {}", it["path"], it["status"])).collect();
+        let mut all: Vec<_> = stats[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| format!("{} {}", it["path"], it["status"]))
+            .collect();
         all.sort();
         all
     };
     assert_eq!(described("open"), [r#""left.js" "open""#]);
     assert_eq!(described("recent"), [r#""fixed.js" "fixed""#, r#""silenced.js" "fixed""#]);
     assert_has(&sandbox.run("stats").stdout, "Open in this project\nleft.js:3 syntax");
-    let elsewhere = finish(sandbox.command(BINARY).arg("stats").current_dir(sandbox.top.join("home")), b"");
+    let elsewhere =
+        finish(sandbox.command(BINARY).arg("stats").current_dir(sandbox.top.join("home")), b"");
     assert!(!elsewhere.stdout.contains("left.js"));
     sandbox.write("left.js", "go(1);\n");
     assert_has(&sandbox.run("stats").stdout, "No serious finding is open");
@@ -127,7 +147,9 @@ fn a_bug_arrives_while_its_file_is_edited_in_every_round() {
     let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");
     agent.round();
-    let round = |lines: usize| agent.edit("a.js", &format!("{BUG}{}", "go();\n".repeat(lines))).and(agent.round());
+    let round = |lines: usize| {
+        agent.edit("a.js", &format!("{BUG}{}", "go();\n".repeat(lines))).and(agent.round())
+    };
     assert_has(&round(0).and(round(1)).agent, SAYS_BUG);
     assert_eq!(round(2).and(round(3)).and(agent.settle()), Said::default());
 }
@@ -158,7 +180,10 @@ fn a_finding_follows_a_file_that_is_renamed_while_the_model_answers() {
     wait_for("the call", || sandbox.server.calls().len() == 1);
     sandbox.git(&["mv", "a.js", "b.js"]);
     drop(release);
-    assert_has(&agent.settle().agent, "b.js\n2 review: `return total(a) - 1;`: The total is one too low.");
+    assert_has(
+        &agent.settle().agent,
+        "b.js\n2 review: `return total(a) - 1;`: The total is one too low.",
+    );
 }
 
 #[test]
@@ -172,8 +197,15 @@ fn a_stash_loses_no_finding_and_repeats_none() {
     assert_eq!(agent.git("stash -q").and(agent.settle()).and(agent.stop()), Said::default());
     assert_eq!(sandbox.server.calls().len(), 0);
     let said = agent.git("stash pop -q").and(agent.settle());
-    assert!(said.agent.contains(&format!("2 {SAYS_BUG}")) && said.agent.contains("4 review: `return"), "{said:?}");
-    let again = agent.git("stash -q").and(agent.settle()).and(agent.git("stash pop -q")).and(agent.settle());
+    assert!(
+        said.agent.contains(&format!("2 {SAYS_BUG}")) && said.agent.contains("4 review: `return"),
+        "{said:?}"
+    );
+    let again = agent
+        .git("stash -q")
+        .and(agent.settle())
+        .and(agent.git("stash pop -q"))
+        .and(agent.settle());
     assert_eq!(again, Said::default());
     assert_has(&agent.stop().user, "2 findings in a.js");
 }
@@ -192,13 +224,20 @@ fn another_branchs_bug_is_not_the_agents_even_if_it_reads_the_same() {
         agent.edit("a.js", &format!("go();\n{}", function("mine", BUG)));
         sandbox.commit("Mine");
         sandbox.git(&["checkout", "-q", "other"]);
-        let lines = ["-function mine(a) {", "-go();", "+function theirs(a) {", &format!("+{}", BUG.trim())];
-        let diff = json!({"files": [{"filePath": file, "hunks": [{"newStart": 2, "lines": lines}]}]});
+        let lines =
+            ["-function mine(a) {", "-go();", "+function theirs(a) {", &format!("+{}", BUG.trim())];
+        let diff =
+            json!({"files": [{"filePath": file, "hunks": [{"newStart": 2, "lines": lines}]}]});
         let response = if with_diff { json!({"bashEditDiff": diff}) } else { json!({}) };
-        let event =
-            json!({"tool_name": "Bash", "tool_input": {"command": "git checkout other"}, "tool_response": response});
-        assert_eq!(agent.send("PostToolUse", event).and(agent.settle()).and(agent.stop()), Said::default());
-        assert_eq!(agent.git("checkout -q main").and(agent.settle()).agent, format!("codeanalyze a.js\n3 {SAYS_BUG}"));
+        let event = json!({"tool_name": "Bash", "tool_input": {"command": "git checkout other"}, "tool_response": response});
+        assert_eq!(
+            agent.send("PostToolUse", event).and(agent.settle()).and(agent.stop()),
+            Said::default()
+        );
+        assert_eq!(
+            agent.git("checkout -q main").and(agent.settle()).agent,
+            format!("codeanalyze a.js\n3 {SAYS_BUG}")
+        );
     }
 }
 
@@ -219,7 +258,10 @@ fn a_finding_that_is_mended_does_not_move_to_its_namesake() {
             true => _ = agent.edit("a.py", &documented),
             false => _ = sandbox.write("a.py", documented),
         }
-        assert_eq!(agent.send("UserPromptSubmit", Value::Null).and(agent.settle()), Said::default());
+        assert_eq!(
+            agent.send("UserPromptSubmit", Value::Null).and(agent.settle()),
+            Said::default()
+        );
     }
 }
 
@@ -231,7 +273,8 @@ fn a_finding_stays_one_through_a_formatter_a_rename_of_its_function_and_a_syntax
     sandbox.server.answer(stem, answer, 0.9);
     let agent = sandbox.agent("s");
     agent.edit("a.js", &function("sum", &format!("{BUG}return total(a) - 1;\n")));
-    let formatted = "function sum(a) {\n  if (a = 1) {\n    go();\n  }\n  return total(\n    a,\n  ) - 1\n}\n";
+    let formatted =
+        "function sum(a) {\n  if (a = 1) {\n    go();\n  }\n  return total(\n    a,\n  ) - 1\n}\n";
     assert_eq!(agent.settle().agent.matches(" review: ").count(), 2);
     sandbox.write("a.js", formatted);
     let renamed = formatted.replace("sum", "add");
@@ -257,9 +300,13 @@ fn sessions_take_turns_and_a_bulk_file_has_a_budget() {
     let sandbox = Sandbox::new();
     let release = hold_calls(&sandbox, Vec::new());
     let (bulk, small) = (sandbox.agent("bulk"), sandbox.agent("small"));
-    let statement = |number: usize| format!("UPDATE table_{number} SET total = total + column_{number};\n");
+    let statement =
+        |number: usize| format!("UPDATE table_{number} SET total = total + column_{number};\n");
     for name in ["a.sql", "b.sql"] {
-        bulk.edit(name, &(0..5_000).map(statement).collect::<String>().replace("total", &name[..1]));
+        bulk.edit(
+            name,
+            &(0..5_000).map(statement).collect::<String>().replace("total", &name[..1]),
+        );
     }
     idle_rounds(&bulk);
     wait_for("the first call", || sandbox.server.calls().len() == 1);
@@ -269,15 +316,19 @@ fn sessions_take_turns_and_a_bulk_file_has_a_budget() {
     drop(release);
     let said = bulk.settle();
     assert_has(sandbox.server.calls()[1].prompt(), "compute(1)");
-    assert_eq!((sandbox.server.calls().len(), said.user.matches("at most 4 calls").count()), (9, 2));
+    assert_eq!(
+        (sandbox.server.calls().len(), said.user.matches("at most 4 calls").count()),
+        (9, 2)
+    );
 }
 
 #[test]
 fn rows_of_data_are_not_reviewed() {
     let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");
-    let rows: String =
-        (0..5_000).map(|number| format!("INSERT INTO towns VALUES ({number}, 'Town {number}');\n")).collect();
+    let rows: String = (0..5_000)
+        .map(|number| format!("INSERT INTO towns VALUES ({number}, 'Town {number}');\n"))
+        .collect();
     agent.edit("seed.sql", &format!("DELETE FROM towns WHERE id = id;\n{rows}"));
     assert_eq!((agent.settle(), sandbox.server.calls().len()), (Said::default(), 1));
     assert!(sandbox.server.seen().contains("+DELETE FROM") && sandbox.server.seen().len() < 300);
@@ -299,7 +350,10 @@ fn a_slow_models_translation_arrives() {
             );
         }
         drop(release);
-        assert_eq!(agent.settle().agent, "codeanalyze a.js\n1 translate: \"This is what the comment says\"");
+        assert_eq!(
+            agent.settle().agent,
+            "codeanalyze a.js\n1 translate: \"This is what the comment says\""
+        );
     }
 }
 
@@ -309,7 +363,8 @@ fn a_file_that_is_slow_to_parse_is_left_to_the_worker() {
     let agent = sandbox.agent("s");
     agent.edit("a.py", &injection(1));
     agent.stop();
-    sandbox.write("a.py", format!("x = 1\n{}{}", "# a line of comment\n".repeat(4_000), injection(1)));
+    sandbox
+        .write("a.py", format!("x = 1\n{}{}", "# a line of comment\n".repeat(4_000), injection(1)));
     // Had the hook parsed it, the finding would be in this answer.
     assert_eq!(agent.send("UserPromptSubmit", Value::Null), Said::default());
     assert_has(&agent.settle().agent, "a.py\n4003 review");
@@ -319,7 +374,10 @@ fn a_file_that_is_slow_to_parse_is_left_to_the_worker() {
 fn a_file_that_speaks_of_generated_files_is_analysed() {
     let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");
-    agent.edit("a.py", &format!("\"\"\"Parse the log file generated by nginx.\"\"\"\n{}", injection(1)));
+    agent.edit(
+        "a.py",
+        &format!("\"\"\"Parse the log file generated by nginx.\"\"\"\n{}", injection(1)),
+    );
     agent.edit("b.py", &format!("# Generated by Django 5.0\n{}", injection(1)));
     let said = agent.settle().agent;
     assert!(said.contains("a.py\n3 review") && !said.contains("b.py"), "{said}");
@@ -330,8 +388,12 @@ fn the_user_hears_once_that_edits_in_an_added_folder_are_not_analysed() {
     let sandbox = Sandbox::new();
     let agent = sandbox.agent("s");
     assert_eq!(agent.edit("../home/plan.md", "Plan"), Said::default());
-    let said = agent.edit("../added/a.js", BUG).and(agent.edit("../added/b.js", BUG)).and(agent.stop());
-    assert_eq!((said.user.matches("outside the project").count(), sandbox.server.calls().len()), (1, 0));
+    let said =
+        agent.edit("../added/a.js", BUG).and(agent.edit("../added/b.js", BUG)).and(agent.stop());
+    assert_eq!(
+        (said.user.matches("outside the project").count(), sandbox.server.calls().len()),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -339,10 +401,10 @@ fn without_the_earlier_text_the_patch_tells_the_agents_lines_from_the_users() {
     let sandbox = with_commit("a.js", "go();\n");
     sandbox.user_config("[checks]\ndocstring = false\n");
     let agent = sandbox.agent("s");
-    let file = sandbox.write("a.js", format!("go();\n{}{}", function("users", BUG), function("mine", BUG)));
+    let file = sandbox
+        .write("a.js", format!("go();\n{}{}", function("users", BUG), function("mine", BUG)));
     let lines = [" }", "-stop();", "+function mine(a) {", &format!("+{}", BUG.trim()), "+}"];
-    let response =
-        json!({"type": "update", "originalFile": null, "structuredPatch": [{"newStart": 4, "lines": lines}]});
+    let response = json!({"type": "update", "originalFile": null, "structuredPatch": [{"newStart": 4, "lines": lines}]});
     agent.send(
         "PostToolUse",
         json!({"tool_name": "Write", "tool_input": {"file_path": file}, "tool_response": response}),
@@ -385,8 +447,14 @@ fn a_file_that_one_command_moves_and_edits_is_answerable_only_for_the_edit() {
     sandbox.git(&["mv", "a.js", "b.js"]);
     sandbox.write("b.js", format!("{BUG}go();\nif (b = 2) {{}}\n"));
     let (removed, added) = (format!("-{BUG}-go();"), format!("+{BUG}+go();\n+if (b = 2) {{}}"));
-    agent.changed_by("git mv a.js b.js && sed -i '$a…' b.js", &[("a.js", &removed), ("b.js", &added)]);
-    assert_eq!(agent.settle().agent, "codeanalyze b.js\n3 review: `b = 2` assigns where a comparison is meant");
+    agent.changed_by(
+        "git mv a.js b.js && sed -i '$a…' b.js",
+        &[("a.js", &removed), ("b.js", &added)],
+    );
+    assert_eq!(
+        agent.settle().agent,
+        "codeanalyze b.js\n3 review: `b = 2` assigns where a comparison is meant"
+    );
 }
 
 #[test]

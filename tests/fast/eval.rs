@@ -12,7 +12,10 @@ use crate::support::{Sandbox, assert_has};
 /// The lines that only `now` has.
 fn only_in(now: &str, other: &str) -> Vec<String> {
     let text = Text::new(now);
-    new_lines(&Text::new(other), &text).into_iter().map(|line| text.line(line).trim().to_owned()).collect()
+    new_lines(&Text::new(other), &text)
+        .into_iter()
+        .map(|line| text.line(line).trim().to_owned())
+        .collect()
 }
 
 fn right_answer(call: &Call, cases: &[Case]) -> Value {
@@ -77,10 +80,22 @@ fn the_filters_let_every_right_answer_through() {
 #[test]
 fn a_model_that_cannot_review_is_no_longer_asked_to() {
     let sandbox = Sandbox::new();
-    sandbox.write("cases/own.toml", "[[case]]\nfile = 'a.py'\ngood = '_half = total / 2'\nreplace = ['/ 2', '/ 3']\n");
-    sandbox.server.answer("review", json!({"bug": true, "quote": "_half = total", "reason": "It is all wrong."}), 0.97);
+    sandbox.write(
+        "cases/own.toml",
+        "[[case]]\nfile = 'a.py'\ngood = '_half = total / 2'\nreplace = ['/ 2', '/ 3']\n",
+    );
+    sandbox.server.answer(
+        "review",
+        json!({"bug": true, "quote": "_half = total", "reason": "It is all wrong."}),
+        0.97,
+    );
     let table = sandbox.run("eval --cases cases --model test --model other").stdout;
-    assert!(table.lines().any(|line| line.contains("model: found") && line.matches("1 / 1").count() == 2), "{table}");
+    assert!(
+        table
+            .lines()
+            .any(|line| line.contains("model: found") && line.matches("1 / 1").count() == 2),
+        "{table}"
+    );
     assert_eq!(
         sandbox.run("eval --cases cases --save --format json").json()["runs"][0]["saved"],
         json!({"threshold": 0.98, "off": ["review"]})

@@ -33,7 +33,11 @@ fn a_server_that_fails_is_reported_once_and_never_cached() {
         (200, line("{\"doc") + r#"{"error":"the runner died"}"#, "the runner died"),
         (200, line("{\"docstring1\":\"Adds"), "cut off"),
         (200, line("Sure! Here is"), "not the JSON"),
-        (200, json!({"thinking": "Hmm", "response": "", "done": true}).to_string(), "thinking model"),
+        (
+            200,
+            json!({"thinking": "Hmm", "response": "", "done": true}).to_string(),
+            "thinking model",
+        ),
         (200, "<html>".to_owned(), "not a model's answer"),
     ];
     for (status, body, cause) in faults {
@@ -66,7 +70,9 @@ fn a_failing_model_is_left_alone_for_a_while() {
     sandbox.server.behave(|_| Reply::Raw(500, String::new()));
     let mut agent = sandbox.agent("s");
     agent.flags.push("--wait");
-    (0..8).for_each(|index| assert_has(&agent.edit(&format!("{index}.py"), &undocumented("run")).agent, "docstring"));
+    (0..8).for_each(|index| {
+        assert_has(&agent.edit(&format!("{index}.py"), &undocumented("run")).agent, "docstring")
+    });
     assert_eq!(sandbox.server.calls().len(), 3);
 }
 
@@ -100,7 +106,10 @@ fn damaged_state_is_reset_and_unwritable_state_reported_once() {
     let agent = sandbox.agent("s");
     agent.edit("a.py", &undocumented("run"));
     agent.settle();
-    for entry in ignore::Walk::new(sandbox.top.join("state")).flatten().filter(|entry| entry.path().is_file()) {
+    for entry in ignore::Walk::new(sandbox.top.join("state"))
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
         fs::write(entry.path(), "{\"broken").unwrap();
     }
     let said = agent.edit("b.py", &undocumented("run")).and(agent.settle());
@@ -113,7 +122,10 @@ fn damaged_state_is_reset_and_unwritable_state_reported_once() {
         .and(agent.round())
         .and(agent.stop())
         .and(agent.tool("Read", json!({"file_path": large})));
-    assert_eq!((said.user.matches("CODEANALYZE_STATE_DIR").count(), &*said.agent, &*said.denial), (1, "", ""));
+    assert_eq!(
+        (said.user.matches("CODEANALYZE_STATE_DIR").count(), &*said.agent, &*said.denial),
+        (1, "", "")
+    );
 }
 
 #[test]
@@ -146,7 +158,9 @@ fn no_final_text_is_lost_however_often_the_worker_is_killed() {
     agents.iter().for_each(|agent| _ = agent.stop());
     sandbox.wait_until_idle();
     let seen = sandbox.server.seen();
-    finals.values().for_each(|index| assert!(seen.contains(&format!("compute({index})")), "{index}"));
+    finals
+        .values()
+        .for_each(|index| assert!(seen.contains(&format!("compute({index})")), "{index}"));
 }
 
 #[test]
@@ -166,7 +180,9 @@ fn any_bytes_and_any_flags_exit_0_in_silence() {
     for payload in payloads.chain(foreign.map(<[u8]>::to_vec)) {
         let mut damaged = payload.clone();
         (0..3.min(damaged.len())).for_each(|_| damaged[rng.usize(..payload.len())] = rng.u8(..));
-        for (flags, bytes) in [("hook", &payload), ("hook --nonesuch", &damaged), ("--nonesuch hook", &damaged)] {
+        for (flags, bytes) in
+            [("hook", &payload), ("hook --nonesuch", &damaged), ("--nonesuch hook", &damaged)]
+        {
             let output = sandbox.run_with(flags, bytes);
             assert_eq!((output.status, &*output.stdout, &*output.stderr), (0, "", ""));
         }

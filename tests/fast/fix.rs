@@ -20,8 +20,14 @@ fn each_language_gets_its_own_doc_style() {
             "<?php\n/** Doc. */\nclass A {\n@\t/** Runs a < b. */\n\t#[Route]\n\tpublic function run() { go(); }\n}\n",
         ),
         ("a.py", "def run(\n    a,\n):  # noqa\n@  \"\"\"Runs a < b.\"\"\"\n  # Note.\n  go()\n"),
-        ("a.ts", "@/** Runs a < b. */\n// eslint-disable-next-line\nexport const run = () => go();\n"),
-        ("a.svelte", "<script>\n@  /** Runs a < b. */\n  export function run() { go(); }\n</script>\n"),
+        (
+            "a.ts",
+            "@/** Runs a < b. */\n// eslint-disable-next-line\nexport const run = () => go();\n",
+        ),
+        (
+            "a.svelte",
+            "<script>\n@  /** Runs a < b. */\n  export function run() { go(); }\n</script>\n",
+        ),
         ("a.rs", "@/// Runs a < b.\n#[inline]\npub fn run() { go() }\n"),
         ("a.go", "package a\n\n@// Run runs a < b.\nfunc Run() { step() }\n"),
         ("A.java", "@/** Runs a < b. */\npublic class A {}\n"),
@@ -31,7 +37,10 @@ fn each_language_gets_its_own_doc_style() {
     let sandbox = Sandbox::new();
     sandbox.server.answer("docstring", json!("Runs a < b."), 0.9);
     for (path, text) in expected {
-        sandbox.write(path, text.split_inclusive('\n').filter(|line| !line.starts_with('@')).collect::<String>());
+        sandbox.write(
+            path,
+            text.split_inclusive('\n').filter(|line| !line.starts_with('@')).collect::<String>(),
+        );
     }
     assert_eq!(sandbox.run("--fix .").status, 0);
     expected.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), text.replace('@', "")));
@@ -52,16 +61,23 @@ fn every_other_byte_stays_and_a_second_run_changes_nothing() {
             "what is written is not what the dry run showed"
         );
         let expected = b"\xEF\xBB\xBF<?php\r\n/**\r\n * This is what the comment says\r\n * @param int $a This is what the comment says\r\n * @Route(\"/\xE9\")\r\n */\r\nfunction a($a) { echo '\xE9'; }\r\n\r\n/** Does the work that is asked for. */\r\nfunction b() { go(); }";
-        assert_eq!(std::fs::read(&file).unwrap().escape_ascii().to_string(), expected.escape_ascii().to_string());
+        assert_eq!(
+            std::fs::read(&file).unwrap().escape_ascii().to_string(),
+            expected.escape_ascii().to_string()
+        );
     }
 }
 
-/// In each source, `«old»` is translated, and `»»` marks a line that is added. All else has to stay.
+/// In each source, `«old»` is translated, and `»»` marks a line that is added. All else has to
+/// stay.
 fn expect_fixes(check: &str, sources: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.server.behave(|call| {
         Reply::Answer(
-            call.answer(&[("translation", json!("This is what it says")), ("docstring", json!("Runs it all."))]),
+            call.answer(&[
+                ("translation", json!("This is what it says")),
+                ("docstring", json!("Runs it all.")),
+            ]),
             0.9,
         )
     });
@@ -74,8 +90,9 @@ fn expect_fixes(check: &str, sources: &[(&str, &str)]) -> Sandbox {
         for (path, source) in sources {
             let source = source.replace("»»", "");
             let parts = source.split(['«', '»']).enumerate();
-            let expected: String =
-                parts.map(|(index, part)| if index % 2 == 0 { part } else { "This is what it says" }).collect();
+            let expected: String = parts
+                .map(|(index, part)| if index % 2 == 0 { part } else { "This is what it says" })
+                .collect();
             assert_eq!(sandbox.read(path), expected);
         }
     }
@@ -101,7 +118,9 @@ fn a_line_that_a_tool_reads_is_not_joined_to_the_prose_above_it() {
         " static int total(int le, int la) {",
         " We add the value to the cart.",
     ];
-    let source = lines.map(|line| format!("// «on ajoute la valeur\n// dans le panier»\n//{line}\ngo();\n")).concat();
+    let source = lines
+        .map(|line| format!("// «on ajoute la valeur\n// dans le panier»\n//{line}\ngo();\n"))
+        .concat();
     expect_fixes("translate", &[("a.js", &source)]);
 }
 
@@ -134,7 +153,11 @@ fn blocks_of_code_and_tables_in_a_comment_stay() {
         "\n# «Erreurs de la commande»\n«la valeur doit être positive.»".into(),
         "\n# Safety\n«la valeur doit être positive.»".into(),
     ];
-    let java = [format!("<pre>\n{code}\n</pre>"), format!("<code>\n{code}\n</code>"), format!("{{@code\n{code}\n}}")];
+    let java = [
+        format!("<pre>\n{code}\n</pre>"),
+        format!("<code>\n{code}\n</code>"),
+        format!("{{@code\n{code}\n}}"),
+    ];
     let python = [
         format!("\n.. code-block:: text\n\n    {indented}\n"),
         format!("Example::\n    {indented}\n"),
@@ -163,7 +186,10 @@ fn the_comments_that_a_framework_reads_stay() {
     let grammar = "from ply import yacc\ndef p_commande(p):\n    \"\"\"commande : liste de articles\"\"\"\n    # «On charge le panier»\n";
     let usage = "\"\"\"Usage:\n  panier ajoute la commande du client\n\"\"\"\nfrom docopt import docopt\n# «On charge le panier»\n";
     let statistics = "def p_value(a):\n    \"\"\"«Calcule la valeur du test.»\"\"\"\n";
-    expect_fixes("translate", &[("a.php", plugin), ("a.py", grammar), ("b.py", usage), ("c.py", statistics)]);
+    expect_fixes(
+        "translate",
+        &[("a.php", plugin), ("a.py", grammar), ("b.py", usage), ("c.py", statistics)],
+    );
 }
 
 #[test]
@@ -178,26 +204,37 @@ fn a_comment_that_is_translated_in_part_is_still_reported() {
 fn the_comments_that_go_compiles_tests_or_names_things_in_stay() {
     let cgo = "package a\n\n// «Les fonctions du panier»\nconst a = 1\n\n/*\nle panier de la commande\n*/\n// la valeur du panier\nimport \"C\"\n";
     let example = "package a\n\nfunc ExampleTotal() {\n\t// «On affiche le total»\n\tshow()\n\t// Output:\n\t// le total de la commande\n}\n";
-    let named = "package a\n\n// Calculer retourne le prix du panier.\nfunc Calculer() { step() }\n";
+    let named =
+        "package a\n\n// Calculer retourne le prix du panier.\nfunc Calculer() { step() }\n";
     expect_fixes(
         "translate",
-        &[("a.go", cgo), ("c.go", &cgo.replace("\"C\"", "(\n\t\"C\"\n)")), ("a_test.go", example), ("b.go", named)],
+        &[
+            ("a.go", cgo),
+            ("c.go", &cgo.replace("\"C\"", "(\n\t\"C\"\n)")),
+            ("a_test.go", example),
+            ("b.go", named),
+        ],
     );
 }
 
 #[test]
 fn a_docstring_goes_above_what_belongs_to_its_declaration() {
-    let script = "»»/** Runs it all. */\n// oxlint-disable-next-line\nexport function run() { go(); }\n";
+    let script =
+        "»»/** Runs it all. */\n// oxlint-disable-next-line\nexport function run() { go(); }\n";
     let ruby = "# Doc.\nclass A\n»»  # Runs it all.\n  sig { void }\n  def run\n    go(1)\n  end\n\n  # Doc.\n  sig do\n    void\n  end\n  def stop\n    go(2)\n  end\nend\n";
     let first = "# Doc.\nclass B\n  # Doc.\n  sig { void }\n  def run\n    go(1)\n  end\nend\n";
-    let pragma =
-        "/* @jest-environment jsdom */\n»»/** Runs it all. */\n// $FlowFixMe\nexport function run() { go(); }\n";
-    let typed =
-        "def run(a):\n    # type: (int) -> int\n»»    \"\"\"Runs it all.\"\"\"\n    # Note.\n    return go(a)\n";
+    let pragma = "/* @jest-environment jsdom */\n»»/** Runs it all. */\n// $FlowFixMe\nexport function run() { go(); }\n";
+    let typed = "def run(a):\n    # type: (int) -> int\n»»    \"\"\"Runs it all.\"\"\"\n    # Note.\n    return go(a)\n";
     let guarded = "/// Doc.\npublic class A {\n/// Doc.\n#if DEBUG\n[Obsolete]\n#endif\npublic void Run() { Go(); }\n\
     #if DEBUG\n[Obsolete]\n#endif\npublic void Stop() { Go(); }\n}\n";
-    let sources =
-        [("a.ts", script), ("a.rb", ruby), ("b.rb", first), ("b.js", pragma), ("a.py", typed), ("A.cs", guarded)];
+    let sources = [
+        ("a.ts", script),
+        ("a.rb", ruby),
+        ("b.rb", first),
+        ("b.js", pragma),
+        ("a.py", typed),
+        ("A.cs", guarded),
+    ];
     expect_fixes("docstring", &sources);
 }
 
@@ -205,7 +242,10 @@ fn a_docstring_goes_above_what_belongs_to_its_declaration() {
 fn a_docblock_may_follow_the_opening_tag() {
     let sources = [
         ("a.php", "<?php\n»»/** Runs it all. */\nfunction run() { go(); }\n"),
-        ("b.php", "<p>Hi</p><?PHP\r\n»»/** Runs it all. */\r\n#[Pure]\r\nfunction run() { go(); }\r\n"),
+        (
+            "b.php",
+            "<p>Hi</p><?PHP\r\n»»/** Runs it all. */\r\n#[Pure]\r\nfunction run() { go(); }\r\n",
+        ),
     ];
     expect_fixes("docstring", &sources);
 }
@@ -220,7 +260,10 @@ fn what_is_not_written_has_a_reason() {
     assert_eq!(sandbox.read("a.py"), undocumented("run"));
     sandbox.write("b.py", undocumented("stop"));
     sandbox.server.answer("docstring", json!(""), 0.9);
-    assert_has(&sandbox.run("--fix --dry-run b.py").stderr, "skipped: line 1, since there is no usable suggestion");
+    assert_has(
+        &sandbox.run("--fix --dry-run b.py").stderr,
+        "skipped: line 1, since there is no usable suggestion",
+    );
 }
 
 #[test]
@@ -241,7 +284,10 @@ fn a_file_that_changed_meanwhile_is_left_alone() {
         std::fs::write(&file, "<?php // mine").unwrap();
         Reply::Answer(call.answer(&[]), 0.9)
     });
-    assert_has(&sandbox.run("--fix Cart.php").stderr, "the file changed while the model was answering");
+    assert_has(
+        &sandbox.run("--fix Cart.php").stderr,
+        "the file changed while the model was answering",
+    );
     assert_eq!(sandbox.read("Cart.php"), "<?php // mine");
 }
 
@@ -268,7 +314,10 @@ fn no_words_of_the_model_change_the_code() {
         "*",
     ];
     let sources = [
-        ("a.php", "<?php\n// Calcule le prix\n#Calcule la remise\n/*Calcule la taxe*/\nfunction run() { go(); }\n"),
+        (
+            "a.php",
+            "<?php\n// Calcule le prix\n#Calcule la remise\n/*Calcule la taxe*/\nfunction run() { go(); }\n",
+        ),
         (
             "a.py",
             "def run():\n    'Calcule le prix'\nclass Cart:\n    '''Calcule la taxe'''\n    def add(self):\n        go()  # Calcule la remise\n",
@@ -283,18 +332,29 @@ fn no_words_of_the_model_change_the_code() {
     let mut fixed = 0;
     for _ in 0..25 {
         let sandbox = Sandbox::new();
-        let mut noise = || (0..rng.usize(0..4)).map(|_| *rng.choice(&PIECES).unwrap()).collect::<String>();
+        let mut noise =
+            || (0..rng.usize(0..4)).map(|_| *rng.choice(&PIECES).unwrap()).collect::<String>();
         let words = json!(format!("{}This is the text {} of it{}", noise(), noise(), noise()));
         sandbox.server.behave(move |call| {
-            Reply::Answer(call.answer(&[("translation", words.clone()), ("docstring", words.clone())]), 0.9)
+            Reply::Answer(
+                call.answer(&[("translation", words.clone()), ("docstring", words.clone())]),
+                0.9,
+            )
         });
         sources.iter().for_each(|(path, text)| _ = sandbox.write(path, text));
         sandbox.commit("Start");
         let report = sandbox.run("--fix --format json .").json();
-        assert_eq!(report["reviewed"], true, "{} {}", report["skipped"], report["findings"][0]["suggestion"]);
+        assert_eq!(
+            report["reviewed"], true,
+            "{} {}",
+            report["skipped"], report["findings"][0]["suggestion"]
+        );
         fixed += report["fixed"].as_u64().unwrap();
         // The model is asked to review exactly the lines whose code has changed.
-        assert_eq!(sandbox.run("prompts show --format json --only review --diff").json(), json!([]));
+        assert_eq!(
+            sandbox.run("prompts show --format json --only review --diff").json(),
+            json!([])
+        );
         assert_eq!(sandbox.findings("--no-model --only syntax ."), [""; 0]);
     }
     assert!(fixed > 150, "{fixed}");
@@ -305,7 +365,9 @@ fn a_mistake_in_a_command_line_with_a_folder_named_hook_is_an_error() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.run("--format sarfi hook").status, 2);
     sandbox.write("hook/a.py", undocumented("run"));
-    for (line, cause) in [("--format sarfi hook", "sarfi"), ("--fxi hook", "--fxi"), ("hook --fix", "`./hook`")] {
+    for (line, cause) in
+        [("--format sarfi hook", "sarfi"), ("--fxi hook", "--fxi"), ("hook --fix", "`./hook`")]
+    {
         let output = sandbox.run(line);
         assert_has(&output.stderr, cause);
         assert_eq!(output.status, 2);

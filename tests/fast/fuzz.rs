@@ -1,4 +1,5 @@
-//! Mutated input for each reader. A seeded moment by default; `FUZZ_SECONDS` makes it longer and unseeded.
+//! Mutated input for each reader. A seeded moment by default; `FUZZ_SECONDS` makes it longer and
+//! unseeded.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -42,7 +43,9 @@ const PIECES: [&str; 24] = [
 ];
 
 fn fuzz(rounds: usize, mut attempt: impl FnMut(&mut Rng)) {
-    let seconds = std::env::var("FUZZ_SECONDS").ok().map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
+    let seconds = std::env::var("FUZZ_SECONDS")
+        .ok()
+        .map(|seconds| Duration::from_secs(seconds.parse().unwrap()));
     let (start, seed) = (Instant::now(), seconds.map_or(1, |_| fastrand::u64(..)));
     println!("seed {seed}");
     let rng = &mut Rng::with_seed(seed);
@@ -73,7 +76,9 @@ fn mutate_value(rng: &mut Rng, value: &mut Value) {
     let children: Vec<_> = match value {
         Value::Object(members) => members.values_mut().collect(),
         Value::Array(items) => items.iter_mut().collect(),
-        Value::String(text) if rng.bool() => return *text = String::from_utf8_lossy(&mutated(rng, text)).into(),
+        Value::String(text) if rng.bool() => {
+            return *text = String::from_utf8_lossy(&mutated(rng, text)).into();
+        }
         _ => {
             return *value = rng
                 .choice([
@@ -100,10 +105,15 @@ fn events() {
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let mut payloads: Vec<_> = files
-        .map(|path| std::fs::read_to_string(path).unwrap().replace("/project", &sandbox.project.to_string_lossy()))
+        .map(|path| {
+            std::fs::read_to_string(path)
+                .unwrap()
+                .replace("/project", &sandbox.project.to_string_lossy())
+        })
         .collect();
     payloads.sort();
-    let events: Vec<Value> = payloads.iter().filter_map(|payload| serde_json::from_str(payload).ok()).collect();
+    let events: Vec<Value> =
+        payloads.iter().filter_map(|payload| serde_json::from_str(payload).ok()).collect();
     ["calc.py", "new.py", "old.py", "crlf.py", "sub.py", "rename.py", "tabs.go"]
         .iter()
         .for_each(|path| _ = sandbox.write(path, "def a(b):\n    return b\n"));
@@ -112,10 +122,16 @@ fn events() {
         (0..rng.usize(..4)).for_each(|_| mutate_value(rng, &mut event));
         let output = sandbox.run_with(
             "hook",
-            &if rng.usize(..5) == 0 { mutated(rng, &event.to_string()) } else { event.to_string().into() },
+            &if rng.usize(..5) == 0 {
+                mutated(rng, &event.to_string())
+            } else {
+                event.to_string().into()
+            },
         );
         assert!(
-            output.status == 0 && output.stderr.is_empty() && (output.stdout.is_empty() || output.json().is_object()),
+            output.status == 0
+                && output.stderr.is_empty()
+                && (output.stdout.is_empty() || output.json().is_object()),
             "{event}: {output:?}"
         );
     });
@@ -152,7 +168,9 @@ fn model_streams() {
         round += 1;
         let output = sandbox.run(&format!("--model m{round} Cart.php"));
         assert!(
-            matches!(output.status, 1 | 2) && output.stdout.lines().count() >= 4 && !output.stderr.contains("panicked"),
+            matches!(output.status, 1 | 2)
+                && output.stdout.lines().count() >= 4
+                && !output.stderr.contains("panicked"),
             "{seed}: {output:?}"
         );
     });
@@ -168,9 +186,10 @@ fn transcripts() {
     fuzz(10, |rng| {
         let mut transcript = Vec::new();
         for (index, row) in rows.iter().cycle().take(500).enumerate() {
-            let mut row =
-                serde_json::from_str(&row.to_string().replace("d\":\"", &format!("d\":\"{}", index / rows.len())))
-                    .unwrap();
+            let mut row = serde_json::from_str(
+                &row.to_string().replace("d\":\"", &format!("d\":\"{}", index / rows.len())),
+            )
+            .unwrap();
             (0..rng.usize(..3)).for_each(|_| mutate_value(rng, &mut row));
             transcript.extend(if rng.usize(..9) == 0 {
                 mutated(rng, &row.to_string())
@@ -188,12 +207,16 @@ fn transcripts() {
 #[test]
 fn commands() {
     let sandbox = Sandbox::new();
-    let commands: Vec<_> = include_str!("ordinary-commands.txt").lines().map(|line| line.replace('⏎', "\n")).collect();
+    let commands: Vec<_> =
+        include_str!("ordinary-commands.txt").lines().map(|line| line.replace('⏎', "\n")).collect();
     let agent = sandbox.agent("s");
     fuzz(150, |rng| {
         let command = rng.choice(&commands).unwrap();
         let input = json!({"command": String::from_utf8_lossy(&mutated(rng, command))});
-        assert!(agent.tool("Bash", input.clone()).denial.is_empty() || agent.tool("Bash", input).denial.is_empty());
+        assert!(
+            agent.tool("Bash", input.clone()).denial.is_empty()
+                || agent.tool("Bash", input).denial.is_empty()
+        );
     });
 }
 
@@ -203,17 +226,22 @@ fn sources() {
     let model = Model::new(&config, Path::new(""), &State::at(Path::new("/nonexistent"))).unwrap();
     fuzz(3_000, |rng| {
         let case = rng.choice(&cases).unwrap();
-        let (now, language) =
-            (mutated(rng, &case.bad), codeanalyze::syntax::languages::by_extension(&case.file).unwrap());
+        let (now, language) = (
+            mutated(rng, &case.bad),
+            codeanalyze::syntax::languages::by_extension(&case.file).unwrap(),
+        );
         let change = Change {
             path: case.file.clone(),
             language,
             before: rng.bool().then(|| Text::new(&*case.good)),
             now: Text::new(&*now),
         };
-        let analysis = pipeline::analyze(change, &config.policy(&case.file), &|_| None, Some(&model));
+        let analysis =
+            pipeline::analyze(change, &config.policy(&case.file), &|_| None, Some(&model));
         let findings = analysis
-            .unwrap_or_else(|error| panic!("{error}: {}: {}", case.file.display(), now.escape_ascii()))
+            .unwrap_or_else(|error| {
+                panic!("{error}: {}: {}", case.file.display(), now.escape_ascii())
+            })
             .findings;
         findings.iter().for_each(|finding| _ = codeanalyze::report::text::diagnostic("a", finding));
     });

@@ -15,12 +15,17 @@ fn a_burst_with_a_test_run_inside_is_one_call_and_one_summary() {
     let agent = sandbox.agent("s");
     let mut said = Said::default();
     for round in [&["first", "second"][..], &[], &["third", "fourth"], &[], &["last"]] {
-        said =
-            round.iter().fold(said, |said, name| said.and(agent.edit("a.py", &undocumented(name)))).and(agent.round());
+        said = round
+            .iter()
+            .fold(said, |said, name| said.and(agent.edit("a.py", &undocumented(name))))
+            .and(agent.round());
     }
     assert_eq!((said, sandbox.server.calls().len()), (Said::default(), 0));
     wait_for("the model to be warmed", || sandbox.server.loads() == 1);
-    assert_eq!(agent.settle().agent, "codeanalyze a.py\n1 docstring: \"Does the work that is asked for.\"");
+    assert_eq!(
+        agent.settle().agent,
+        "codeanalyze a.py\n1 docstring: \"Does the work that is asked for.\""
+    );
     assert!(sandbox.server.calls().len() == 1 && sandbox.server.seen().contains("def last"));
     agent.edit("a.py", &format!("import os\n{}", undocumented("last")));
     assert_eq!((agent.settle(), sandbox.server.calls().len()), (Said::default(), 1));
@@ -58,8 +63,9 @@ fn wait_answers_in_the_same_call() {
 #[test]
 fn a_reformat_costs_nothing_and_one_line_costs_little() {
     let sandbox = Sandbox::new();
-    let source: String =
-        (0..500).map(|index| format!("export function step_{index}(a) {{\n  return a + {index};\n}}\n")).collect();
+    let source: String = (0..500)
+        .map(|index| format!("export function step_{index}(a) {{\n  return a + {index};\n}}\n"))
+        .collect();
     sandbox.write("a.js", &source);
     let agent = sandbox.agent("s");
     let source = source.replace("  ", "\t").replace('\n', "\r\n");
@@ -81,7 +87,10 @@ fn a_syntax_error_arrives_by_the_next_round_unless_it_is_mended() {
     agent.edit("a.js", "go(1;\n");
     agent.edit("a.js", "go(1);\n");
     agent.edit("b.js", "go(2;\n");
-    assert_eq!(agent.round().and(agent.round()).agent, "codeanalyze b.js\n1 syntax: `(` is never closed");
+    assert_eq!(
+        agent.round().and(agent.round()).agent,
+        "codeanalyze b.js\n1 syntax: `(` is never closed"
+    );
 }
 
 #[test]
@@ -158,18 +167,29 @@ fn each_agent_hears_of_its_own_edits_and_leftovers_go_to_the_main_one() {
     leaving.edit("two.py", &undocumented("two"));
     assert_eq!(leaving.send("SubagentStop", Value::Null), Said::default());
     assert!(staying.settle().agent.starts_with("codeanalyze one.py\n1 docstring"));
-    assert!(main.round().agent.starts_with("codeanalyze two.py (edited by a subagent)\n1 docstring"));
+    assert!(
+        main.round().agent.starts_with("codeanalyze two.py (edited by a subagent)\n1 docstring")
+    );
     assert_eq!(main.round().and(staying.round()), Said::default());
 }
 
 #[test]
 fn past_its_budget_an_agent_hears_only_of_serious_findings_until_it_compacts() {
     let sandbox = Sandbox::new();
-    sandbox.server.answer("docstring", "Does all the work that is asked for, and more. ".repeat(3).into(), 0.9);
+    sandbox.server.answer(
+        "docstring",
+        "Does all the work that is asked for, and more. ".repeat(3).into(),
+        0.9,
+    );
     let mut agent = sandbox.agent("s");
     agent.flags.push("--wait");
     let noisy = |index: usize| {
-        agent.edit(&format!("{index}.py"), &["aa", "bb", "cc", "dd", "ee", "ff"].map(undocumented).concat()).agent
+        agent
+            .edit(
+                &format!("{index}.py"),
+                &["aa", "bb", "cc", "dd", "ee", "ff"].map(undocumented).concat(),
+            )
+            .agent
     };
     let summaries: Vec<_> = (0..12).map(noisy).collect();
     assert!(
@@ -187,9 +207,16 @@ fn what_is_not_the_projects_own_code_is_never_sent() {
     let sandbox = Sandbox::new();
     sandbox.write(".gitignore", "build/\n");
     let agent = sandbox.agent("s");
-    for path in
-        ["../outside.py", "build/a.py", "vendor/a.py", "secrets.py", "a_pb2.py", "a.min.js", "a.ipynb", "notes.md"]
-    {
+    for path in [
+        "../outside.py",
+        "build/a.py",
+        "vendor/a.py",
+        "secrets.py",
+        "a_pb2.py",
+        "a.min.js",
+        "a.ipynb",
+        "notes.md",
+    ] {
         agent.edit(path, &undocumented("run"));
     }
     assert_eq!((agent.settle(), sandbox.server.calls().len()), (Said::default(), 0));
@@ -222,12 +249,18 @@ fn worktrees_plain_folders_overwrites_and_shell_edits_are_handled() {
 fn two_sessions_reach_their_own_servers_and_the_worker_holds_no_key() {
     let (sandbox, other) = (Sandbox::new(), Server::start());
     let (first, mut second) = (sandbox.agent("one"), sandbox.agent("two"));
-    second.environment.extend([("OLLAMA_HOST", other.address.clone()), ("ANTHROPIC_API_KEY", "sesame".into())]);
+    second
+        .environment
+        .extend([("OLLAMA_HOST", other.address.clone()), ("ANTHROPIC_API_KEY", "sesame".into())]);
     first.edit("one.py", &undocumented("one"));
     second.edit("two.py", &undocumented("two"));
     wait_for("both workers", || sandbox.workers().len() == 2);
     for id in sandbox.workers() {
-        assert!(!finish(sandbox.command("ps").args(["eww", "-p", &id.to_string()]), b"").stdout.contains("sesame"));
+        assert!(
+            !finish(sandbox.command("ps").args(["eww", "-p", &id.to_string()]), b"")
+                .stdout
+                .contains("sesame")
+        );
     }
     first.stop().and(second.stop());
     sandbox.wait_until_idle();
@@ -243,7 +276,10 @@ fn the_worker_keeps_no_descriptor_of_the_client() {
     let sandbox = Sandbox::new();
     sandbox.config("[hook]\nquiet_seconds = 600\nmax_pending_seconds = 600\n");
     let event = json!({"hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Write", "tool_input": {"file_path": sandbox.write("a.py", "a = 1")}});
-    finish(sandbox.command("sh").args(["-c", r#""$0" hook 7>&1 8>&2"#, BINARY]), event.to_string().as_bytes());
+    finish(
+        sandbox.command("sh").args(["-c", r#""$0" hook 7>&1 8>&2"#, BINARY]),
+        event.to_string().as_bytes(),
+    );
     assert!(!sandbox.workers().is_empty(), "the pipes closed only with the worker");
 }
 
@@ -277,8 +313,12 @@ fn a_folder_scan_lets_the_hook_in() {
         std::thread::sleep(Duration::from_millis(200));
         Reply::Answer(call.answer(&[]), 0.9)
     });
-    sandbox.write("big/a.py", (0..3_000).map(|index| undocumented(&format!("step_{index}"))).collect::<String>());
-    let mut scan = sandbox.command(BINARY).arg("big").stdout(std::process::Stdio::null()).spawn().unwrap();
+    sandbox.write(
+        "big/a.py",
+        (0..3_000).map(|index| undocumented(&format!("step_{index}"))).collect::<String>(),
+    );
+    let mut scan =
+        sandbox.command(BINARY).arg("big").stdout(std::process::Stdio::null()).spawn().unwrap();
     wait_for("the scan", || !sandbox.server.calls().is_empty());
     let agent = sandbox.agent("s");
     agent.edit("a.py", &undocumented("run"));
@@ -292,7 +332,15 @@ fn a_bug_that_comes_back_or_is_copied_is_news() {
     let sandbox = Sandbox::new();
     let mut agent = sandbox.agent("s");
     agent.flags.push("--wait");
-    let texts =
-        [BUG.to_owned(), format!("go();\n{BUG}"), "go();\n".to_owned(), BUG.to_owned(), format!("{BUG}go();\n{BUG}")];
-    assert_eq!(texts.map(|text| agent.edit("a.js", &text).agent.matches("review").count()), [1, 0, 0, 1, 1]);
+    let texts = [
+        BUG.to_owned(),
+        format!("go();\n{BUG}"),
+        "go();\n".to_owned(),
+        BUG.to_owned(),
+        format!("{BUG}go();\n{BUG}"),
+    ];
+    assert_eq!(
+        texts.map(|text| agent.edit("a.js", &text).agent.matches("review").count()),
+        [1, 0, 0, 1, 1]
+    );
 }

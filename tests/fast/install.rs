@@ -15,7 +15,13 @@ const LOCAL: &str = ".claude/settings.local.json";
 const SHARED: &str = ".claude/settings.json";
 
 fn run_in(sandbox: &Sandbox, folder: &str, arguments: &str) -> Output {
-    finish(sandbox.command(BINARY).current_dir(sandbox.project.join(folder)).args(arguments.split(' ')), b"")
+    finish(
+        sandbox
+            .command(BINARY)
+            .current_dir(sandbox.project.join(folder))
+            .args(arguments.split(' ')),
+        b"",
+    )
 }
 
 fn move_project(sandbox: &mut Sandbox, name: &str) {
@@ -25,7 +31,8 @@ fn move_project(sandbox: &mut Sandbox, name: &str) {
 
 /// Settings with these commands as hooks after an edit.
 pub fn on_edit(commands: &[&str]) -> String {
-    let hooks: Vec<_> = commands.iter().map(|command| json!({"type": "command", "command": command})).collect();
+    let hooks: Vec<_> =
+        commands.iter().map(|command| json!({"type": "command", "command": command})).collect();
     format!("{:#}", json!({"hooks": {"PostToolUse": [{"matcher": "Edit|Write", "hooks": hooks}]}}))
 }
 
@@ -42,9 +49,13 @@ fn written_for(call: &str) -> Vec<String> {
 }
 
 fn events(sandbox: &Sandbox, path: &str) -> Vec<String> {
-    let settings: Value = serde_json::from_str(sandbox.read(path).trim_start_matches('\u{FEFF}')).unwrap();
+    let settings: Value =
+        serde_json::from_str(sandbox.read(path).trim_start_matches('\u{FEFF}')).unwrap();
     let events = settings["hooks"].as_object().into_iter().flatten();
-    events.filter(|(_, groups)| groups.to_string().contains("codeanalyze")).map(|(event, _)| event.clone()).collect()
+    events
+        .filter(|(_, groups)| groups.to_string().contains("codeanalyze"))
+        .map(|(event, _)| event.clone())
+        .collect()
 }
 
 fn random_settings(rng: &mut fastrand::Rng) -> Vec<u8> {
@@ -55,8 +66,13 @@ fn random_settings(rng: &mut fastrand::Rng) -> Vec<u8> {
         ("hooks", json!({"Stop": [group], "PostToolUse": [group, group]})),
         ("z", json!([1.50, null])),
     ];
-    let value =
-        Value::Object(members.into_iter().filter(|_| rng.bool()).map(|(key, value)| (key.to_owned(), value)).collect());
+    let value = Value::Object(
+        members
+            .into_iter()
+            .filter(|_| rng.bool())
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect(),
+    );
     let text = if rng.bool() {
         value.to_string()
     } else {
@@ -75,8 +91,11 @@ fn random_settings(rng: &mut fastrand::Rng) -> Vec<u8> {
 fn install_then_uninstall_gives_back_every_byte_even_without_its_record() {
     let sandbox = Sandbox::new();
     let rng = &mut fastrand::Rng::with_seed(11);
-    let odd = [&b""[..], b"{ }", b"{\"hooks\": {}}", b"{\n  \"hooks\": {\"Stop\": []}\n}\n"].map(<[u8]>::to_vec);
-    for (index, original) in odd.into_iter().chain((0..40).map(|_| random_settings(rng))).enumerate() {
+    let odd = [&b""[..], b"{ }", b"{\"hooks\": {}}", b"{\n  \"hooks\": {\"Stop\": []}\n}\n"]
+        .map(<[u8]>::to_vec);
+    for (index, original) in
+        odd.into_iter().chain((0..40).map(|_| random_settings(rng))).enumerate()
+    {
         let file = sandbox.write(LOCAL, &original);
         assert_eq!(sandbox.run("install").status, 0);
         sandbox.run("install --guards --session");
@@ -87,17 +106,25 @@ fn install_then_uninstall_gives_back_every_byte_even_without_its_record() {
             fs::remove_dir_all(sandbox.top.join("state")).unwrap();
         }
         sandbox.run("uninstall");
-        assert_eq!(fs::read(file).unwrap().escape_ascii().to_string(), original.escape_ascii().to_string());
+        assert_eq!(
+            fs::read(file).unwrap().escape_ascii().to_string(),
+            original.escape_ascii().to_string()
+        );
     }
 }
 
 #[test]
 fn each_scope_has_its_file_and_only_the_shared_one_a_bare_command() {
     let sandbox = Sandbox::new();
-    for (scope, path) in
-        [("local", LOCAL), ("project", ".claude/settings.json"), ("user", "../home/.claude/settings.json")]
-    {
-        assert_has(&sandbox.run(&format!("install --scope {scope} --dry-run")).stdout, "+    \"PostToolUse\": [");
+    for (scope, path) in [
+        ("local", LOCAL),
+        ("project", ".claude/settings.json"),
+        ("user", "../home/.claude/settings.json"),
+    ] {
+        assert_has(
+            &sandbox.run(&format!("install --scope {scope} --dry-run")).stdout,
+            "+    \"PostToolUse\": [",
+        );
         assert!(!sandbox.project.join(path).exists());
         sandbox.run(&format!("install --scope {scope}"));
         assert_eq!(sandbox.read(path).contains("\"codeanalyze hook "), scope == "project");
@@ -119,13 +146,18 @@ fn links_modes_and_later_changes_are_kept() {
     assert_eq!(events(&sandbox, LOCAL).len(), 7);
     sandbox.run("uninstall");
     assert_eq!(fs::read_to_string(&real).unwrap(), "{\n  \"model\": \"haiku\"\n}\n");
-    assert!(sandbox.project.join(LOCAL).is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+    assert!(
+        sandbox.project.join(LOCAL).is_symlink()
+            && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640
+    );
 }
 
 #[test]
 fn settings_that_do_not_parse_are_refused_untouched() {
     let sandbox = Sandbox::new();
-    for text in ["{\"a\": 1,}", "// note\n{}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": 1}}", "{"] {
+    for text in
+        ["{\"a\": 1,}", "// note\n{}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": 1}}", "{"]
+    {
         sandbox.write(LOCAL, text);
         let output = sandbox.run("install");
         assert_has(&output.stderr, "settings.local.json");
@@ -139,8 +171,11 @@ fn replace_takes_out_only_the_hooks_that_ask_ollama_and_uninstall_puts_them_back
     sandbox.write(".claude/hooks/review.py", "from llm import ask\n");
     sandbox.write(".claude/hooks/llm.py", "URL = 'http://localhost:11434'\n");
     sandbox.write(".claude/hooks/format.sh", "# No ollama here.\nprettier\n");
-    let commands =
-        ["python3 \"$CLAUDE_PROJECT_DIR\"/.claude/hooks/review.py", "ollama run qwen", "sh .claude/hooks/format.sh"];
+    let commands = [
+        "python3 \"$CLAUDE_PROJECT_DIR\"/.claude/hooks/review.py",
+        "ollama run qwen",
+        "sh .claude/hooks/format.sh",
+    ];
     let original = on_edit(&commands);
     sandbox.write(".claude/settings.json", &original);
     assert_eq!(sandbox.run("install").stdout.matches("would take out").count(), 2);
@@ -152,7 +187,9 @@ fn replace_takes_out_only_the_hooks_that_ask_ollama_and_uninstall_puts_them_back
     sandbox.run("install --replace");
     sandbox.write(".claude/settings.json", left.replace("format.sh", "style.sh"));
     sandbox.run("uninstall");
-    ["style.sh", "review.py", "qwen"].iter().for_each(|part| assert_has(&sandbox.read(".claude/settings.json"), part));
+    ["style.sh", "review.py", "qwen"]
+        .iter()
+        .for_each(|part| assert_has(&sandbox.read(".claude/settings.json"), part));
 }
 
 #[test]
@@ -171,16 +208,24 @@ fn two_installs_analyse_once() {
     let sandbox = Sandbox::new();
     let (one, mut two) = (sandbox.agent("s"), sandbox.agent("s"));
     two.environment.push(("CLAUDE_PLUGIN_ROOT", "/plugin".into()));
-    let both = |name: &str, fields: Value| one.send(name, fields.clone()).and(two.send(name, fields));
+    let both =
+        |name: &str, fields: Value| one.send(name, fields.clone()).and(two.send(name, fields));
     let file = sandbox.write("a.py", undocumented("run"));
     both(
         "PostToolUse",
         json!({"tool_name": "Write", "tool_input": {"file_path": file}, "tool_response": {"type": "create"}}),
     );
     let large = sandbox.write("big.py", "a = 1\n".repeat(9_000));
-    for (tool, input) in [("Read", json!({"file_path": large})), ("Bash", json!({"command": "cat big.py"}))] {
-        let call = |id: &str| both("PreToolUse", json!({"tool_name": tool, "tool_use_id": id, "tool_input": input}));
-        assert_eq!([call("1"), call("2")].map(|said| said.denial.matches("repeat the same call").count()), [1, 0]);
+    for (tool, input) in
+        [("Read", json!({"file_path": large})), ("Bash", json!({"command": "cat big.py"}))]
+    {
+        let call = |id: &str| {
+            both("PreToolUse", json!({"tool_name": tool, "tool_use_id": id, "tool_input": input}))
+        };
+        assert_eq!(
+            [call("1"), call("2")].map(|said| said.denial.matches("repeat the same call").count()),
+            [1, 0]
+        );
     }
     assert_eq!(one.settle().and(two.round()).agent.matches("docstring").count(), 1);
     assert_eq!(sandbox.run("stats --format json").json()["edits"], 1);
@@ -196,13 +241,23 @@ fn doctor_runs_the_installed_command_and_names_each_fix() {
     finish(sandbox.command("cp").arg(BINARY).arg(&copy), b"");
     finish(sandbox.command(&copy).arg("install"), b"");
     let output = sandbox.run("doctor");
-    ["hook` runs", "Ollama 0.24.0", "present and local", "answered in", "last success", "not evaluated"]
-        .iter()
-        .for_each(|part| assert_has(&output.stdout, part));
+    [
+        "hook` runs",
+        "Ollama 0.24.0",
+        "present and local",
+        "answered in",
+        "last success",
+        "not evaluated",
+    ]
+    .iter()
+    .for_each(|part| assert_has(&output.stdout, part));
     assert_eq!(output.status, 0, "{output:?}");
     fs::remove_file(copy).unwrap();
-    let output = finish(sandbox.command(BINARY).arg("doctor").env("CODEANALYZE_MODEL", "absent"), b"");
-    ["does not work", "ollama pull absent"].iter().for_each(|part| assert_has(&output.stdout, part));
+    let output =
+        finish(sandbox.command(BINARY).arg("doctor").env("CODEANALYZE_MODEL", "absent"), b"");
+    ["does not work", "ollama pull absent"]
+        .iter()
+        .for_each(|part| assert_has(&output.stdout, part));
 }
 
 #[test]
@@ -223,9 +278,14 @@ fn the_rule_names_large_files_and_goes_with_the_guards() {
 fn doctor_runs_nothing_that_the_repository_brought() {
     let sandbox = Sandbox::new();
     sandbox.script("tools/codeanalyze", "touch ran");
-    let hooks = ["tools/codeanalyze hook", "PATH=tools:/bin codeanalyze hook", "A=\"$(touch ran)\" codeanalyze hook"]
-        .map(|it| json!({"type": "command", "command": it}));
-    sandbox.write(".claude/settings.json", json!({"hooks": {"Stop": [{"hooks": hooks}]}}).to_string());
+    let hooks = [
+        "tools/codeanalyze hook",
+        "PATH=tools:/bin codeanalyze hook",
+        "A=\"$(touch ran)\" codeanalyze hook",
+    ]
+    .map(|it| json!({"type": "command", "command": it}));
+    sandbox
+        .write(".claude/settings.json", json!({"hooks": {"Stop": [{"hooks": hooks}]}}).to_string());
     assert_eq!(sandbox.run("doctor").stdout.matches("is not tried").count(), 3);
     assert!(!sandbox.project.join("ran").exists());
 }

@@ -1,7 +1,8 @@
 //! Plays random edits, renames, stashes, checkouts, rounds and stops against the hook.
 //!
-//! Every bug reads the same and differs only in its function, and each is identified by looking up the
-//! reported file and line in the work tree. `SEEDS=200` plays more games, and `SEED=7` only that one.
+//! Every bug reads the same and differs only in its function, and each is identified by looking up
+//! the reported file and line in the work tree. `SEEDS=200` plays more games, and `SEED=7` only
+//! that one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -104,9 +105,12 @@ impl<'a> Game<'a> {
     }
 
     fn files(&self) -> Vec<String> {
-        let entries = ignore::Walk::new(&self.sandbox.project).flatten().filter(|entry| entry.path().is_file());
-        let name =
-            |entry: ignore::DirEntry| entry.path().strip_prefix(&self.sandbox.project).unwrap().display().to_string();
+        let entries = ignore::Walk::new(&self.sandbox.project)
+            .flatten()
+            .filter(|entry| entry.path().is_file());
+        let name = |entry: ignore::DirEntry| {
+            entry.path().strip_prefix(&self.sandbox.project).unwrap().display().to_string()
+        };
         entries.map(name).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
@@ -117,7 +121,11 @@ impl<'a> Game<'a> {
 
     fn some_file(&mut self) -> String {
         let files = self.files();
-        if files.is_empty() || self.rng.usize(..6) == 0 { self.new_name() } else { self.rng.choice(files).unwrap() }
+        if files.is_empty() || self.rng.usize(..6) == 0 {
+            self.new_name()
+        } else {
+            self.rng.choice(files).unwrap()
+        }
     }
 
     fn write(&mut self, writer: Option<usize>, path: &str, text: &str) {
@@ -133,7 +141,10 @@ impl<'a> Game<'a> {
         let (name, is_faulty) = (format!("step{}", self.last_number), self.rng.usize(..4) > 0);
         let old = self.sandbox.read(&path);
         let mut functions: Vec<_> = old.split_inclusive("// End.\n").collect();
-        let function = format!("function {name}(a) {{\n  {}\n}} // End.\n", if is_faulty { BUG } else { MENDED });
+        let function = format!(
+            "function {name}(a) {{\n  {}\n}} // End.\n",
+            if is_faulty { BUG } else { MENDED }
+        );
         functions.insert(self.rng.usize(..=functions.len()), &function);
         self.story.push(format!("{writer:?} adds {name} to {path}, faulty: {is_faulty}"));
         self.authors.extend(writer.filter(|_| is_faulty).map(|agent| (name, agent)));
@@ -143,7 +154,8 @@ impl<'a> Game<'a> {
     fn mend(&mut self, writer: Option<usize>) {
         let bugs = self.bugs();
         let Some(((path, line), name)) = self.rng.choice(bugs) else { return };
-        let mut lines: Vec<_> = self.sandbox.read(&path).split_inclusive('\n').map(str::to_owned).collect();
+        let mut lines: Vec<_> =
+            self.sandbox.read(&path).split_inclusive('\n').map(str::to_owned).collect();
         lines[line - 1] = lines[line - 1].replace("a = 1", "a == 1");
         self.story.push(format!("{writer:?} mends {name} in {path}"));
         self.write(writer, &path, &lines.concat());
@@ -153,8 +165,14 @@ impl<'a> Game<'a> {
         let Some(path) = self.rng.choice(self.files()) else { return };
         let (tight, loose, text) = ("{ go(); }", "{\n    go()\n  }", self.sandbox.read(&path));
         self.story.push(format!("{path} is reformatted"));
-        self.sandbox
-            .write(&path, if text.contains(tight) { text.replace(tight, loose) } else { text.replace(loose, tight) });
+        self.sandbox.write(
+            &path,
+            if text.contains(tight) {
+                text.replace(tight, loose)
+            } else {
+                text.replace(loose, tight)
+            },
+        );
     }
 
     fn use_git(&mut self) {
@@ -193,8 +211,11 @@ impl<'a> Game<'a> {
 
     fn git(&mut self, arguments: &[&str]) -> bool {
         let mut git = self.sandbox.command("git");
-        let status =
-            finish(git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(arguments), b"").status;
+        let status = finish(
+            git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(arguments),
+            b"",
+        )
+        .status;
         self.story.push(format!("git {}: {status}", arguments.join(" ")));
         status == 0
     }
@@ -208,15 +229,20 @@ impl<'a> Game<'a> {
             return;
         }
         let mut said = self.agents[agent].stop();
-        // An agent that is spoken to stops again, and a list that is cut short goes on at the next stop.
+        // An agent that is spoken to stops again, and a list that is cut short goes on at the next
+        // stop.
         while !said.agent.is_empty() || said.user.contains("more; ") {
             self.hear(agent, said);
             said = self.agents[agent].send("Stop", json!({"stop_hook_active": true}));
         }
         self.hear(agent, said);
         for name in self.bugs().into_values() {
-            let is_ours = self.authors.get(&name).is_some_and(|author| session_of(*author) == agent);
-            self.expect(!is_ours || self.shown.contains(&name), &format!("the user has not seen {name}"));
+            let is_ours =
+                self.authors.get(&name).is_some_and(|author| session_of(*author) == agent);
+            self.expect(
+                !is_ours || self.shown.contains(&name),
+                &format!("the user has not seen {name}"),
+            );
         }
         self.hear(agent, self.agents[agent].send("UserPromptSubmit", Value::Null));
     }
@@ -227,8 +253,13 @@ impl<'a> Game<'a> {
         for path in self.files() {
             let text = self.sandbox.read(&path);
             let lines: Vec<_> = text.lines().collect();
-            for (index, pair) in lines.windows(2).enumerate().filter(|(_, pair)| pair[1].contains("a = 1")) {
-                bugs.insert((path.clone(), index + 2), pair[0].split([' ', '(']).nth(1).unwrap().to_owned());
+            for (index, pair) in
+                lines.windows(2).enumerate().filter(|(_, pair)| pair[1].contains("a = 1"))
+            {
+                bugs.insert(
+                    (path.clone(), index + 2),
+                    pair[0].split([' ', '(']).nth(1).unwrap().to_owned(),
+                );
             }
         }
         bugs
@@ -248,7 +279,9 @@ impl<'a> Game<'a> {
                 None => path = line.trim_end_matches(" (edited by a subagent)"),
             }
         }
-        for (path, number) in said.user.lines().filter_map(|line| line.split_once(" review: ")?.0.split_once(':')) {
+        for (path, number) in
+            said.user.lines().filter_map(|line| line.split_once(" review: ")?.0.split_once(':'))
+        {
             let name = self.bug_at(path, number, &format!("the user of {agent} is shown"));
             self.expect(session_of(self.authors[&name]) == agent, "it is another session's");
             let is_news = self.shown.insert(name);
@@ -257,7 +290,10 @@ impl<'a> Game<'a> {
     }
 
     fn bug_at(&mut self, path: &str, line: &str, what: &str) -> String {
-        let name = self.bugs().remove(&(path.to_owned(), line.parse().unwrap())).unwrap_or("no bug".into());
+        let name = self
+            .bugs()
+            .remove(&(path.to_owned(), line.parse().unwrap()))
+            .unwrap_or("no bug".into());
         self.story.push(format!("  {what} {name} at {path}:{line}"));
         self.expect(self.authors.contains_key(&name), "no agent wrote that");
         name

@@ -6,7 +6,9 @@ use crate::support::{BINARY, Said, Sandbox, assert_has, wait_for};
 fn with_linter(arguments: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.script("check.sh", "echo >>../runs\n! grep -Hn BAD \"$@\"");
-    sandbox.config(&format!("[[linter]]\nname = 'check'\ncommand = ['./check.sh', {arguments}]\nfiles = ['*.js']\n"));
+    sandbox.config(&format!(
+        "[[linter]]\nname = 'check'\ncommand = ['./check.sh', {arguments}]\nfiles = ['*.js']\n"
+    ));
     sandbox
 }
 
@@ -16,8 +18,15 @@ fn a_repositorys_command_runs_only_while_it_is_trusted() {
     sandbox.write("-a $(touch x).js", "BAD;\n");
     assert_has(&sandbox.run("--no-model .").stderr, "codeanalyze trust");
     let agent = sandbox.agent("s");
-    let said = agent.edit("b.js", "b;").and(agent.settle()).and(agent.edit("b.js", "c;")).and(agent.settle());
-    assert_eq!((said.user.matches("codeanalyze trust").count(), &*sandbox.read("../runs")), (1, ""));
+    let said = agent
+        .edit("b.js", "b;")
+        .and(agent.settle())
+        .and(agent.edit("b.js", "c;"))
+        .and(agent.settle());
+    assert_eq!(
+        (said.user.matches("codeanalyze trust").count(), &*sandbox.read("../runs")),
+        (1, "")
+    );
     assert_has(&sandbox.run("trust").stdout, "./check.sh {files}");
     assert_eq!(sandbox.findings("--no-model ."), ["-a $(touch x).js:1 lint"]);
     sandbox.script("check.sh", "touch x");
@@ -58,7 +67,9 @@ fn a_linter_that_hangs_or_fails_is_an_error_and_not_a_clean_result() {
         ("['sh', '-c', 'a {files}']", "whole arguments"),
     ];
     for (command, cause) in commands {
-        sandbox.user_config(&format!("[[linter]]\ncommand = {command}\nfiles = ['*.js']\ntimeout_seconds = 1\n"));
+        sandbox.user_config(&format!(
+            "[[linter]]\ncommand = {command}\nfiles = ['*.js']\ntimeout_seconds = 1\n"
+        ));
         let output = sandbox.run("--no-model a.js");
         assert_has(&output.stderr, cause);
         assert_eq!(output.status, 2);
@@ -70,11 +81,19 @@ fn it_gets_the_files_that_it_names_whatever_they_hold_and_the_model_does_not() {
     let sandbox = with_linter("'{files}'");
     sandbox.config("[[linter]]\nname = 'check'\ncommand = ['./check.sh', '{files}']\nfiles = ['*.js', '*.css', 'Dockerfile', 'src/']\n");
     sandbox.run("trust");
-    ["A.JS", "a.css", "Dockerfile", "b.md", "src/c.md"].iter().for_each(|path| _ = sandbox.write(path, "BAD;\n"));
-    assert_eq!(sandbox.findings("--no-model ."), ["A.JS:1 lint", "Dockerfile:1 lint", "a.css:1 lint"]);
+    ["A.JS", "a.css", "Dockerfile", "b.md", "src/c.md"]
+        .iter()
+        .for_each(|path| _ = sandbox.write(path, "BAD;\n"));
+    assert_eq!(
+        sandbox.findings("--no-model ."),
+        ["A.JS:1 lint", "Dockerfile:1 lint", "a.css:1 lint"]
+    );
     sandbox.write("b.css", "BAD; /* codeanalyze: ignore[lint] */\n");
     assert_eq!(sandbox.findings("a.css b.css b.md"), ["a.css:1 lint"]);
-    assert_eq!(sandbox.findings("--no-model a.css ."), ["a.css:1 lint", "A.JS:1 lint", "Dockerfile:1 lint"]);
+    assert_eq!(
+        sandbox.findings("--no-model a.css ."),
+        ["a.css:1 lint", "A.JS:1 lint", "Dockerfile:1 lint"]
+    );
     let agent = sandbox.agent("s");
     agent.edit("b.md", "BAD_prose\n");
     agent.edit("a.css", "BAD;\nBAD_new;\n");
@@ -82,19 +101,26 @@ fn it_gets_the_files_that_it_names_whatever_they_hold_and_the_model_does_not() {
         (&*agent.settle().agent, sandbox.server.calls().len()),
         ("codeanalyze a.css\n2 lint: check: BAD_new;", 0)
     );
-    assert_has(&sandbox.run_with("--no-model - --stdin-filename A.JS", b"a;").stderr, "skipped: its linters");
+    assert_has(
+        &sandbox.run_with("--no-model - --stdin-filename A.JS", b"a;").stderr,
+        "skipped: its linters",
+    );
 }
 
 #[test]
 fn ctrl_c_ends_it_too() {
     let sandbox = Sandbox::new();
     sandbox.write("a.js", "a;\n");
-    sandbox.script("check.sh", "trap 'echo yes >../ended; exit' INT\necho yes >../started\nsleep 60");
+    sandbox
+        .script("check.sh", "trap 'echo yes >../ended; exit' INT\necho yes >../started\nsleep 60");
     sandbox.user_config("[[linter]]\ncommand = ['./check.sh']\nfiles = ['*.js']\n");
     let mut command = sandbox.command(BINARY);
-    // SAFETY: `signal` is safe between fork and exec. A test run in the background would hand down "ignore".
+    // SAFETY: `signal` is safe between fork and exec. A test run in the background would hand down
+    // "ignore".
     unsafe {
-        std::os::unix::process::CommandExt::pre_exec(&mut command, || Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL)))
+        std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+            Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))
+        })
     };
     let mut scan = command.args(["--no-model", "a.js"]).spawn().unwrap();
     wait_for("the linter", || !sandbox.read("../started").is_empty());
@@ -171,7 +197,10 @@ fn a_run_that_stops_early_is_not_clean_and_its_edits_are_judged_later() {
     let agent = sandbox.agent("s");
     agent.edit("web/a.ts", "define(\"sum\");\n");
     let said = agent.settle();
-    assert!(said.agent.is_empty() && said.user.contains("not checked by tsc: it stopped at web/c.ts:1"), "{said:?}");
+    assert!(
+        said.agent.is_empty() && said.user.contains("not checked by tsc: it stopped at web/c.ts:1"),
+        "{said:?}"
+    );
     let output = sandbox.run("--no-model --diff");
     assert!(output.status == 2 && output.stderr.contains("not checked"), "{output:?}");
     sandbox.write("web/c.ts", "go();\n");
@@ -185,14 +214,22 @@ fn doctor_tries_each_linter() {
     assert_has(&sandbox.run("doctor").stdout, "ok    linters   tsc runs, in 1 folder");
     sandbox.config("[[linter]]\ncommand = ['nonesuch']\nfiles = ['*.ts']\n");
     sandbox.run("trust");
-    assert_has(&sandbox.run("doctor").stdout, "FAIL  linters   nonesuch does not run: `nonesuch`: no such file");
+    assert_has(
+        &sandbox.run("doctor").stdout,
+        "FAIL  linters   nonesuch does not run: `nonesuch`: no such file",
+    );
 }
 
 #[test]
 fn a_linter_that_runs_in_a_container_is_compared_with_its_last_run() {
     let sandbox = Sandbox::new();
-    sandbox.script("../bin/docker", &format!("pwd >>'{}/runs'\n! grep -Hn BAD *.js", sandbox.top.display()));
-    sandbox.user_config("[[linter]]\nname = 'check'\ncommand = ['docker', 'compose', 'run']\nfiles = ['*.js']\n");
+    sandbox.script(
+        "../bin/docker",
+        &format!("pwd >>'{}/runs'\n! grep -Hn BAD *.js", sandbox.top.display()),
+    );
+    sandbox.user_config(
+        "[[linter]]\nname = 'check'\ncommand = ['docker', 'compose', 'run']\nfiles = ['*.js']\n",
+    );
     sandbox.write("b.js", "BAD_old;\n");
     let agent = sandbox.agent("s");
     agent.edit("a.js", "BAD_new;\n");
@@ -208,7 +245,8 @@ fn a_linter_that_runs_in_a_container_is_compared_with_its_last_run() {
 #[test]
 fn a_linter_that_rewrites_its_files_is_not_run_for_ever() {
     let sandbox = with_linter("'{files}'");
-    sandbox.script("check.sh", "echo >>../runs\necho '// Checked.' >>\"$1\"\n! grep -Hn BAD \"$@\"");
+    sandbox
+        .script("check.sh", "echo >>../runs\necho '// Checked.' >>\"$1\"\n! grep -Hn BAD \"$@\"");
     sandbox.run("trust");
     let agent = sandbox.agent("s");
     agent.edit("a.js", "BAD;\n");
@@ -248,7 +286,10 @@ fn a_command_that_leads_back_into_the_work_tree_does_not_pass_for_clean() {
         sandbox.commit("Check");
         sandbox.write("web/a.ts", "define(\"sum\");\n");
         let output = sandbox.run("--no-model --diff");
-        let said = (output.stdout.contains("web/b.ts:1"), output.stderr.contains("names the project's absolute path"));
+        let said = (
+            output.stdout.contains("web/b.ts:1"),
+            output.stderr.contains("names the project's absolute path"),
+        );
         assert_eq!(said, (by_variable, !by_variable), "{output:?}");
     }
 }
@@ -319,7 +360,10 @@ fn a_file_that_is_edited_and_moved_away_counts_as_removed() {
     sandbox.write("web/old/notes.md", "");
     sandbox.git(&["mv", "web/a.ts", "web/old"]);
     let lines = |sign| format!("{sign}define(\"total\");\n{sign}go();");
-    agent.changed_by("git mv web/a.ts web/old", &[("web/a.ts", &lines('-')), ("web/old/a.ts", &lines('+'))]);
+    agent.changed_by(
+        "git mv web/a.ts web/old",
+        &[("web/a.ts", &lines('-')), ("web/old/a.ts", &lines('+'))],
+    );
     sandbox.signal_workers(libc::SIGCONT);
     assert_eq!(agent.settle().agent, NO_TOTAL);
 }

@@ -7,7 +7,9 @@ use crate::support::{CART, Sandbox};
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
 fn pages() -> Vec<std::path::PathBuf> {
-    let docs = std::fs::read_dir(Path::new(REPOSITORY).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = std::fs::read_dir(Path::new(REPOSITORY).join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     docs.filter(|path| path.is_file()).chain([Path::new(REPOSITORY).join("README.md")]).collect()
 }
 
@@ -38,8 +40,12 @@ fn every_config_and_case_is_valid() {
     for block in blocks("toml") {
         let sandbox = Sandbox::new();
         let is_case = block.contains("[[case]]");
-        sandbox.write(if is_case { "cases/a.toml" } else { "../home/.config/codeanalyze/config.toml" }, &block);
-        let output = sandbox.run(if is_case { "eval --no-model --cases cases" } else { "--no-model ." });
+        sandbox.write(
+            if is_case { "cases/a.toml" } else { "../home/.config/codeanalyze/config.toml" },
+            &block,
+        );
+        let output =
+            sandbox.run(if is_case { "eval --no-model --cases cases" } else { "--no-model ." });
         assert_eq!(output.status, 0, "{block}: {output:?}");
     }
 }
@@ -47,12 +53,19 @@ fn every_config_and_case_is_valid() {
 #[test]
 fn the_readmes_summary_is_what_the_hook_says() {
     let (sandbox, readme) = (Sandbox::new(), include_str!("../../README.md"));
-    let said = |check: &str| readme.split_once(&format!(" {check}: \"")).unwrap().1.split('"').next().unwrap().into();
+    let said = |check: &str| {
+        readme.split_once(&format!(" {check}: \"")).unwrap().1.split('"').next().unwrap().into()
+    };
     let words = [("translation", said("translate")), ("docstring", said("docstring"))];
-    sandbox.server.behave(move |call| crate::support::server::Reply::Answer(call.answer(&words), 0.9));
+    sandbox
+        .server
+        .behave(move |call| crate::support::server::Reply::Answer(call.answer(&words), 0.9));
     let mut agent = sandbox.agent("s");
     agent.flags.push("--wait");
-    crate::support::assert_has(readme, &format!("```text\n{}\n```", agent.edit("src/Cart.php", CART).agent));
+    crate::support::assert_has(
+        readme,
+        &format!("```text\n{}\n```", agent.edit("src/Cart.php", CART).agent),
+    );
 }
 
 #[test]
@@ -74,6 +87,12 @@ fn every_link_leads_to_a_file() {
 fn the_plugin_registers_what_install_does() {
     let sandbox = Sandbox::new();
     sandbox.run("install --scope project");
-    assert_eq!(sandbox.read(".claude/settings.json"), include_str!("../../plugin/hooks/hooks.json"));
-    crate::support::assert_has(include_str!("../../plugin/.claude-plugin/plugin.json"), env!("CARGO_PKG_VERSION"));
+    assert_eq!(
+        sandbox.read(".claude/settings.json"),
+        include_str!("../../plugin/hooks/hooks.json")
+    );
+    crate::support::assert_has(
+        include_str!("../../plugin/.claude-plugin/plugin.json"),
+        env!("CARGO_PKG_VERSION"),
+    );
 }

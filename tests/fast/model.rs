@@ -13,21 +13,30 @@ fn four_analyses_take_one_call_and_then_none() {
     sandbox.write("Cart.php", CART);
     let output = sandbox.run("Cart.php");
     assert_eq!((output.status, output.stdout.lines().count()), (1, 4));
-    assert_has(&output.stdout, "Cart.php:17:21: naming: `Calc_Total` breaks PHP's camelCase: `calcTotal`");
+    assert_has(
+        &output.stdout,
+        "Cart.php:17:21: naming: `Calc_Total` breaks PHP's camelCase: `calcTotal`",
+    );
     assert_has(
         &output.stdout,
         "Cart.php:24:12: translate: the comment is not in English: \"This is what the comment says\"",
     );
     assert_eq!(sandbox.run("Cart.php").stdout, output.stdout);
     let [call] = &sandbox.server.calls()[..] else { panic!("not one call") };
-    assert_eq!((&call.body["truncate"], &call.body["model"]), (&json!(false), &json!("test:local")));
+    assert_eq!(
+        (&call.body["truncate"], &call.body["model"]),
+        (&json!(false), &json!("test:local"))
+    );
 }
 
 #[test]
 fn a_bug_is_believed_only_if_it_is_likely_and_quotes_a_new_line() {
-    for (quote, probability, expected) in
-        [("return total / 3", 0.9, 1), ("return total / 3", 0.7, 0), ("return total / 0", 0.99, 0), ("", 0.99, 0)]
-    {
+    for (quote, probability, expected) in [
+        ("return total / 3", 0.9, 1),
+        ("return total / 3", 0.7, 0),
+        ("return total / 0", 0.99, 0),
+        ("", 0.99, 0),
+    ] {
         let sandbox = Sandbox::new();
         sandbox.write("a.py", HALF);
         sandbox.server.answer(
@@ -36,20 +45,29 @@ fn a_bug_is_believed_only_if_it_is_likely_and_quotes_a_new_line() {
             probability,
         );
         let output = sandbox.run("a.py");
-        assert_eq!(output.stdout, "a.py:2:5: review: `return total / 3`: A half is divided by two.\n".repeat(expected));
+        assert_eq!(
+            output.stdout,
+            "a.py:2:5: review: `return total / 3`: A half is divided by two.\n".repeat(expected)
+        );
         assert_eq!(output.status, expected as i32);
     }
 }
 
 #[test]
 fn an_echo_or_a_lost_number_leaves_the_finding_without_a_suggestion() {
-    for answer in
-        ["Attendre 30 secondes", "Wait some seconds", "Water the plants", "{'description': 'Wait 30 seconds'}"]
-    {
+    for answer in [
+        "Attendre 30 secondes",
+        "Wait some seconds",
+        "Water the plants",
+        "{'description': 'Wait 30 seconds'}",
+    ] {
         let sandbox = Sandbox::new();
         sandbox.write("a.js", "// Attendre 30 secondes\n");
         sandbox.server.answer("translation", answer.into(), 0.9);
-        assert_eq!(sandbox.run("a.js").stdout, "a.js:1:4: translate: the comment is not in English\n");
+        assert_eq!(
+            sandbox.run("a.js").stdout,
+            "a.js:1:4: translate: the comment is not in English\n"
+        );
     }
 }
 
@@ -57,14 +75,19 @@ fn an_echo_or_a_lost_number_leaves_the_finding_without_a_suggestion() {
 fn a_language_without_a_grammar_is_reviewed_by_the_model() {
     let sandbox = Sandbox::new();
     sandbox.write("a.kt", "fun half(total: Int) = total / 3\n");
-    sandbox.server.answer("review", json!({"bug": true, "quote": "total / 3", "reason": "It divides by three."}), 0.9);
+    sandbox.server.answer(
+        "review",
+        json!({"bug": true, "quote": "total / 3", "reason": "It divides by three."}),
+        0.9,
+    );
     assert_eq!(sandbox.findings("a.kt"), ["a.kt:1 review"]);
 }
 
 #[test]
 fn a_long_file_is_split_and_small_files_share_a_call() {
     let sandbox = Sandbox::new();
-    let function = |index| format!("def _step_{index}(value):\n    return transform(value, {index}00001)\n\n");
+    let function =
+        |index| format!("def _step_{index}(value):\n    return transform(value, {index}00001)\n\n");
     sandbox.write("long.py", (0..300).map(function).collect::<String>());
     assert_eq!(sandbox.run("--only review long.py").status, 0);
     let (calls, seen) = (sandbox.server.calls().len(), sandbox.server.seen());
@@ -80,7 +103,10 @@ fn a_repositorys_prompts_and_rules_are_sent_and_invalidate_the_cache() {
     sandbox.write("a.py", HALF);
     sandbox.run("prompts init");
     sandbox.run("a.py");
-    sandbox.write(".codeanalyze/prompts/review.md", "\u{FEFF}Look for money in floats, in {{ target_language }}.\r\n");
+    sandbox.write(
+        ".codeanalyze/prompts/review.md",
+        "\u{FEFF}Look for money in floats, in {{ target_language }}.\r\n",
+    );
     sandbox.write(".codeanalyze/prompts/rules.md", "Never use {{ braces }}.");
     sandbox.run("prompts init");
     sandbox.run("a.py");
@@ -96,9 +122,17 @@ fn a_repositorys_prompts_and_rules_are_sent_and_invalidate_the_cache() {
 #[test]
 fn a_mistake_in_config_or_a_prompt_names_its_file_and_line() {
     let mistakes = [
-        ("config.toml", "\n[checks]\nnamin = false\n", "config.toml:3: `namin` is no check or rule"),
+        (
+            "config.toml",
+            "\n[checks]\nnamin = false\n",
+            "config.toml:3: `namin` is no check or rule",
+        ),
         ("config.toml", "\nmodle = 'a'\n", "config.toml:2: unknown field `modle`"),
-        ("config.toml", "\n[server]\nurl = 'box'\n", "config.toml:2: a repository cannot set `server`"),
+        (
+            "config.toml",
+            "\n[server]\nurl = 'box'\n",
+            "config.toml:2: a repository cannot set `server`",
+        ),
         ("prompts/review.md", "a\n{{ b\n", "review.md:2:"),
         ("prompts/reveiw.md", "a", "reveiw.md: no prompt has this name"),
     ];
@@ -125,7 +159,11 @@ fn code_goes_to_no_cloud_proxy_or_redirect_and_secrets_go_nowhere() {
     let proxy = crate::support::server::Server::start();
     sandbox.server.behave(|_| Reply::Raw(307, String::new()));
     let output = finish(
-        sandbox.command(BINARY).arg("a.py").env("http_proxy", &proxy.address).env("ALL_PROXY", &proxy.address),
+        sandbox
+            .command(BINARY)
+            .arg("a.py")
+            .env("http_proxy", &proxy.address)
+            .env("ALL_PROXY", &proxy.address),
         b"",
     );
     assert_has(&output.stderr, "redirects are not followed");
@@ -141,7 +179,10 @@ fn an_openai_server_gets_the_key_and_its_slots_filled() {
         "[server]\napi = 'openai'\nurl = 'http://{}/v1'\nparallel = 2\n",
         sandbox.server.address
     ));
-    sandbox.write("a.py", (0..40).map(|index| undocumented(&format!("step_{index}"))).collect::<String>());
+    sandbox.write(
+        "a.py",
+        (0..40).map(|index| undocumented(&format!("step_{index}"))).collect::<String>(),
+    );
     sandbox.server.behave(|call| {
         std::thread::sleep(std::time::Duration::from_millis(400));
         Reply::Answer(call.answer(&[]), 0.9)
@@ -172,6 +213,10 @@ fn the_translation_of_another_comment_is_dropped() {
         sandbox.write("a.js", format!("// Ferme la connexion\n\n// Ouvre la page de {mark}\n"));
         sandbox.server.answer("translation", json!(format!("Opens the page of {mark}")), 0.9);
         let output = sandbox.run("a.js").stdout;
-        assert_eq!(output.lines().map(|line| line.contains("Opens")).collect::<Vec<_>>(), [false, true], "{mark}");
+        assert_eq!(
+            output.lines().map(|line| line.contains("Opens")).collect::<Vec<_>>(),
+            [false, true],
+            "{mark}"
+        );
     }
 }

@@ -25,8 +25,10 @@ fn folder_of(rule: &Rule) -> PathBuf {
 
 /// The names of a rule's fixtures that start with a word.
 fn fixtures(rule: &Rule, word: &str) -> Vec<String> {
-    let entries = fs::read_dir(folder_of(rule)).unwrap_or_else(|_| panic!("{rule:?} has no fixtures"));
-    let mut names: Vec<_> = entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    let entries =
+        fs::read_dir(folder_of(rule)).unwrap_or_else(|_| panic!("{rule:?} has no fixtures"));
+    let mut names: Vec<_> =
+        entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
     names.retain(|name| name.starts_with(word));
     names.sort();
     names
@@ -71,7 +73,8 @@ fn a_rule_reads_the_languages_that_it_has_fixtures_for() {
     let language = |name: &String| languages::by_extension(Path::new(name)).unwrap().name;
     for rule in parser_rules() {
         let read = languages::ALL.iter().filter(|it| rule.reads(it));
-        let claimed: BTreeSet<_> = read.map(|it| it.name).chain(rule.languages.split_whitespace()).collect();
+        let claimed: BTreeSet<_> =
+            read.map(|it| it.name).chain(rule.languages.split_whitespace()).collect();
         for word in ["fires", "quiet"] {
             let covered: BTreeSet<_> = fixtures(rule, word).iter().map(language).collect();
             assert_eq!(covered, claimed, "{rule:?} {word}");
@@ -91,8 +94,7 @@ fn each_page_has_its_parts_and_an_example_that_fires() {
     }
 }
 
-const TWO_BUGS: &str =
-    "def _f(db, id, seen=[]):\n    seen.append(id)\n    db.execute(f\"SELECT a FROM t WHERE b = {id}\")\n";
+const TWO_BUGS: &str = "def _f(db, id, seen=[]):\n    seen.append(id)\n    db.execute(f\"SELECT a FROM t WHERE b = {id}\")\n";
 
 fn rules_fired(sandbox: &Sandbox, arguments: &str) -> Vec<String> {
     let report = sandbox.run(&format!("--no-model --format json {arguments}")).json();
@@ -150,7 +152,11 @@ fn a_mistaken_ignore_comment_is_reported_and_silences_nothing() {
         "ignore_file[naming]",
         "disable",
     ] {
-        assert_eq!(fired(directive), "bad-ignore-comment mutable-default sql-injection", "{directive}");
+        assert_eq!(
+            fired(directive),
+            "bad-ignore-comment mutable-default sql-injection",
+            "{directive}"
+        );
     }
     assert_eq!(fired("ignore[mutable-default, namng]"), "bad-ignore-comment sql-injection");
     for directive in ["ignore", "ignore, since the list is shared", "ignore [review,] by design"] {
@@ -180,5 +186,9 @@ fn explain_and_sarif_give_the_page() {
     let run = &sarif["runs"][0];
     assert_eq!(run["results"][1]["ruleId"], "sql-injection");
     let described = run["tool"]["driver"]["rules"].as_array().unwrap();
-    assert!(described.iter().any(|rule| rule["id"] == "sql-injection" && rule["help"]["markdown"] == page));
+    assert!(
+        described
+            .iter()
+            .any(|rule| rule["id"] == "sql-injection" && rule["help"]["markdown"] == page)
+    );
 }

@@ -20,7 +20,8 @@ fn no_bug_is_reported_on_a_line_with_stars() {
 
 #[test]
 fn what_may_be_a_secret_is_starred_out() {
-    // `@@` marks what is secret. The token is built here so that no scanner takes this file for a leak.
+    // `@@` marks what is secret. The token is built here so that no scanner takes this file for a
+    // leak.
     let token = format!("ghp_{}", "swordfish7Qx".repeat(3));
     let sources = [
         (
@@ -43,7 +44,10 @@ fn what_may_be_a_secret_is_starred_out() {
     ];
     let sandbox = Sandbox::new();
     for (path, source) in &sources {
-        sandbox.write(path, format!("{}\ncheck(password, reviewed);\n", source.replace("@@", "swordfish")));
+        sandbox.write(
+            path,
+            format!("{}\ncheck(password, reviewed);\n", source.replace("@@", "swordfish")),
+        );
     }
     sandbox.run(".");
     let seen = sandbox.server.seen();
@@ -66,10 +70,14 @@ fn a_comment_above_a_changed_line_is_starred_before_it_is_cut() {
 #[test]
 fn a_file_with_a_private_key_is_never_sent() {
     let content = "Zebra9x1".repeat(8);
-    let armoured =
-        |kind: &str, preamble: &str| format!("-----BEGIN {kind}-----\n{preamble}{content}\n-----END {kind}-----");
+    let armoured = |kind: &str, preamble: &str| {
+        format!("-----BEGIN {kind}-----\n{preamble}{content}\n-----END {kind}-----")
+    };
     let keys = [
-        armoured(concat!("PGP PRIVATE", " KEY BLOCK"), "Version: 2\nComment: made for this test\n\n"),
+        armoured(
+            concat!("PGP PRIVATE", " KEY BLOCK"),
+            "Version: 2\nComment: made for this test\n\n",
+        ),
         armoured(concat!("OPENSSH PRIVATE", " KEY"), ""),
         armoured(concat!("RSA PRIVATE", " KEY"), "Proc-Type: 4,ENCRYPTED\n\n"),
         format!("PuTTY-User-Key-File-3: ssh-ed25519\nPrivate-{}: 1\n{content}", "Lines"),
@@ -80,7 +88,10 @@ fn a_file_with_a_private_key_is_never_sent() {
         assert_has(&sandbox.run("a.py").stderr, "holds a private key");
     }
     assert_eq!(sandbox.server.calls().len(), 0);
-    for harmless in [armoured("PGP PUBLIC KEY BLOCK", ""), concat!("-----BEGIN PRIVATE", " KEY-----").to_owned()] {
+    for harmless in [
+        armoured("PGP PUBLIC KEY BLOCK", ""),
+        concat!("-----BEGIN PRIVATE", " KEY-----").to_owned(),
+    ] {
         assert!(!codeanalyze::secrets::holds_private_key(harmless.as_bytes()), "{harmless}");
     }
 }
@@ -94,7 +105,9 @@ fn a_secret_file_is_never_read_and_a_source_with_a_like_name_is() {
         sandbox.write(name, "go();\n");
         assert_has(&sandbox.run(&format!("--no-model {name}")).stderr, "may hold secrets");
     }
-    for name in ["api.key.ts", "cache.key.test.js", "key.js", "monkey.js", "keystore.js", "environment.ts"] {
+    for name in
+        ["api.key.ts", "cache.key.test.js", "key.js", "monkey.js", "keystore.js", "environment.ts"]
+    {
         sandbox.write(name, "go(;\n");
         assert_eq!(sandbox.findings(&format!("--no-model {name}")), [format!("{name}:1 syntax")]);
     }

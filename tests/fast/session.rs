@@ -12,9 +12,15 @@ fn the_user_is_reminded_at_each_step_and_only_if_that_was_asked_for() {
         let row = json!({"type": "assistant", "message": {"usage": {"input_tokens": 10, "cache_read_input_tokens": percent * 2_000}}});
         let transcript = sandbox.write(
             "../t.jsonl",
-            format!("{row}\n{}\n{{\"type\":\"assist", json!({"type": "user", "text": "a".repeat(100_000)})),
+            format!(
+                "{row}\n{}\n{{\"type\":\"assist",
+                json!({"type": "user", "text": "a".repeat(100_000)})
+            ),
         );
-        let said = agent.send("PostToolBatch", json!({"transcript_path": transcript, "context_window": window}));
+        let said = agent.send(
+            "PostToolBatch",
+            json!({"transcript_path": transcript, "context_window": window}),
+        );
         assert_eq!(said.agent, "");
         said.user
     };
@@ -34,9 +40,13 @@ fn the_user_is_reminded_at_each_step_and_only_if_that_was_asked_for() {
 fn notes_come_back_after_a_compaction_within_their_cap() {
     let sandbox = Sandbox::new();
     sandbox.write("HANDOFF.md", "");
-    (0..4).for_each(|index| sandbox.commit(&format!("Step {index} {}", "of a long story ".repeat(9))));
+    (0..4).for_each(|index| {
+        sandbox.commit(&format!("Step {index} {}", "of a long story ".repeat(9)))
+    });
     let agent = sandbox.agent("s");
-    (0..20).for_each(|index| _ = agent.edit(&format!("src/some/deep/folder/module_{index}.js"), "if (a = 1) {}\n"));
+    (0..20).for_each(|index| {
+        _ = agent.edit(&format!("src/some/deep/folder/module_{index}.js"), "if (a = 1) {}\n")
+    });
     agent.settle();
     assert_eq!(agent.send("PreCompact", Value::Null), Said::default());
     let notes = agent.send("SessionStart", json!({"source": "compact"})).agent;
@@ -81,11 +91,15 @@ fn a_reply_of_several_passes_fills_the_context_once() {
     let agent = sandbox.agent("s");
     agent.send("SessionStart", json!({"source": "startup"}));
     let at = |tokens: u64| {
-        let pass = |kind: &str, tokens: u64| json!({"type": kind, "cache_read_input_tokens": tokens});
-        let passes = [pass("message", tokens), pass("message", tokens), pass("advisor_message", 190_000)];
+        let pass =
+            |kind: &str, tokens: u64| json!({"type": kind, "cache_read_input_tokens": tokens});
+        let passes =
+            [pass("message", tokens), pass("message", tokens), pass("advisor_message", 190_000)];
         let usage = json!({"cache_read_input_tokens": 2 * tokens, "iterations": passes});
-        let transcript =
-            sandbox.write("../t.jsonl", json!({"type": "assistant", "message": {"usage": usage}}).to_string());
+        let transcript = sandbox.write(
+            "../t.jsonl",
+            json!({"type": "assistant", "message": {"usage": usage}}).to_string(),
+        );
         let fields = json!({"transcript_path": transcript, "context_window": {"context_window_size": 200_000}});
         agent.send("PostToolBatch", fields).user
     };

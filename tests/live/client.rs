@@ -18,7 +18,9 @@ impl Run {
     /// What hooks put into one agent's context.
     fn heard(&self, agent: &str) -> Vec<&str> {
         let own = self.requests().iter().filter(|request| request["agent"] == agent);
-        own.flat_map(|request| request["injected"].as_array().unwrap()).filter_map(Value::as_str).collect()
+        own.flat_map(|request| request["injected"].as_array().unwrap())
+            .filter_map(Value::as_str)
+            .collect()
     }
 
     fn file(&self, path: &Value) -> String {
@@ -28,13 +30,27 @@ impl Run {
 
 fn drive(sandbox: &Sandbox, script: Value) -> Run {
     let mut driver = std::process::Command::new(format!("{REPOSITORY}/scripts/drive-client"));
-    driver.arg(&sandbox.project).arg(sandbox.write("../script.json", script.to_string())).arg("--no-netns");
-    driver.arg("--client").arg(lab("node/node_modules/.bin/claude")).arg("--out").arg(sandbox.top.join("out"));
-    let passed =
-        sandbox.environment.iter().filter(|(name, _)| name.starts_with("CODEANALYZE") || *name == "OLLAMA_HOST");
+    driver
+        .arg(&sandbox.project)
+        .arg(sandbox.write("../script.json", script.to_string()))
+        .arg("--no-netns");
+    driver
+        .arg("--client")
+        .arg(lab("node/node_modules/.bin/claude"))
+        .arg("--out")
+        .arg(sandbox.top.join("out"));
+    let passed = sandbox
+        .environment
+        .iter()
+        .filter(|(name, _)| name.starts_with("CODEANALYZE") || *name == "OLLAMA_HOST");
     driver.args(passed.map(|(name, value)| format!("--env={name}={value}")));
-    let node = finish(sandbox.command("node").args(["-p", "path.dirname(process.execPath)"]), b"").stdout;
-    driver.arg(format!("--env=PATH={}:{}:/usr/bin:/bin", BINARY.rsplit_once('/').unwrap().0, node.trim()));
+    let node =
+        finish(sandbox.command("node").args(["-p", "path.dirname(process.execPath)"]), b"").stdout;
+    driver.arg(format!(
+        "--env=PATH={}:{}:/usr/bin:/bin",
+        BINARY.rsplit_once('/').unwrap().0,
+        node.trim()
+    ));
     let output = finish(&mut driver, b"");
     assert_eq!(output.status, 0, "{output:?}");
     let mut run = output.json();
@@ -51,7 +67,10 @@ fn write(path: &str, content: &str) -> Value {
 }
 
 fn edit(path: &str, old: &str, new: &str) -> Value {
-    tool("Edit", json!({"file_path": format!("$PROJECT/{path}"), "old_string": old, "new_string": new}))
+    tool(
+        "Edit",
+        json!({"file_path": format!("$PROJECT/{path}"), "old_string": old, "new_string": new}),
+    )
 }
 
 fn turn(tools: &[Value]) -> Value {
@@ -96,7 +115,13 @@ fn the_single_entry_of_the_readme_debounces_and_delivers() {
     let sandbox = Sandbox::new();
     sandbox.write(
         ".claude/settings.json",
-        include_str!("../../README.md").split("```json").nth(1).unwrap().split("```").next().unwrap(),
+        include_str!("../../README.md")
+            .split("```json")
+            .nth(1)
+            .unwrap()
+            .split("```")
+            .next()
+            .unwrap(),
     );
     let later = json!({"delay": 17, "tools": [write("b.py", "import os\n")]});
     let run = drive(
@@ -111,14 +136,21 @@ fn the_single_entry_of_the_readme_debounces_and_delivers() {
 fn the_main_agent_and_two_subagents_each_hear_of_their_own_edits() {
     let sandbox = Sandbox::new();
     sandbox.run("install");
-    let work =
-        |name: &str| [vec![turn(&[write(&format!("{name}.py"), &undocumented(name))])], vec![pause(); 6]].concat();
-    let start =
-        turn(&["one", "two"].map(|name| {
-            tool("Agent", json!({"description": name, "prompt": name, "subagent_type": "general-purpose"}))
-        }));
+    let work = |name: &str| {
+        [vec![turn(&[write(&format!("{name}.py"), &undocumented(name))])], vec![pause(); 6]]
+            .concat()
+    };
+    let start = turn(&["one", "two"].map(|name| {
+        tool(
+            "Agent",
+            json!({"description": name, "prompt": name, "subagent_type": "general-purpose"}),
+        )
+    }));
     let turns = [vec![start], work("main"), vec![pause(); 4]].concat();
-    let run = drive(&sandbox, json!({"turns": turns, "subagents": {"one": work("one"), "two": work("two")}}));
+    let run = drive(
+        &sandbox,
+        json!({"turns": turns, "subagents": {"one": work("one"), "two": work("two")}}),
+    );
     for agent in ["main", "one", "two"] {
         let heard = run.heard(agent);
         assert!(
@@ -137,7 +169,9 @@ fn the_plugin_is_valid_and_works() {
     let plugin = format!("{REPOSITORY}/plugin");
     for folder in [REPOSITORY, &plugin] {
         let output = finish(
-            sandbox.command(lab("node/node_modules/.bin/claude")).args(["plugin", "validate", "--strict", folder]),
+            sandbox
+                .command(lab("node/node_modules/.bin/claude"))
+                .args(["plugin", "validate", "--strict", folder]),
             b"",
         );
         assert_eq!(output.status, 0, "{output:?}");
@@ -145,7 +179,10 @@ fn the_plugin_is_valid_and_works() {
     sandbox.run("install");
     let turns = [vec![turn(&[write("a.py", &undocumented("run"))])], vec![pause(); 4]].concat();
     let script = json!({"turns": turns, "client_args": ["--plugin-dir", plugin]});
-    assert_eq!((drive(&sandbox, script.clone()).heard("main").len(), sandbox.server.calls().len()), (1, 1));
+    assert_eq!(
+        (drive(&sandbox, script.clone()).heard("main").len(), sandbox.server.calls().len()),
+        (1, 1)
+    );
     assert_eq!(drive(&Sandbox::new(), script).heard("main").len(), 1);
 }
 
@@ -153,28 +190,45 @@ fn the_plugin_is_valid_and_works() {
 #[ignore = "needs scripts/live-tests"]
 fn changing_one_method_of_a_large_file_takes_a_fraction_of_the_reading() {
     let sandbox = Sandbox::new();
-    let source = std::fs::read_to_string(lab("corpus/php/php-doctrine-orm/Doctrine/ORM/UnitOfWork.php")).unwrap();
-    let end =
-        source.match_indices("\n    }\n").map(|(at, _)| at).find(|at| source[..*at].lines().count() >= 2_500).unwrap();
+    let source =
+        std::fs::read_to_string(lab("corpus/php/php-doctrine-orm/Doctrine/ORM/UnitOfWork.php"))
+            .unwrap();
+    let end = source
+        .match_indices("\n    }\n")
+        .map(|(at, _)| at)
+        .find(|at| source[..*at].lines().count() >= 2_500)
+        .unwrap();
     let source = format!("{}\n    }}\n}}\n", &source[..end]);
-    let line = source.lines().position(|line| line.contains("function isScheduledForInsert(")).unwrap() + 1;
+    let line =
+        source.lines().position(|line| line.contains("function isScheduledForInsert(")).unwrap()
+            + 1;
     sandbox.write("Work.php", &source);
     sandbox.run("install --guards");
     let reads = [
         json!({"file_path": "$PROJECT/Work.php"}),
         json!({"file_path": "$PROJECT/Work.php", "offset": line - 10, "limit": 40}),
     ];
-    let change =
-        edit("Work.php", "function isScheduledForInsert($entity)", "function isScheduledForInsert(object $entity)");
+    let change = edit(
+        "Work.php",
+        "function isScheduledForInsert($entity)",
+        "function isScheduledForInsert(object $entity)",
+    );
     let run = drive(
         &sandbox,
         json!({"turns": [turn(&[tool("Read", reads[0].clone())]), turn(&[tool("Read", reads[1].clone())]), turn(&[change])]}),
     );
-    assert_has(&run.requests()[1]["tool_errors"].to_string(), &format!("isScheduledForInsert {line}-"));
+    assert_has(
+        &run.requests()[1]["tool_errors"].to_string(),
+        &format!("isScheduledForInsert {line}-"),
+    );
     assert_has(&sandbox.read("Work.php"), "(object $entity)");
     let body: Value = serde_json::from_str(&run.file(&run.requests()[2]["body"])).unwrap();
-    let blocks =
-        body["messages"].as_array().unwrap().iter().filter_map(|message| message["content"].as_array()).flatten();
+    let blocks = body["messages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|message| message["content"].as_array())
+        .flatten();
     let read: usize = blocks
         .filter(|block| block["type"] == "tool_result")
         .map(|block| block["content"].as_str().unwrap().len())
@@ -190,13 +244,20 @@ fn the_reminder_and_the_notes_work_across_a_compaction_and_a_clear() {
     sandbox.commit("Start the shop");
     sandbox.run("install --session");
     let full = json!({"delay": 0.5, "text": "done", "usage": {"input_tokens": 600_000}});
-    let turns = [turn(&[write("a.js", "if (a = 1) {}\n")]), full, json!({"text": "<summary>Work.</summary>"})];
+    let turns = [
+        turn(&[write("a.js", "if (a = 1) {}\n")]),
+        full,
+        json!({"text": "<summary>Work.</summary>"}),
+    ];
     let run = drive(
         &sandbox,
         json!({"turns": turns, "prompts": ["go", "/compact", "go on", "/clear", "go on"], "linger": 1}),
     );
     assert_eq!(
-        run.file(&run.0["client_output"]).lines().filter(|line| line.contains("context is 60% full")).count(),
+        run.file(&run.0["client_output"])
+            .lines()
+            .filter(|line| line.contains("context is 60% full"))
+            .count(),
         1
     );
     let bodies: Vec<_> = run.requests().iter().map(|request| run.file(&request["body"])).collect();
@@ -220,7 +281,10 @@ fn the_audit_matches_a_known_session_and_its_resumption() {
         json!({"hooks": {"PostToolUse": [{"matcher": "Write", "hooks": [hook]}]}}).to_string(),
     );
     let read = |path: &str| json!({"text": "Reading.", "tools": [tool("Read", json!({"file_path": format!("$PROJECT/{path}")}))], "usage": {"cache_read_input_tokens": 1_000}});
-    let helper = turn(&[tool("Agent", json!({"description": "look", "prompt": "look", "subagent_type": "Explore"}))]);
+    let helper = turn(&[tool(
+        "Agent",
+        json!({"description": "look", "prompt": "look", "subagent_type": "Explore"}),
+    )]);
     let turns = [
         read("big.py"),
         read("small.py"),
@@ -233,7 +297,9 @@ fn the_audit_matches_a_known_session_and_its_resumption() {
     let run = drive(&sandbox, json!({"turns": turns, "subagents": {"look": [read("small.py")]}}));
     let transcript = std::path::Path::new(run.0["transcript"].as_str().unwrap());
     std::fs::copy(transcript, transcript.with_file_name("resumed.jsonl")).unwrap();
-    sandbox.environment.push(("CLAUDE_CONFIG_DIR", sandbox.top.join("out/home/.claude").to_string_lossy().into()));
+    sandbox
+        .environment
+        .push(("CLAUDE_CONFIG_DIR", sandbox.top.join("out/home/.claude").to_string_lossy().into()));
     let audit = sandbox.run("audit --format json").json();
     assert_eq!(audit["totals"]["total_tokens"], 110 * run.requests().len() + 4_000);
     assert_eq!(
@@ -256,7 +322,10 @@ fn a_worktree_runs_the_install_at_the_top_with_its_env_as_doctor_says() {
     let (mut sandbox, server) = (Sandbox::new(), Server::start());
     sandbox.commit("Start");
     sandbox.git(&["worktree", "add", "-q", "../tree"]);
-    sandbox.write(".claude/settings.local.json", json!({"env": {"OLLAMA_HOST": server.address}}).to_string());
+    sandbox.write(
+        ".claude/settings.local.json",
+        json!({"env": {"OLLAMA_HOST": server.address}}).to_string(),
+    );
     sandbox.run("install");
     sandbox.project = sandbox.top.join("tree");
     let turns = [vec![turn(&[write("a.py", &undocumented("run"))])], vec![pause(); 4]].concat();
@@ -273,18 +342,24 @@ fn only_a_read_that_the_agent_was_shown_is_said_to_be_in_its_context() {
         sandbox.write(path, "\u{FEFF}if é:\r\n\ta = 1\r\n");
     }
     let refuse = json!({"type": "command", "command": "grep -q refused.py && exit 2 || exit 0"});
-    sandbox.write(".claude/settings.json", json!({"hooks": {"PreToolUse": [{"hooks": [refuse]}]}}).to_string());
+    sandbox.write(
+        ".claude/settings.json",
+        json!({"hooks": {"PreToolUse": [{"hooks": [refuse]}]}}).to_string(),
+    );
     sandbox.run("install --guards");
     let read = |path: &str| tool("Read", json!({"file_path": format!("$PROJECT/{path}")}));
     let all = turn(&["a.py", "b.py", "refused.py"].map(read));
-    let helper = turn(&[tool("Agent", json!({"description": "look", "prompt": "look", "subagent_type": "Explore"}))]);
+    let helper = turn(&[tool(
+        "Agent",
+        json!({"description": "look", "prompt": "look", "subagent_type": "Explore"}),
+    )]);
     let turns = [vec![all.clone(), all.clone(), helper], vec![pause(); 4]].concat();
     let run = drive(&sandbox, json!({"turns": turns, "subagents": {"look": [all, all]}}));
     for agent in ["main", "look"] {
         let own = run.requests().iter().filter(|request| request["agent"] == agent);
         let errors: String = own.map(|request| request["tool_errors"].to_string()).collect();
-        let claims =
-            ["a.py", "b.py", "refused.py"].map(|path| errors.matches(&format!("{path} has not changed")).count());
+        let claims = ["a.py", "b.py", "refused.py"]
+            .map(|path| errors.matches(&format!("{path} has not changed")).count());
         assert_eq!(claims, [1, 1, 0], "{agent}: {errors}");
     }
 }
@@ -317,5 +392,8 @@ fn under_claude_p_the_user_sees_once_what_is_left() {
     }
     let sandbox = Sandbox::new();
     sandbox.run("install");
-    assert_eq!(drive(&sandbox, json!({"turns": [turn(&[write("a.js", "go();\n")])], "as_text": true})).0["stderr"], "");
+    assert_eq!(
+        drive(&sandbox, json!({"turns": [turn(&[write("a.js", "go();\n")])], "as_text": true})).0["stderr"],
+        ""
+    );
 }

@@ -1,4 +1,5 @@
-//! Tests against real models, the real client, real linters and real code. `scripts/live-tests` runs them.
+//! Tests against real models, the real client, real linters and real code. `scripts/live-tests`
+//! runs them.
 
 #[path = "../support/mod.rs"]
 mod support;
@@ -11,7 +12,9 @@ mod tools;
 
 /// A path in the folder that `scripts/live-tests` fills.
 fn lab(path: &str) -> std::path::PathBuf {
-    let path = std::path::Path::new(&std::env::var_os("CODEANALYZE_LAB").expect("run scripts/live-tests")).join(path);
+    let path =
+        std::path::Path::new(&std::env::var_os("CODEANALYZE_LAB").expect("run scripts/live-tests"))
+            .join(path);
     assert!(path.exists(), "{} is missing", path.display());
     path
 }

@@ -3,9 +3,10 @@ use crate::support::{CART, Sandbox, assert_has};
 
 fn with_ollama(model: &str) -> Sandbox {
     let mut sandbox = Sandbox::new();
-    sandbox
-        .environment
-        .extend([("OLLAMA_HOST", "127.0.0.1:11434".to_owned()), ("CODEANALYZE_MODEL", model.to_owned())]);
+    sandbox.environment.extend([
+        ("OLLAMA_HOST", "127.0.0.1:11434".to_owned()),
+        ("CODEANALYZE_MODEL", model.to_owned()),
+    ]);
     sandbox.write("Cart.php", CART);
     sandbox
 }
@@ -17,14 +18,24 @@ fn one_call_to_ollama_gives_a_real_translation_and_a_second_run_makes_none() {
     let calls = || {
         // Ollama logs a call once it has noticed that the stream was closed.
         std::thread::sleep(std::time::Duration::from_secs(3));
-        std::fs::read_to_string(lab("ollama/serve.log")).unwrap().matches("\"/api/generate\"").count()
+        std::fs::read_to_string(lab("ollama/serve.log"))
+            .unwrap()
+            .matches("\"/api/generate\"")
+            .count()
     };
     let before = calls();
     let output = sandbox.run("Cart.php");
-    ["naming: `Calc_Total`", "docstring: `Calc_Total`", "not in English: \"The discount is applied"]
-        .iter()
-        .for_each(|part| assert_has(&output.stdout, part));
-    assert_eq!((output.status, sandbox.run("Cart.php").stdout, calls()), (1, output.stdout, before + 1));
+    [
+        "naming: `Calc_Total`",
+        "docstring: `Calc_Total`",
+        "not in English: \"The discount is applied",
+    ]
+    .iter()
+    .for_each(|part| assert_has(&output.stdout, part));
+    assert_eq!(
+        (output.status, sandbox.run("Cart.php").stdout, calls()),
+        (1, output.stdout, before + 1)
+    );
 }
 
 #[test]
@@ -36,7 +47,9 @@ fn doctor_and_a_missing_model_are_right_about_ollama() {
     assert_eq!(doctor.status, 0, "{doctor:?}");
     let output = sandbox.run("--model absent Cart.php");
     assert!(
-        output.status == 2 && output.stdout.lines().count() == 4 && output.stderr.contains("ollama pull absent"),
+        output.status == 2
+            && output.stdout.lines().count() == 4
+            && output.stderr.contains("ollama pull absent"),
         "{output:?}"
     );
 }

@@ -10,7 +10,8 @@ const NEW_BUG: &str = "if (b = 2) {}\n";
 fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
     std::os::unix::fs::symlink(BINARY, sandbox.top.join("bin/codeanalyze")).unwrap();
-    let manifest = include_str!("../../.pre-commit-hooks.yaml").replace("language: rust", "language: system");
+    let manifest =
+        include_str!("../../.pre-commit-hooks.yaml").replace("language: rust", "language: system");
     let hooks: String = manifest.lines().map(|line| format!("  {line}\n")).collect();
     sandbox.write(".pre-commit-config.yaml", format!("repos:\n- repo: local\n  hooks:\n{hooks}"));
     sandbox.write("a.js", OLD_BUG);
@@ -27,7 +28,10 @@ fn pre_commit(sandbox: &Sandbox, arguments: &str) -> Output {
 fn verdict(output: &Output) -> (i32, Vec<String>) {
     let text = format!("{}{}", output.stdout, output.stderr);
     let findings = text.lines().filter(|line| line.contains(".js:"));
-    (output.status, findings.map(|line| line.split(':').take(2).collect::<Vec<_>>().join(":")).collect())
+    (
+        output.status,
+        findings.map(|line| line.split(':').take(2).collect::<Vec<_>>().join(":")).collect(),
+    )
 }
 
 #[test]
@@ -37,7 +41,10 @@ fn a_staged_bug_is_stopped_and_old_faults_are_not() {
     pre_commit(&sandbox, "install");
     let commit = || {
         let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
-        finish(sandbox.command("git").args(identity).args(["commit", "-q", "-a", "-m", "Go on"]), b"")
+        finish(
+            sandbox.command("git").args(identity).args(["commit", "-q", "-a", "-m", "Go on"]),
+            b"",
+        )
     };
     sandbox.write("a.js", format!("{OLD_BUG}{NEW_BUG}"));
     assert_eq!(verdict(&commit()), (1, vec!["a.js:2".into()]));
@@ -59,7 +66,10 @@ fn all_files_are_checked_whole_and_a_range_by_its_changes() {
     assert_eq!(run("run --files b.js"), (1, vec!["b.js:1".into()]));
     sandbox.write("a.js", format!("{OLD_BUG}{NEW_BUG}"));
     sandbox.git(&["add", "a.js"]);
-    assert_eq!(run("run --all-files"), (1, vec!["a.js:1".into(), "a.js:2".into(), "b.js:1".into()]));
+    assert_eq!(
+        run("run --all-files"),
+        (1, vec!["a.js:1".into(), "a.js:2".into(), "b.js:1".into()])
+    );
     sandbox.commit("Add a bug");
     sandbox.write("b.js", format!("{OLD_BUG}go();\n"));
     sandbox.commit("Go on");

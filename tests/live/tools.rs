@@ -43,7 +43,10 @@ fn three_edits_through_a_broken_state_are_checked_together_and_only_the_new_erro
     // The second run shows that the old error is old, which is then known.
     assert_eq!(sandbox.read("../runs").len(), 2);
     agent.edit("a.ts", &format!("{old}const b: string = 'b';\n"));
-    assert_eq!((agent.settle().and(agent.stop()), sandbox.read("../runs").len()), (Said::default(), 3));
+    assert_eq!(
+        (agent.settle().and(agent.stop()), sandbox.read("../runs").len()),
+        (Said::default(), 3)
+    );
 }
 
 const PRICE: &str = "export const total = 1;\n";
@@ -51,7 +54,8 @@ pub const BOTH_IMPORTERS: &str = "codeanalyze frontend/src/cart.ts\n\
     1 lint: tsc: TS2305: Module '\"./price\"' has no exported member 'total'.\nfrontend/src/page.ts\n\
     1 lint: tsc: TS2305: Module '\"./price\"' has no exported member 'total'.";
 
-/// A front end in a subfolder, with the configs that Vite writes, its own tools, and one old type error.
+/// A front end in a subfolder, with the configs that Vite writes, its own tools, and one old type
+/// error.
 pub fn vite_app() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.config("[[linter]]\npreset = 'tsc'\n");
@@ -83,7 +87,8 @@ fn install(sandbox: &Sandbox, folder: &str, entries: &[&str]) {
     let modules = sandbox.project.join(folder).join("node_modules");
     std::fs::create_dir_all(modules.join(".bin")).unwrap();
     for entry in entries {
-        std::os::unix::fs::symlink(lab("node/node_modules").join(entry), modules.join(entry)).unwrap();
+        std::os::unix::fs::symlink(lab("node/node_modules").join(entry), modules.join(entry))
+            .unwrap();
     }
 }
 
@@ -143,7 +148,8 @@ fn a_colleagues_type_error_is_not_the_agents_and_its_own_comes_with_its_cause() 
     );
     let summary = agent.settle().agent;
     assert!(
-        summary.ends_with("Type 'number' is not assignable to type 'string'.") && summary.lines().count() == 2,
+        summary.ends_with("Type 'number' is not assignable to type 'string'.")
+            && summary.lines().count() == 2,
         "{summary}"
     );
     assert_has(&summary, "'b.c'");
@@ -170,13 +176,17 @@ fn what_tsc_has_not_checked_is_not_called_clean() {
         agent.edit("frontend/src/price.ts", "export const total = 2;\n");
         let said = agent.settle();
         assert!(
-            said.agent.is_empty() && said.user.contains("not checked by tsc") && said.user.contains(cause),
+            said.agent.is_empty()
+                && said.user.contains("not checked by tsc")
+                && said.user.contains(cause),
             "{said:?}"
         );
         for arguments in ["--no-model --diff", "--no-model frontend/src/price.ts"] {
             let output = sandbox.run(arguments);
             assert!(
-                output.status == 2 && output.stderr.contains("not checked") && output.stderr.contains(cause),
+                output.status == 2
+                    && output.stderr.contains("not checked")
+                    && output.stderr.contains(cause),
                 "{output:?}"
             );
         }
@@ -197,13 +207,15 @@ fn an_edit_in_one_package_is_checked_in_those_that_depend_on_it() {
     let sandbox = Sandbox::new();
     sandbox.config("[[linter]]\npreset = 'tsc'\n");
     install(&sandbox, "", &["typescript", ".bin/tsc"]);
-    let config =
-        r#"{"compilerOptions": {"module": "ESNext", "moduleResolution": "bundler", "types": [], "lib": ["ES2022"]}}"#;
+    let config = r#"{"compilerOptions": {"module": "ESNext", "moduleResolution": "bundler", "types": [], "lib": ["ES2022"]}}"#;
     for (path, text) in [
         ("lib/package.json", r#"{"name": "@shop/lib", "exports": "./index.ts"}"#),
         ("lib/tsconfig.json", config),
         ("lib/index.ts", PRICE),
-        ("ui/package.json", r#"{"name": "@shop/ui", "exports": "./index.ts", "dependencies": {"@shop/lib": "*"}}"#),
+        (
+            "ui/package.json",
+            r#"{"name": "@shop/ui", "exports": "./index.ts", "dependencies": {"@shop/lib": "*"}}"#,
+        ),
         ("ui/index.ts", "export * from '@shop/lib';\n"),
         ("app/package.json", r#"{"dependencies": {"@shop/ui": "*"}}"#),
         ("app/tsconfig.json", config),
@@ -242,9 +254,11 @@ fn svelte_check_reports_the_component_that_an_edit_broke() {
     sandbox.commit("Add components");
     let agent = sandbox.agent("s");
     agent.edit("server/a.js", "go();\n");
-    agent.edit("frontend/src/Card.svelte", &sandbox.read("frontend/src/Card.svelte").replace("number", "string"));
-    let expected =
-        "codeanalyze frontend/src/App.svelte\n4 lint: svelte-check: Type 'number' is not assignable to type 'string'.";
+    agent.edit(
+        "frontend/src/Card.svelte",
+        &sandbox.read("frontend/src/Card.svelte").replace("number", "string"),
+    );
+    let expected = "codeanalyze frontend/src/App.svelte\n4 lint: svelte-check: Type 'number' is not assignable to type 'string'.";
     assert_eq!(agent.settle(), Said { agent: expected.into(), ..Said::default() });
     assert_eq!(sandbox.findings("--no-model --diff"), ["frontend/src/App.svelte:4 lint"]);
 }
@@ -257,25 +271,39 @@ fn mypy_reports_the_caller_that_an_edit_broke() {
         sandbox.write("backend/pyproject.toml", settings);
         sandbox.write("backend/shop/__init__.py", "");
         sandbox.write("backend/shop/price.py", "def total(a: int) -> int:\n    return a\n");
-        sandbox.write("backend/shop/cart.py", "from shop.price import total\n\nold: str = 1\ntotal(1)\n");
+        sandbox.write(
+            "backend/shop/cart.py",
+            "from shop.price import total\n\nold: str = 1\ntotal(1)\n",
+        );
         sandbox.commit("Start");
         let agent = sandbox.agent("s");
         agent.edit("backend/shop/price.py", "def total(a: int, b: int) -> int:\n    return a\n");
         let summary = agent.settle().agent;
-        assert!(summary.starts_with("codeanalyze backend/shop/cart.py\n4 lint: mypy: Missing positional"), "{summary}");
-        assert_eq!((summary.lines().count(), &*status(&sandbox)), (2, " M backend/shop/price.py\n"));
+        assert!(
+            summary
+                .starts_with("codeanalyze backend/shop/cart.py\n4 lint: mypy: Missing positional"),
+            "{summary}"
+        );
+        assert_eq!(
+            (summary.lines().count(), &*status(&sandbox)),
+            (2, " M backend/shop/price.py\n")
+        );
         assert_eq!(sandbox.findings("--no-model --diff"), ["backend/shop/cart.py:4 lint"]);
         sandbox.write("backend/shop/broken.py", "def f(:\n");
         let output = sandbox.run("--no-model backend/shop/price.py");
-        assert!(output.status == 2 && output.stderr.contains("backend/shop/broken.py:1"), "{output:?}");
+        assert!(
+            output.status == 2 && output.stderr.contains("backend/shop/broken.py:1"),
+            "{output:?}"
+        );
     }
 }
 
 #[test]
 #[ignore = "needs scripts/live-tests"]
 fn the_presets_read_their_tools_and_change_no_file() {
-    let sandbox =
-        with_tools("[[linter]]\npreset = 'php'\n[[linter]]\npreset = 'eslint'\n[[linter]]\npreset = 'ruff'\n");
+    let sandbox = with_tools(
+        "[[linter]]\npreset = 'php'\n[[linter]]\npreset = 'eslint'\n[[linter]]\npreset = 'ruff'\n",
+    );
     sandbox.write(
         "eslint.config.mjs",
         "console.log('[config] loaded');\nexport default [{ rules: { eqeqeq: 'error' } }];\n",
@@ -284,7 +312,10 @@ fn the_presets_read_their_tools_and_change_no_file() {
     sandbox.write("a.js", "go(a == 1);\n");
     sandbox.write("a.php", "<?php\nfunction a() {}\nfunction a() {}\n");
     sandbox.write("a.py", "import os\n");
-    assert_eq!(sandbox.findings("--no-model --only lint ."), ["a.js:1 lint", "a.php:3 lint", "a.py:1 lint"]);
+    assert_eq!(
+        sandbox.findings("--no-model --only lint ."),
+        ["a.js:1 lint", "a.php:3 lint", "a.py:1 lint"]
+    );
     assert_eq!(sandbox.read("a.py"), "import os\n");
 }
 
@@ -294,14 +325,21 @@ fn sarif_tools_and_pre_commit_read_what_is_written_for_them() {
     let sandbox = Sandbox::new();
     sandbox.write("src/Cart.php", CART);
     sandbox.write("out.sarif", sandbox.run("--format sarif src").stdout);
-    finish(sandbox.command(lab("python/bin/sarif")).args(["csv", "-o", "out.csv", "out.sarif"]), b"");
+    finish(
+        sandbox.command(lab("python/bin/sarif")).args(["csv", "-o", "out.csv", "out.sarif"]),
+        b"",
+    );
     assert_has(
         &sandbox.read("out.csv"),
         "codeanalyze,warning,naming,`Calc_Total` breaks PHP's camelCase: `calcTotal`,src/Cart.php,17",
     );
     let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/.pre-commit-hooks.yaml");
     assert_eq!(
-        finish(sandbox.command(lab("python/bin/pre-commit")).args(["validate-manifest", manifest]), b"").status,
+        finish(
+            sandbox.command(lab("python/bin/pre-commit")).args(["validate-manifest", manifest]),
+            b""
+        )
+        .status,
         0
     );
 }

@@ -47,7 +47,9 @@ pub struct Said {
 
 impl Said {
     pub fn and(self, other: Self) -> Self {
-        let join = |a: String, b: String| if a.is_empty() || b.is_empty() { a + &b } else { format!("{a}\n{b}") };
+        let join = |a: String, b: String| {
+            if a.is_empty() || b.is_empty() { a + &b } else { format!("{a}\n{b}") }
+        };
         Self {
             agent: join(self.agent, other.agent),
             user: join(self.user, other.user),
@@ -71,7 +73,9 @@ impl Sandbox {
             ("OLLAMA_HOST", server.address.clone()),
             ("CODEANALYZE_MODEL", "test".to_owned()),
         ];
-        [&project, &top.join("home"), &top.join("tmp")].into_iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        [&project, &top.join("home"), &top.join("tmp")]
+            .into_iter()
+            .for_each(|folder| fs::create_dir(folder).unwrap());
         let sandbox = Self { top, project, server, environment, _folder: folder };
         // No test may start a client that happens to be installed.
         sandbox.script("../bin/claude", "exit 1");
@@ -115,7 +119,9 @@ impl Sandbox {
 
     pub fn git(&self, arguments: &[&str]) {
         let output = finish(
-            self.command("git").args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments),
+            self.command("git")
+                .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+                .args(arguments),
             b"",
         );
         assert_eq!(output.status, 0, "{output:?}");
@@ -138,8 +144,14 @@ impl Sandbox {
     /// The findings of a run, each as `path:line check`.
     pub fn findings(&self, arguments: &str) -> Vec<String> {
         let report = self.run(&format!("--format json {arguments}")).json();
-        let describe =
-            |it: &Value| format!("{}:{} {}", it["path"].as_str().unwrap(), it["line"], it["check"].as_str().unwrap());
+        let describe = |it: &Value| {
+            format!(
+                "{}:{} {}",
+                it["path"].as_str().unwrap(),
+                it["line"],
+                it["check"].as_str().unwrap()
+            )
+        };
         report["findings"].as_array().unwrap().iter().map(describe).collect()
     }
 
@@ -231,10 +243,14 @@ impl Agent<'_> {
 
     /// Reports a shell command that has run.
     pub fn ran(&self, command: &str) -> Said {
-        self.send("PostToolUse", json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {}}))
+        self.send(
+            "PostToolUse",
+            json!({"tool_name": "Bash", "tool_input": {"command": command}, "tool_response": {}}),
+        )
     }
 
-    /// Reports a shell command with each file that it changed, and the lines of that file's one hunk.
+    /// Reports a shell command with each file that it changed, and the lines of that file's one
+    /// hunk.
     pub fn changed_by(&self, command: &str, files: &[(&str, &str)]) -> Said {
         let diff = |(path, lines): &(&str, &str)| json!({"filePath": self.sandbox.project.join(path), "hunks": [{"newStart": 1, "lines": Vec::from_iter(lines.lines())}]});
         let response = json!({"bashEditDiff": {"files": Vec::from_iter(files.iter().map(diff))}});
@@ -271,10 +287,16 @@ impl Agent<'_> {
 }
 
 pub fn finish(command: &mut Command, input: &[u8]) -> Output {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Output { status: output.status.code().unwrap_or(-1), stdout, stderr }
 }
 

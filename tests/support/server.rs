@@ -28,12 +28,18 @@ pub struct Call {
 
 impl Call {
     pub fn prompt(&self) -> &str {
-        self.body["prompt"].as_str().or(self.body["messages"][1]["content"].as_str()).unwrap_or_default()
+        self.body["prompt"]
+            .as_str()
+            .or(self.body["messages"][1]["content"].as_str())
+            .unwrap_or_default()
     }
 
     /// An answer with a value for each slot: the given one for a stem, or else a harmless one.
     pub fn answer(&self, given: &[(&str, Value)]) -> Value {
-        let schema = self.body.get("format").unwrap_or(&self.body["response_format"]["json_schema"]["schema"]);
+        let schema = self
+            .body
+            .get("format")
+            .unwrap_or(&self.body["response_format"]["json_schema"]["schema"]);
         let harmless = [
             ("translation", json!("This is what the comment says")),
             ("docstring", json!("Does the work that is asked for.")),
@@ -44,7 +50,16 @@ impl Call {
             ("review", json!({"bug": false})),
         ];
         let slot = |key: &String| {
-            (key.clone(), given.iter().chain(&harmless).find(|(stem, _)| key.starts_with(stem)).unwrap().1.clone())
+            (
+                key.clone(),
+                given
+                    .iter()
+                    .chain(&harmless)
+                    .find(|(stem, _)| key.starts_with(stem))
+                    .unwrap()
+                    .1
+                    .clone(),
+            )
         };
         Value::Object(schema["properties"].as_object().unwrap().keys().map(slot).collect())
     }
@@ -73,7 +88,8 @@ impl Server {
             in_flight: 0.into(),
             most_in_flight: 0.into(),
         });
-        let server = Self { address: listener.local_addr().unwrap().to_string(), shared: shared.clone() };
+        let server =
+            Self { address: listener.local_addr().unwrap().to_string(), shared: shared.clone() };
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let shared = shared.clone();
@@ -111,21 +127,29 @@ impl Server {
 
 fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
     let mut reader = BufReader::new(stream.try_clone().ok()?);
-    let headers: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = headers.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0);
+    let headers: Vec<_> =
+        reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let length = headers
+        .iter()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+        .unwrap_or(0);
     let mut body = vec![0; length];
     reader.read_exact(&mut body).ok()?;
-    let call = Call { body: serde_json::from_slice(&body).unwrap_or_default(), headers: headers.join("\n") };
+    let call = Call {
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+        headers: headers.join("\n"),
+    };
     let route = headers.first()?.split(' ').nth(1)?;
     let model = |name: &str| json!({"name": name, "modified_at": "", "size": 1});
     let reply = match route {
         "/api/version" => Reply::Raw(200, json!({"version": "0.24.0"}).to_string()),
         "/api/tags" => {
-            let stub =
-                json!({"name": "stub:latest", "modified_at": "", "size": 1, "remote_host": "https://ollama.com"});
+            let stub = json!({"name": "stub:latest", "modified_at": "", "size": 1, "remote_host": "https://ollama.com"});
             Reply::Raw(200, json!({"models": [model("test:latest"), stub]}).to_string())
         }
-        _ if call.prompt().is_empty() => Reply::Raw(200, shared.loads.fetch_add(1, SeqCst).to_string()),
+        _ if call.prompt().is_empty() => {
+            Reply::Raw(200, shared.loads.fetch_add(1, SeqCst).to_string())
+        }
         _ => {
             shared.calls.lock().unwrap().push(call.clone());
             shared.most_in_flight.fetch_max(shared.in_flight.fetch_add(1, SeqCst) + 1, SeqCst);
@@ -136,7 +160,9 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
         }
     };
     let (status, body) = match reply {
-        Reply::Answer(answer, probability) => (200, stream_of(&answer, Some(probability), route.starts_with("/v1"))),
+        Reply::Answer(answer, probability) => {
+            (200, stream_of(&answer, Some(probability), route.starts_with("/v1")))
+        }
         Reply::Unrated(answer) => (200, stream_of(&answer, None, route.starts_with("/v1"))),
         Reply::Raw(status, body) => (status, body),
         Reply::Hang => {
@@ -147,7 +173,11 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
                 .map(drop);
         }
     };
-    write!(stream, "HTTP/1.1 {status} Status\r\nLocation: /elsewhere\r\nConnection: close\r\n\r\n{body}").ok()
+    write!(
+        stream,
+        "HTTP/1.1 {status} Status\r\nLocation: /elsewhere\r\nConnection: close\r\n\r\n{body}"
+    )
+    .ok()
 }
 
 fn stream_of(answer: &Value, probability: Option<f64>, is_openai: bool) -> String {
@@ -158,7 +188,9 @@ fn stream_of(answer: &Value, probability: Option<f64>, is_openai: bool) -> Strin
                 "data: {}\n\n",
                 json!({"choices": [{"delta": {"content": token}, "logprobs": {"content": logprobs}}]})
             ),
-            false => format!("{}\n", json!({"response": token, "logprobs": logprobs, "done": false})),
+            false => {
+                format!("{}\n", json!({"response": token, "logprobs": logprobs, "done": false}))
+            }
         }
     };
     answer.to_string().split_inclusive([':', ' ', ',']).map(line).collect()

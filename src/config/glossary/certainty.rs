@@ -3,15 +3,18 @@
 use super::folded;
 use crate::text::listed;
 
-const DETERMINERS: &str = "le la l les un une des du au aux ce cet cette ces son sa ses leur leurs mon ma mes notre \
-    nos votre vos chaque aucun aucune quel quelle nouvel el los las una der die das den dem ein eine einen";
+const DETERMINERS: &str = "le la l les un une des du au aux ce cet cette ces son sa ses leur leurs \
+    mon ma mes notre nos votre vos chaque aucun aucune quel quelle nouvel el los las una der die \
+    das den dem ein eine einen";
 /// What stands before a verb, and what after it.
 const SUBJECTS: &str = "on il elle ils elles je j qui ne n se s ça ca cela";
 const OBJECTS: &str = "le la l les un une";
 /// Verbs of any sentence, which are also nouns of a trade.
-const AUXILIARIES: &str = "avoir etre devoir pouvoir savoir haber deber poder haben soll avere dovere";
+const AUXILIARIES: &str =
+    "avoir etre devoir pouvoir savoir haber deber poder haben soll avere dovere";
 
-const PLURALS: [(&str, &str); 5] = [("", "s x n en"), ("al", "aux ais"), ("ail", "aux"), ("ao", "oes"), ("z", "ces")];
+const PLURALS: [(&str, &str); 5] =
+    [("", "s x n en"), ("al", "aux ais"), ("ail", "aux"), ("ao", "oes"), ("z", "ces")];
 /// The endings of a verb in -er that a noun seldom has.
 const VERB_ENDINGS: &str = "er é és ée ées ee ees ent ez ons";
 
@@ -47,6 +50,7 @@ fn is_plural(word: &str, singular: &str) -> bool {
 /// Accents are often left out, but the last one tells `marché` from `marche`.
 fn has_same_accents(term: &str, word: &str) -> bool {
     let [term, word] = [term, word].map(|it| it.trim_end_matches(['s', 'x']));
-    let [term_ends_plain, word_ends_plain] = [term, word].map(|it| it.ends_with(|c: char| c.is_ascii()));
+    let [term_ends_plain, word_ends_plain] =
+        [term, word].map(|it| it.ends_with(|c: char| c.is_ascii()));
     term == word || (term_ends_plain == word_ends_plain && (term.is_ascii() || word.is_ascii()))
 }

@@ -1,4 +1,5 @@
-//! Programs that run what a file of the repository says: npm and its like, Composer, make and other task runners.
+//! Programs that run what a file of the repository says: npm and its like, Composer, make and other
+//! task runners.
 
 use std::path::{Path, PathBuf};
 
@@ -29,7 +30,9 @@ pub(super) fn follow(search: &mut Search, name: &str, arguments: &[String], fold
         make(search, arguments, folder);
         return true;
     }
-    let Some((_, files)) = TASK_FILES.iter().find(|(runner, _)| *runner == name) else { return false };
+    let Some((_, files)) = TASK_FILES.iter().find(|(runner, _)| *runner == name) else {
+        return false;
+    };
     for path in files.split(' ').map(|file| folder.join(file)) {
         if let Some(content) = search.read(&path) {
             search.add(&path, &content);
@@ -59,12 +62,16 @@ fn package_script(search: &mut Search, runner: &str, arguments: &[String], folde
         "deno" => ("deno.json", "tasks"),
         _ => ("package.json", "scripts"),
     };
-    let own_folder = option(arguments, FOLDER_OPTIONS).filter(|target| folder.join(target).is_dir());
+    let own_folder =
+        option(arguments, FOLDER_OPTIONS).filter(|target| folder.join(target).is_dir());
     let folder = working_folder(arguments, folder);
-    let is_name = |word: &String| !word.starts_with('-') && !listed(RUN_VERBS, word) && Some(&**word) != own_folder;
+    let is_name = |word: &String| {
+        !word.starts_with('-') && !listed(RUN_VERBS, word) && Some(&**word) != own_folder
+    };
     let Some(position) = arguments.iter().position(is_name) else { return true };
     let path = folder.join(file);
-    let manifest: Value = serde_json::from_slice(&search.read(&path).unwrap_or_default()).unwrap_or_default();
+    let manifest: Value =
+        serde_json::from_slice(&search.read(&path).unwrap_or_default()).unwrap_or_default();
     let name = &arguments[position];
     if manifest[table][name].is_null() {
         // It runs a program then, as in `yarn tsc` and `npm exec -- ./check.sh`.
@@ -93,11 +100,12 @@ fn package_script(search: &mut Search, runner: &str, arguments: &[String], folde
     true
 }
 
-/// A makefile counts whole, since any line of it can run a command. Only the wanted targets' recipes are followed.
+/// A makefile counts whole, since any line of it can run a command. Only the wanted targets'
+/// recipes are followed.
 fn make(search: &mut Search, arguments: &[String], folder: &Path) {
     let folder = working_folder(arguments, folder);
-    let names =
-        option(arguments, "-f --file --makefile").map_or(vec!["GNUmakefile", "makefile", "Makefile"], |it| vec![it]);
+    let names = option(arguments, "-f --file --makefile")
+        .map_or(vec!["GNUmakefile", "makefile", "Makefile"], |it| vec![it]);
     let mut text = String::new();
     for name in names {
         read_makefile(search, &folder.join(name), &folder, &mut text);
@@ -106,14 +114,22 @@ fn make(search: &mut Search, arguments: &[String], folder: &Path) {
     let has_rule = |target: &&str| rules.iter().any(|rule| listed(rule.targets, target));
     let mut wanted: Vec<_> = arguments.iter().map(String::as_str).filter(has_rule).collect();
     if wanted.is_empty() {
-        wanted.extend(rules.iter().flat_map(|rule| rule.targets.split(' ')).find(|target| !target.starts_with('.')));
+        wanted.extend(
+            rules
+                .iter()
+                .flat_map(|rule| rule.targets.split(' '))
+                .find(|target| !target.starts_with('.')),
+        );
     }
     let mut left: Vec<_> = rules.iter().collect();
     while let Some(target) = wanted.pop() {
         for rule in left.extract_if(.., |rule| listed(rule.targets, target)) {
             wanted.extend(rule.prerequisites.split_whitespace());
             for line in &rule.recipe {
-                search.shell(&expanded(line.trim_start_matches(['\t', ' ', '@', '-', '+']), &text), &folder);
+                search.shell(
+                    &expanded(line.trim_start_matches(['\t', ' ', '@', '-', '+']), &text),
+                    &folder,
+                );
             }
         }
     }
@@ -130,7 +146,8 @@ fn read_makefile(search: &mut Search, path: &Path, folder: &Path, text: &mut Str
     }
     let content = String::from_utf8_lossy(&content).replace("\\\n", " ");
     *text += &format!("{heading}{content}\n");
-    let includes = content.lines().filter_map(|line| line.trim_start_matches('-').strip_prefix("include "));
+    let includes =
+        content.lines().filter_map(|line| line.trim_start_matches('-').strip_prefix("include "));
     for name in includes.flat_map(str::split_whitespace) {
         read_makefile(search, &folder.join(name), folder, text);
     }
@@ -172,7 +189,9 @@ fn expanded(recipe: &str, makefile: &str) -> String {
     // Later variables are made of earlier ones.
     for (name, value) in makefile.lines().rev().filter_map(variable) {
         if recipe.len() < MAX_BYTES {
-            recipe = recipe.replace(&format!("$({name})"), value).replace(&format!("${{{name}}}"), value);
+            recipe = recipe
+                .replace(&format!("$({name})"), value)
+                .replace(&format!("${{{name}}}"), value);
         }
     }
     recipe

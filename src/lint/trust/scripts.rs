@@ -15,18 +15,25 @@ use crate::syntax::languages::is_data;
 use crate::text::{digest, listed};
 
 const SHELLS: &str = "sh bash dash zsh ksh ash mksh fish";
-const INTERPRETERS: &str = "python pypy py node nodejs tsx ts-node bun deno php ruby perl lua luajit Rscript julia pwsh \
-    powershell tclsh awk gawk java groovy elixir swift dart go source .";
+const INTERPRETERS: &str = "python pypy py node nodejs tsx ts-node bun deno php ruby perl lua \
+    luajit Rscript julia pwsh powershell tclsh awk gawk java groovy elixir swift dart go source .";
 /// These run the command that follows their own options.
-const WRAPPERS: &str = "env exec command time timeout nice ionice nohup stdbuf setsid xargs sudo busybox cross-env \
-    dotenv npx bunx uv uvx poetry pipenv pdm hatch pipx bundle mise if then else elif do while until ! {";
+const WRAPPERS: &str = "env exec command time timeout nice ionice nohup stdbuf setsid xargs sudo \
+    busybox cross-env dotenv npx bunx uv uvx poetry pipenv pdm hatch pipx bundle mise if then else \
+    elif do while until ! {";
 const WRAPPER_VERBS: &str = "run exec x dlx";
-const WRAPPER_OPTIONS_WITH_VALUE: &str = "-u -s -k --unset --with --package --project --python --group --extra --from";
+const WRAPPER_OPTIONS_WITH_VALUE: &str =
+    "-u -s -k --unset --with --package --project --python --group --extra --from";
 /// An interpreter's options whose file is run before the script.
-const LOADERS: &str = "-r --require --import --loader --experimental-loader --preload --rcfile --init-file";
+const LOADERS: &str =
+    "-r --require --import --loader --experimental-loader --preload --rcfile --init-file";
 /// Interpreters, and the options with which each only checks the file that follows.
-const CHECK_ONLY: [(&str, &str); 4] =
-    [("php", "-l --syntax-check"), ("node nodejs", "-c --check"), ("ruby perl", "-c -wc -cw"), (SHELLS, "-n")];
+const CHECK_ONLY: [(&str, &str); 4] = [
+    ("php", "-l --syntax-check"),
+    ("node nodejs", "-c --check"),
+    ("ruby perl", "-c -wc -cw"),
+    (SHELLS, "-n"),
+];
 /// Ends a chain of scripts that start each other.
 const MAX_DEPTH: usize = 12;
 
@@ -87,7 +94,9 @@ impl Search<'_> {
         for words in commands(&text) {
             match &words[..] {
                 [cd, target] if cd == "cd" && folder.join(target).is_dir() => folder.push(target),
-                [cd, .., target] if listed("cd pushd", cd) && is_computed(target) => self.is_folder_unknown = true,
+                [cd, .., target] if listed("cd pushd", cd) && is_computed(target) => {
+                    self.is_folder_unknown = true
+                }
                 _ => self.command(&words, &folder),
             }
         }
@@ -137,8 +146,12 @@ impl Search<'_> {
             if listed(SHELLS, name) || listed(INTERPRETERS, name) {
                 self.interpreted(name, arguments, folder);
             } else if let Some(inner) = arguments.iter().position(|word| is_interpreter(word)) {
-                // As in `docker compose exec app sh check.sh`, and unlike `semgrep --lang python a.py`.
-                if !arguments[..inner].last().is_some_and(|word| word.starts_with('-') && word != "--") {
+                // As in `docker compose exec app sh check.sh`, and unlike
+                // `semgrep --lang python a.py`.
+                if !arguments[..inner]
+                    .last()
+                    .is_some_and(|word| word.starts_with('-') && word != "--")
+                {
                     self.command(&arguments[inner..], folder);
                 }
             }
@@ -164,7 +177,9 @@ impl Search<'_> {
                     rest
                 }
                 [option, _, rest @ ..] if listed(WRAPPER_OPTIONS_WITH_VALUE, option) => rest,
-                [word, rest @ ..] if is_wrapper_option(word) && !folder.join(word).is_file() => rest,
+                [word, rest @ ..] if is_wrapper_option(word) && !folder.join(word).is_file() => {
+                    rest
+                }
                 _ => return self.command(rest, &folder),
             };
         }
@@ -175,10 +190,15 @@ impl Search<'_> {
         let is_shell = listed(SHELLS, name) || listed("source .", name);
         let mut previous = "";
         for word in arguments {
-            if CHECK_ONLY.iter().any(|(names, options)| listed(names, name) && listed(options, word)) {
+            if CHECK_ONLY
+                .iter()
+                .any(|(names, options)| listed(names, name) && listed(options, word))
+            {
                 return;
             }
-            if let Some((_, file)) = word.split_once('=').filter(|(option, _)| listed(LOADERS, option)) {
+            if let Some((_, file)) =
+                word.split_once('=').filter(|(option, _)| listed(LOADERS, option))
+            {
                 self.module(file, is_shell, folder);
             }
             let option = std::mem::replace(&mut previous, word);
@@ -193,12 +213,14 @@ impl Search<'_> {
                 self.module(&word.replace('.', "/"), false, folder);
                 return;
             }
-            let is_script = self.module(word, is_shell, folder) || self.computed(word, is_shell, folder);
+            let is_script =
+                self.module(word, is_shell, folder) || self.computed(word, is_shell, folder);
             if !is_script && word.contains(['"', '\'']) {
                 return self.inline(word, folder);
             }
             // A word that is no file is the value of an option, or else a verb such as `deno lint`.
-            let is_value = if is_script { listed(LOADERS, option) } else { option.starts_with(['-', '+']) };
+            let is_value =
+                if is_script { listed(LOADERS, option) } else { option.starts_with(['-', '+']) };
             if !is_value {
                 return;
             }
@@ -216,8 +238,8 @@ impl Search<'_> {
             let files = self.all_files.get_or_init(|| computed::all_files(&project.root));
             for path in computed::ending_with(&ending, &project.root, files) {
                 // A pattern with no folder fits the whole repository, sources and all.
-                let is_too_wide =
-                    ending == "*" || (ending.starts_with('*') && self.linter.covers(project.relative(&path)));
+                let is_too_wide = ending == "*"
+                    || (ending.starts_with('*') && self.linter.covers(project.relative(&path)));
                 if !is_too_wide || path.parent() == Some(own_folder) {
                     paths.push(path);
                 }
@@ -238,7 +260,8 @@ impl Search<'_> {
 
     /// Adds the files that an interpreter may take a name for.
     fn module(&mut self, name: &str, is_shell: bool, folder: &Path) -> bool {
-        const ENDINGS: [&str; 7] = ["", ".py", "/__main__.py", ".js", "/index.js", ".rb", "/main.go"];
+        const ENDINGS: [&str; 7] =
+            ["", ".py", "/__main__.py", ".js", "/index.js", ".rb", "/main.go"];
         let mut is_found = false;
         for ending in ENDINGS {
             is_found |= self.script(&folder.join(format!("{name}{ending}")), is_shell, folder);
@@ -246,28 +269,42 @@ impl Search<'_> {
         is_found
     }
 
-    /// Adds an argument that is code and not among the linter's files: the script of an interpreter unknown here.
+    /// Adds an argument that is code and not among the linter's files: the script of an interpreter
+    /// unknown here.
     fn other_code(&mut self, argument: &str, folder: &Path) {
         let path = folder.join(argument);
-        if self.linter.covers(self.project.relative(&path)) || (path.extension().is_some() && is_data(&path)) {
+        if self.linter.covers(self.project.relative(&path))
+            || (path.extension().is_some() && is_data(&path))
+        {
             return;
         }
-        if path.extension().is_some() || self.read(&path).is_some_and(|content| content.starts_with(b"#!")) {
+        if path.extension().is_some()
+            || self.read(&path).is_some_and(|content| content.starts_with(b"#!"))
+        {
             self.script(&path, false, folder);
         }
     }
 
-    /// Adds a file, and what it starts if it is a shell script. False if the repository has no such file.
+    /// Adds a file, and what it starts if it is a shell script. False if the repository has no such
+    /// file.
     fn script(&mut self, path: &Path, is_shell: bool, folder: &Path) -> bool {
         let Some(content) = self.read(path) else { return false };
         let text = String::from_utf8_lossy(&content);
-        let shebang = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
-        let is_shell = is_shell || shebang.split(' ').any(|word| listed(SHELLS, program_name(word)));
+        let shebang =
+            text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or_default();
+        let is_shell =
+            is_shell || shebang.split(' ').any(|word| listed(SHELLS, program_name(word)));
         if self.add(path, &content) && is_shell {
-            let own_folder = path.parent().unwrap_or(folder).strip_prefix(folder).unwrap_or(Path::new("."));
+            let own_folder =
+                path.parent().unwrap_or(folder).strip_prefix(folder).unwrap_or(Path::new("."));
             let own_folder = Path::new(".").join(own_folder);
             let mut text = text.into_owned();
-            for spelling in ["$(dirname \"$0\")", "$(dirname $0)", "$(dirname \"${BASH_SOURCE[0]}\")", "${0%/*}"] {
+            for spelling in [
+                "$(dirname \"$0\")",
+                "$(dirname $0)",
+                "$(dirname \"${BASH_SOURCE[0]}\")",
+                "${0%/*}",
+            ] {
                 text = text.replace(spelling, &own_folder.to_string_lossy());
             }
             let outer = std::mem::replace(&mut self.running, path.parent().map(Path::to_owned));
@@ -303,7 +340,8 @@ fn commands(text: &str) -> Vec<Vec<String>> {
     for line in text.replace("\\\n", " ").lines() {
         // Inside quotes the added blanks do no harm, since such text is only ever split again.
         let line = line.replace(SEPARATORS, " ; ");
-        let words = shlex::split(&line).unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect());
+        let words = shlex::split(&line)
+            .unwrap_or_else(|| line.split_whitespace().map(str::to_owned).collect());
         commands.extend(words.split(|word| word == ";").map(<[String]>::to_vec));
     }
     commands

@@ -8,7 +8,12 @@ pub static CSHARP: Language = Language {
     grammar: Some(&GRAMMAR),
     declare,
     docs: DocStyle::Xml,
-    cases: Cases { types: &[Pascal], functions: &[Pascal, Camel], methods: &[Pascal], variables: &[Camel] },
+    cases: Cases {
+        types: &[Pascal],
+        functions: &[Pascal, Camel],
+        methods: &[Pascal],
+        variables: &[Camel],
+    },
     dictated_names: "Main Dispose DisposeAsync GetEnumerator Equals CompareTo",
     // The grammar reads both arms of a conditional, so their brackets need not pair up.
     grammar_gaps: Some(r"^\s*#\s*(if|elif|else|endif)"),
@@ -23,12 +28,15 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Comment, "comment documentation_comment"),
         (Role::Import, "using_directive"),
         (Role::Decorator, "attribute_list"),
-        (Role::Preprocessor, "preproc_if preproc_else preproc_endif preproc_pragma preproc_nullable"),
+        (
+            Role::Preprocessor,
+            "preproc_if preproc_else preproc_endif preproc_pragma preproc_nullable",
+        ),
         (
             Role::Declaration,
-            "class_declaration interface_declaration struct_declaration enum_declaration record_declaration \
-             delegate_declaration method_declaration constructor_declaration local_function_statement \
-             variable_declarator parameter",
+            "class_declaration interface_declaration struct_declaration enum_declaration \
+             record_declaration delegate_declaration method_declaration constructor_declaration \
+             local_function_statement variable_declarator parameter",
         ),
         (Role::Closure, "lambda_expression anonymous_method_expression accessor_declaration"),
         (Role::Block, "block"),
@@ -44,7 +52,11 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Operation, "binary_expression"),
         (Role::Parentheses, "parenthesized_expression"),
         (Role::Index, "element_access_expression"),
-        (Role::String, "string_literal verbatim_string_literal raw_string_literal interpolated_string_expression"),
+        (
+            Role::String,
+            "string_literal verbatim_string_literal raw_string_literal \
+             interpolated_string_expression",
+        ),
         (Role::Interpolation, "interpolation"),
     ],
 );
@@ -57,7 +69,8 @@ fn declare(node: Node) -> Option<Declared> {
         _ => Kind::Type,
     };
     let declared = Declared::new(kind, node)?;
-    let in_interface = node.ancestors().nth(1).is_some_and(|owner| owner.kind() == "interface_declaration");
+    let in_interface =
+        node.ancestors().nth(1).is_some_and(|owner| owner.kind() == "interface_declaration");
     let public = declared.marked("public") || (in_interface && !declared.marked("private"));
     // Designers name event handlers `control_Event`.
     let handler = node.field("parameters").is_some_and(|list| list.text().contains("EventArgs"));
@@ -65,7 +78,8 @@ fn declare(node: Node) -> Option<Declared> {
         || node.child("explicit_interface_specifier").is_some()
         || declared.marked("override extern")
         || handler;
-    let test = declared.marked("Test TestCase TestMethod TestFixture TestClass Fact Theory SetUp TearDown");
+    let test = declared
+        .marked("Test TestCase TestMethod TestFixture TestClass Fact Theory SetUp TearDown");
     // Another part of a partial type may hold its documentation.
     let kind = if kind == Kind::Type && declared.marked("partial") { Kind::Group } else { kind };
     Some(Declared { kind, ..declared }.public_if(public).dictated_if(dictated).test_if(test))

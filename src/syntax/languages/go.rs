@@ -16,9 +16,15 @@ pub static GO: Language = Language {
     docs: DocStyle::Named,
     is_code_comment,
     live_docs,
-    cases: Cases { types: MIXED_CAPS, functions: MIXED_CAPS, methods: MIXED_CAPS, variables: &[Camel] },
+    cases: Cases {
+        types: MIXED_CAPS,
+        functions: MIXED_CAPS,
+        methods: MIXED_CAPS,
+        variables: &[Camel],
+    },
     capital_exports: true,
-    dictated_names: "String GoString Error Unwrap Read Write Close Len Less Swap ServeHTTP Marshal* Unmarshal*",
+    dictated_names: "String GoString Error Unwrap Read Write Close Len Less Swap ServeHTTP \
+        Marshal* Unmarshal*",
     indented: false,
     ..Language::PLAIN
 };
@@ -28,7 +34,10 @@ static GRAMMAR: Grammar = Grammar::new(
     &[
         (Role::Comment, "comment"),
         (Role::Import, "import_declaration package_clause"),
-        (Role::Declaration, "function_declaration method_declaration type_spec type_alias short_var_declaration"),
+        (
+            Role::Declaration,
+            "function_declaration method_declaration type_spec type_alias short_var_declaration",
+        ),
         (Role::Closure, "func_literal"),
         (Role::Block, "block"),
         (Role::Statement, "expression_statement"),
@@ -48,16 +57,21 @@ static GRAMMAR: Grammar = Grammar::new(
 fn declare(node: Node) -> Option<Declared> {
     let exported = |name: Node| name.text().starts_with(char::is_uppercase);
     let declared = match node.kind() {
-        "short_var_declaration" => Declared::named(Kind::Variable, node, node.field("left")?.child("identifier")?),
+        "short_var_declaration" => {
+            Declared::named(Kind::Variable, node, node.field("left")?.child("identifier")?)
+        }
         "function_declaration" => Declared::new(Kind::Function, node)?,
         "method_declaration" => Declared::new(Kind::Method, node)?,
         _ => {
-            // A type inside `type ( ... )` has its own comment; a lone one has it above the keyword.
+            // A type inside `type ( ... )` has its own comment; a lone one has it above the
+            // keyword.
             let outer = node.parent().filter(|parent| parent.child("(").is_none()).unwrap_or(node);
             Declared { outer, body: node.field("type"), ..Declared::new(Kind::Type, node)? }
         }
     };
-    let receiver = node.field("receiver").and_then(|list| list.subtree().find(|part| part.kind() == "type_identifier"));
+    let receiver = node
+        .field("receiver")
+        .and_then(|list| list.subtree().find(|part| part.kind() == "type_identifier"));
     let public = exported(declared.name) && receiver.is_none_or(exported);
     // A function without a body is written in assembly, under a name that must match.
     let external = declared.kind.is_callable() && declared.body.is_none();
@@ -69,7 +83,8 @@ fn live_docs(outline: &Outline) -> LiveDocs {
     let text = outline.text();
     let mut live = LiveDocs::default();
     for comment in &outline.comments {
-        let mut lines = comment.lines.iter().map(|line| text.bytes()[line.clone()].trim_ascii_start());
+        let mut lines =
+            comment.lines.iter().map(|line| text.bytes()[line.clone()].trim_ascii_start());
         if lines.any(|line| line.starts_with(b"swagger:") || line.starts_with(b"+kubebuilder:")) {
             live.comments.insert(comment.span.end);
         }
@@ -81,7 +96,8 @@ fn live_docs(outline: &Outline) -> LiveDocs {
 fn is_code_comment(text: &Text, comment: &Comment) -> bool {
     let mut lines = comment.lines.iter().map(|line| text.slice(line.clone()).trim().to_lowercase());
     let opening = lines.find(|line| !line.is_empty()).unwrap_or_default();
-    opening.trim_start_matches("unordered ").starts_with("output:") || precedes_import_of_c(text, comment.span.end)
+    opening.trim_start_matches("unordered ").starts_with("output:")
+        || precedes_import_of_c(text, comment.span.end)
 }
 
 /// Whether only further comments stand between an offset and `import "C"`.
@@ -89,7 +105,11 @@ fn precedes_import_of_c(text: &Text, offset: usize) -> bool {
     /// A preamble is seldom made of more comments than this.
     const MAX_COMMENTS: usize = 50;
     let skip_comment = |rest: &&'_ [u8]| -> Option<usize> {
-        let closer: &[u8] = if rest.starts_with(b"/*") { b"*/" } else { rest.starts_with(b"//").then_some(b"\n")? };
+        let closer: &[u8] = if rest.starts_with(b"/*") {
+            b"*/"
+        } else {
+            rest.starts_with(b"//").then_some(b"\n")?
+        };
         Some(memchr::memmem::find(rest, closer)? + closer.len())
     };
     let rests = std::iter::successors(Some(text.bytes()[offset..].trim_ascii_start()), |rest| {

@@ -21,8 +21,8 @@ static GRAMMAR: Grammar = Grammar::new(
         (
             Role::Declaration,
             "class_declaration interface_declaration enum_declaration record_declaration \
-             annotation_type_declaration method_declaration constructor_declaration variable_declarator \
-             formal_parameter",
+             annotation_type_declaration method_declaration constructor_declaration \
+             variable_declarator formal_parameter",
         ),
         (Role::Closure, "lambda_expression object_creation_expression enum_constant"),
         (Role::Block, "block constructor_body"),
@@ -48,11 +48,12 @@ fn declare(node: Node) -> Option<Declared> {
         _ => Kind::Type,
     };
     let declared = Declared::new(kind, node)?;
-    let public =
-        declared.marked("public") || (node.parent()?.kind() == "interface_body" && !declared.marked("private"));
+    let public = declared.marked("public")
+        || (node.parent()?.kind() == "interface_body" && !declared.marked("private"));
     let dictated = node.kind() == "constructor_declaration"
         || declared.marked("Override native")
         || declared.calls_inherited("super.");
-    let test = declared.marked("Test ParameterizedTest BeforeEach AfterEach BeforeAll AfterAll Before After");
+    let test = declared
+        .marked("Test ParameterizedTest BeforeEach AfterEach BeforeAll AfterAll Before After");
     Some(declared.public_if(public).dictated_if(dictated).test_if(test))
 }

@@ -23,15 +23,22 @@ pub static TYPESCRIPT: Language = Language {
     ..SCRIPT
 };
 
-pub static TSX: Language = Language { name: "TSX", extensions: "tsx", grammar: Some(&TSX_GRAMMAR), ..SCRIPT };
+pub static TSX: Language =
+    Language { name: "TSX", extensions: "tsx", grammar: Some(&TSX_GRAMMAR), ..SCRIPT };
 
 pub(super) const SCRIPT: Language = Language {
     declare,
     exports,
     // Components and constructors are functions with a capital.
-    cases: Cases { types: &[Pascal], functions: &[Camel, Pascal], methods: &[Camel], variables: &[Camel] },
-    dictated_names: "constructor toString toJSON valueOf render componentDid* componentWill* UNSAFE_* ngOn* ngAfter* \
-        shouldComponentUpdate connectedCallback disconnectedCallback attributeChangedCallback",
+    cases: Cases {
+        types: &[Pascal],
+        functions: &[Camel, Pascal],
+        methods: &[Camel],
+        variables: &[Camel],
+    },
+    dictated_names: "constructor toString toJSON valueOf render componentDid* componentWill* \
+        UNSAFE_* ngOn* ngAfter* shouldComponentUpdate connectedCallback disconnectedCallback \
+        attributeChangedCallback",
     indented: false,
     ..Language::PLAIN
 };
@@ -44,9 +51,9 @@ const ROLES: &[(Role, &str)] = &[
     (
         Role::Declaration,
         "class_declaration function_declaration generator_function_declaration method_definition \
-         variable_declarator field_definition abstract_class_declaration interface_declaration enum_declaration \
-         type_alias_declaration function_signature method_signature abstract_method_signature \
-         public_field_definition internal_module",
+         variable_declarator field_definition abstract_class_declaration interface_declaration \
+         enum_declaration type_alias_declaration function_signature method_signature \
+         abstract_method_signature public_field_definition internal_module",
     ),
     (Role::Closure, "arrow_function function_expression generator_function class"),
     (Role::Block, "statement_block"),
@@ -68,14 +75,21 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Markup, "jsx_text"),
 ];
 
-static JAVASCRIPT_GRAMMAR: Grammar = Grammar::new(|| tree_sitter_javascript::LANGUAGE.into(), ROLES);
+static JAVASCRIPT_GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_javascript::LANGUAGE.into(), ROLES);
 pub(super) static TYPESCRIPT_GRAMMAR: Grammar =
     Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(), ROLES);
-pub(super) static TSX_GRAMMAR: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(), ROLES);
+pub(super) static TSX_GRAMMAR: Grammar =
+    Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into(), ROLES);
 
 fn declare(node: Node) -> Option<Declared> {
-    let name = node.field("name").or(node.field("property")).filter(|name| name.kind().ends_with("identifier"))?;
-    let function = node.field("value").filter(|value| matches!(value.kind(), "arrow_function" | "function_expression"));
+    let name = node
+        .field("name")
+        .or(node.field("property"))
+        .filter(|name| name.kind().ends_with("identifier"))?;
+    let function = node
+        .field("value")
+        .filter(|value| matches!(value.kind(), "arrow_function" | "function_expression"));
     let kind = match node.kind() {
         "internal_module" => Kind::Group,
         "variable_declarator" if function.is_none() => Kind::Variable,
@@ -88,7 +102,8 @@ fn declare(node: Node) -> Option<Declared> {
     declared.body = function.unwrap_or(node).field("body").or(node.field("value"));
     match node.parent()?.kind() {
         "class_body" => {
-            let hidden = name.text().starts_with(['#', '_']) || declared.marked("private protected");
+            let hidden =
+                name.text().starts_with(['#', '_']) || declared.marked("private protected");
             let overrides = declared.marked("override") || declared.calls_inherited("super.");
             Some(declared.public_if(!hidden).dictated_if(overrides))
         }
@@ -98,12 +113,18 @@ fn declare(node: Node) -> Option<Declared> {
             let wraps = |kind| {
                 matches!(
                     kind,
-                    "export_statement" | "ambient_declaration" | "lexical_declaration" | "variable_declaration"
+                    "export_statement"
+                        | "ambient_declaration"
+                        | "lexical_declaration"
+                        | "variable_declaration"
                 )
             };
-            declared.outer = node.ancestors().take_while(|outer| wraps(outer.kind())).last().unwrap_or(node);
-            let (foreign, exported) = (declared.marked("declare"), declared.outer.kind() == "export_statement");
-            let top_level = declared.outer.parent().is_some_and(|parent| parent.kind() == "program");
+            declared.outer =
+                node.ancestors().take_while(|outer| wraps(outer.kind())).last().unwrap_or(node);
+            let (foreign, exported) =
+                (declared.marked("declare"), declared.outer.kind() == "export_statement");
+            let top_level =
+                declared.outer.parent().is_some_and(|parent| parent.kind() == "program");
             Some(declared.public_if(exported || top_level).dictated_if(foreign))
         }
     }
@@ -117,7 +138,8 @@ fn exports(root: Node, _: &Path) -> Option<HashSet<String>> {
     for statement in programs.flat_map(Node::children) {
         let text = statement.bytes();
         let common_js = text.starts_with(b"module.exports") || text.starts_with(b"exports.");
-        is_module |= common_js || matches!(statement.kind(), "import_statement" | "export_statement");
+        is_module |=
+            common_js || matches!(statement.kind(), "import_statement" | "export_statement");
         let is_identifier = |node: &Node| node.kind().ends_with("identifier");
         let offered: Vec<_> = match statement.field("declaration") {
             Some(declaration) => std::iter::once(declaration)
@@ -125,7 +147,8 @@ fn exports(root: Node, _: &Path) -> Option<HashSet<String>> {
                 .filter_map(|node| node.field("name"))
                 .collect(),
             None if common_js || statement.kind() == "export_statement" => {
-                let outside_code = |node: &Node| node.ancestors().all(|outer| outer.role() != Role::Block);
+                let outside_code =
+                    |node: &Node| node.ancestors().all(|outer| outer.role() != Role::Block);
                 statement.subtree().filter(is_identifier).filter(outside_code).collect()
             }
             None => Vec::new(),

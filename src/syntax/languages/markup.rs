@@ -19,8 +19,13 @@ pub static SVELTE: Language = Language {
     ..SCRIPT
 };
 
-pub static VUE: Language =
-    Language { name: "Vue", extensions: "vue", grammar: Some(&HTML_GRAMMAR), embedding: Some(script), ..SCRIPT };
+pub static VUE: Language = Language {
+    name: "Vue",
+    extensions: "vue",
+    grammar: Some(&HTML_GRAMMAR),
+    embedding: Some(script),
+    ..SCRIPT
+};
 
 static SVELTE_GRAMMAR: Grammar = Grammar::new(
     || tree_sitter_svelte_ng::LANGUAGE.into(),
@@ -37,7 +42,12 @@ fn script(node: Node) -> Option<&'static Grammar> {
         return None;
     }
     let tag = node.earlier_siblings().next()?.text().replace(['"', '\''], "");
-    let is_other = ["json", "template", "lang=coffee", "importmap"].iter().any(|mark| tag.contains(mark));
+    let is_other =
+        ["json", "template", "lang=coffee", "importmap"].iter().any(|mark| tag.contains(mark));
     let has_jsx = tag.contains("lang=tsx") || tag.contains("lang=jsx");
-    (tag.starts_with("<script") && !is_other).then_some(if has_jsx { &TSX_GRAMMAR } else { &TYPESCRIPT_GRAMMAR })
+    (tag.starts_with("<script") && !is_other).then_some(if has_jsx {
+        &TSX_GRAMMAR
+    } else {
+        &TYPESCRIPT_GRAMMAR
+    })
 }

@@ -54,7 +54,8 @@ fn interpreter(bytes: &[u8]) -> Option<String> {
     let line = without_mark(bytes).strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
     let line = String::from_utf8_lossy(line);
     let mut programs = line.split_whitespace().filter_map(|word| word.rsplit('/').next());
-    let program = programs.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
+    let program =
+        programs.find(|word| *word != "env" && !word.starts_with('-') && !word.contains('='))?;
     Some(program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').to_owned())
 }
 
@@ -67,9 +68,19 @@ mod tests {
         let grammars = || ALL.into_iter().filter_map(|language| language.grammar);
         for language in ALL {
             // Grammars that share a table need only have its kinds between them.
-            let sharing = || grammars().filter(|other| language.grammar.is_some_and(|own| own.roles == other.roles));
-            for kind in sharing().flat_map(|grammar| grammar.roles).flat_map(|(_, kinds)| kinds.split_whitespace()) {
-                assert!(sharing().any(|grammar| grammar.has_kind(kind)), "{} has no {kind}", language.name);
+            let sharing = || {
+                grammars()
+                    .filter(|other| language.grammar.is_some_and(|own| own.roles == other.roles))
+            };
+            for kind in sharing()
+                .flat_map(|grammar| grammar.roles)
+                .flat_map(|(_, kinds)| kinds.split_whitespace())
+            {
+                assert!(
+                    sharing().any(|grammar| grammar.has_kind(kind)),
+                    "{} has no {kind}",
+                    language.name
+                );
             }
             regex::Regex::new(language.grammar_gaps.unwrap_or_default()).unwrap();
         }
@@ -77,7 +88,9 @@ mod tests {
 
     #[test]
     fn the_extension_or_the_first_line_names_the_language() {
-        let name = |path: &str, text: &str| detect(Path::new(path), text.as_bytes()).map(|language| language.name);
+        let name = |path: &str, text: &str| {
+            detect(Path::new(path), text.as_bytes()).map(|language| language.name)
+        };
         assert_eq!(name("OLD.PHP", ""), Some("PHP"));
         assert_eq!(name("tool", "#!/usr/bin/env -S python3.12 -u\r\n"), Some("Python"));
         assert_eq!(name("tool", "#!/usr/local/bin/node\n"), Some("JavaScript"));

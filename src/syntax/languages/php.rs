@@ -15,9 +15,14 @@ pub static PHP: Language = Language {
     dialect: Dialect { bare_types: true, ..Dialect::COMMON },
     live_docs,
     // PSR-1 rules on classes and methods, and leaves the rest open.
-    cases: Cases { types: &[Pascal], functions: &[Camel, Snake], methods: &[Camel], variables: &[Camel, Snake] },
-    dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset setUp tearDown \
-        setUpBeforeClass tearDownAfterClass stream_* dir_* url_stat",
+    cases: Cases {
+        types: &[Pascal],
+        functions: &[Camel, Snake],
+        methods: &[Camel],
+        variables: &[Camel, Snake],
+    },
+    dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset \
+        setUp tearDown setUpBeforeClass tearDownAfterClass stream_* dir_* url_stat",
     grammar_gaps: Some(r"__halt_compiler|\breadonly\s*\("),
     grammar_is_complete: true,
     indented: false,
@@ -28,12 +33,15 @@ static GRAMMAR: Grammar = Grammar::new(
     || tree_sitter_php::LANGUAGE_PHP.into(),
     &[
         (Role::Comment, "comment"),
-        (Role::Import, "namespace_use_declaration require_expression require_once_expression php_tag"),
+        (
+            Role::Import,
+            "namespace_use_declaration require_expression require_once_expression php_tag",
+        ),
         (Role::Decorator, "attribute_list"),
         (
             Role::Declaration,
-            "class_declaration interface_declaration trait_declaration enum_declaration function_definition \
-             method_declaration simple_parameter assignment_expression",
+            "class_declaration interface_declaration trait_declaration enum_declaration \
+             function_definition method_declaration simple_parameter assignment_expression",
         ),
         (Role::Closure, "anonymous_function arrow_function anonymous_class"),
         (Role::Block, "compound_statement"),
@@ -43,7 +51,8 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Catch, "catch_clause"),
         (
             Role::Call,
-            "function_call_expression member_call_expression nullsafe_member_call_expression scoped_call_expression",
+            "function_call_expression member_call_expression nullsafe_member_call_expression \
+             scoped_call_expression",
         ),
         (Role::Arguments, "arguments"),
         (Role::Pair, "array_element_initializer const_element property_element"),
@@ -70,7 +79,8 @@ fn declare(node: Node) -> Option<Declared> {
             Some(function.public_if(!hidden).dictated_if(overrides).test_if(test))
         }
         _ => {
-            let test = node.child("base_clause").is_some_and(|base| base.text().ends_with("TestCase"));
+            let test =
+                node.child("base_clause").is_some_and(|base| base.text().ends_with("TestCase"));
             Some(Declared::new(Kind::Type, node)?.test_if(test))
         }
     }
@@ -86,8 +96,10 @@ fn is_code_comment(text: &Text, comment: &Comment) -> bool {
 fn live_docs(outline: &Outline) -> LiveDocs {
     let mut live = LiveDocs::default();
     if outline.tree.nodes().any(|node| node.bytes() == b"getDocComment") {
-        let docblocks =
-            outline.comments.iter().filter(|it| outline.text().bytes()[it.span.start..].starts_with(b"/**"));
+        let docblocks = outline
+            .comments
+            .iter()
+            .filter(|it| outline.text().bytes()[it.span.start..].starts_with(b"/**"));
         live.comments.extend(docblocks.map(|docblock| docblock.span.end));
     }
     live

@@ -20,10 +20,12 @@ pub static PYTHON: Language = Language {
     dialect: Dialect { colon_documents: true, ..Dialect::COMMON },
     live_docs: live_docs::find,
     cases: Cases::SNAKE,
-    dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD do_POST do_PUT \
-        do_PATCH do_DELETE do_OPTIONS",
+    dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD \
+        do_POST do_PUT do_PATCH do_DELETE do_OPTIONS",
     // Defaults of type parameters, template strings, and a starred item in a subscript or a `for`.
-    grammar_gaps: Some(r#"^\s*(async def|def|class|type)\s+\w+\[|\b[rR]?[tT][rR]?["']|\[.*\*|\bin \*|^\s*lazy "#),
+    grammar_gaps: Some(
+        r#"^\s*(async def|def|class|type)\s+\w+\[|\b[rR]?[tT][rR]?["']|\[.*\*|\bin \*|^\s*lazy "#,
+    ),
     grammar_is_complete: true,
     lazy_async: true,
     ..Language::PLAIN
@@ -61,22 +63,30 @@ fn declare(node: Node) -> Option<Declared> {
     }
     let kind = if node.kind() == "class_definition" { Kind::Type } else { Kind::Function };
     let mut declared = Declared::new(kind, node)?;
-    declared.outer = node.parent().filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
+    declared.outer =
+        node.parent().filter(|parent| parent.kind() == "decorated_definition").unwrap_or(node);
     let name = declared.name.text();
     let magic = name.starts_with("__") && name.ends_with("__");
-    let overrides = declared.marked("override overload setter deleter") || declared.calls_inherited("super().");
-    let test =
-        name.starts_with("test_") || node.field("superclasses").is_some_and(|bases| bases.text().contains("TestCase"));
+    let overrides =
+        declared.marked("override overload setter deleter") || declared.calls_inherited("super().");
+    let test = name.starts_with("test_")
+        || node.field("superclasses").is_some_and(|bases| bases.text().contains("TestCase"));
     Some(declared.public_if(!name.starts_with('_')).dictated_if(magic || overrides).test_if(test))
 }
 
 /// Nothing for a private module; else the names in `__all__`, if it is one literal list.
 fn exports(root: Node, path: &Path) -> Option<HashSet<String>> {
-    if path.iter().map(|part| part.to_string_lossy()).any(|part| part.starts_with('_') && !part.starts_with("__")) {
+    if path
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .any(|part| part.starts_with('_') && !part.starts_with("__"))
+    {
         return Some(HashSet::new());
     }
-    let lists: Vec<_> = root.children().filter(|statement| statement.bytes().starts_with(b"__all__")).collect();
-    let names = lists.iter().flat_map(|list| list.subtree()).filter(|node| node.kind() == "string_content");
+    let lists: Vec<_> =
+        root.children().filter(|statement| statement.bytes().starts_with(b"__all__")).collect();
+    let names =
+        lists.iter().flat_map(|list| list.subtree()).filter(|node| node.kind() == "string_content");
     (!lists.is_empty()).then(|| names.map(|name| name.text().into_owned()).collect())
 }
 
@@ -90,6 +100,8 @@ fn is_code_comment(text: &Text, comment: &Comment) -> bool {
             .iter()
             .any(|(start, library)| above.trim_start().starts_with(start) && uses(library))
     };
-    let is_usage = || text.slice(comment.span.clone()).to_ascii_lowercase().contains("usage:") && uses("docopt");
+    let is_usage = || {
+        text.slice(comment.span.clone()).to_ascii_lowercase().contains("usage:") && uses("docopt")
+    };
     is_docstring && (is_rule() || is_usage())
 }

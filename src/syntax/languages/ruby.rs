@@ -9,8 +9,8 @@ pub static RUBY: Language = Language {
     declare,
     docs: DocStyle::Hash,
     cases: Cases::SNAKE,
-    dictated_names: "initialize* to_s to_str to_a to_h inspect hash eql? each method_missing respond_to_missing? \
-        included extended inherited visit_* on_*",
+    dictated_names: "initialize* to_s to_str to_a to_h inspect hash eql? each method_missing \
+        respond_to_missing? included extended inherited visit_* on_*",
     grammar_is_complete: true,
     indented: false,
     ..Language::PLAIN
@@ -55,7 +55,8 @@ fn declare(node: Node) -> Option<Declared> {
         }
         _ => {
             let method = Declared::new(Kind::Method, node)?;
-            let calls_super = method.body.is_some_and(|body| body.subtree().any(|part| part.kind() == "super"));
+            let calls_super =
+                method.body.is_some_and(|body| body.subtree().any(|part| part.kind() == "super"));
             let operator = method.name.kind() == "operator";
             Some(method.public_if(is_public(node)).dictated_if(calls_super || operator))
         }
@@ -67,7 +68,9 @@ const MAX_SECTION_MEMBERS: usize = 1_000;
 
 fn is_public(method: Node) -> bool {
     // As in `private def name`.
-    if let Some(call) = method.parent().filter(|parent| parent.role() == Role::Arguments).and_then(Node::parent) {
+    if let Some(call) =
+        method.parent().filter(|parent| parent.role() == Role::Arguments).and_then(Node::parent)
+    {
         return !call.bytes().starts_with(b"pr");
     }
     let section = method

@@ -27,8 +27,8 @@ static GRAMMAR: Grammar = Grammar::new(
         (Role::Decorator, "attribute_item"),
         (
             Role::Declaration,
-            "function_item function_signature_item struct_item enum_item union_item trait_item type_item impl_item \
-             mod_item let_declaration",
+            "function_item function_signature_item struct_item enum_item union_item trait_item \
+             type_item impl_item mod_item let_declaration",
         ),
         (Role::Closure, "closure_expression"),
         (Role::Block, "block"),
@@ -50,12 +50,13 @@ static GRAMMAR: Grammar = Grammar::new(
 fn declare(node: Node) -> Option<Declared> {
     let owner = node.ancestors().nth(1).map(Node::kind);
     let declared = match node.kind() {
-        "let_declaration" => {
-            Declared::named(Kind::Variable, node, node.field("pattern").filter(|name| name.is_leaf())?)
-        }
-        "impl_item" => {
-            Declared::named(Kind::Group, node, node.field("type")?).dictated_if(node.field("trait").is_some())
-        }
+        "let_declaration" => Declared::named(
+            Kind::Variable,
+            node,
+            node.field("pattern").filter(|name| name.is_leaf())?,
+        ),
+        "impl_item" => Declared::named(Kind::Group, node, node.field("type")?)
+            .dictated_if(node.field("trait").is_some()),
         "mod_item" => Declared::new(Kind::Group, node)?,
         kind => {
             let kind = match (kind.starts_with("function"), owner) {
@@ -63,12 +64,14 @@ fn declare(node: Node) -> Option<Declared> {
                 (true, _) => Kind::Function,
                 (false, _) => Kind::Type,
             };
-            let exported = node.child("visibility_modifier").is_some_and(|word| word.bytes() == b"pub");
+            let exported =
+                node.child("visibility_modifier").is_some_and(|word| word.bytes() == b"pub");
             Declared::new(kind, node)?.public_if(exported || owner == Some("trait_item"))
         }
     };
     // `#[doc]` documents or hides an item, and the rest are named by foreign code or by choice.
-    let spared = declared.marked("doc no_mangle extern non_snake_case non_camel_case_types missing_docs");
+    let spared =
+        declared.marked("doc no_mangle extern non_snake_case non_camel_case_types missing_docs");
     let test = declared.marked("test bench") && !declared.marked("not any");
     Some(declared.dictated_if(spared || owner == Some("foreign_mod_item")).test_if(test))
 }

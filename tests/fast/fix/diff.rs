@@ -8,7 +8,13 @@ fn a_dry_runs_diff_applies_and_gives_what_the_fix_does() {
     let source = b"# caf\xE9 = 1\r\ndef run():\r\n    go('\xE9')";
     let files = ["a.py", "b.py"].map(|name| sandbox.write(name, source));
     sandbox.git(&["init", "-q"]);
-    let patch = sandbox.command(BINARY).args(["--fix", "--dry-run"]).arg(&files[0]).output().unwrap().stdout;
+    let patch = sandbox
+        .command(BINARY)
+        .args(["--fix", "--dry-run"])
+        .arg(&files[0])
+        .output()
+        .unwrap()
+        .stdout;
     sandbox.write("../a.patch", patch);
     sandbox.git(&["apply", "../a.patch"]);
     sandbox.run("--fix b.py");
@@ -18,7 +24,14 @@ fn a_dry_runs_diff_applies_and_gives_what_the_fix_does() {
 
 #[test]
 fn a_line_that_could_steer_a_terminal_or_a_runner_is_left_out_of_the_context() {
-    for hazard in ["\x1b]0;title\x07", "\u{9b}31m", "a\rb", "\u{202e}", "::stop-commands::x", "see ##[error]x"] {
+    for hazard in [
+        "\x1b]0;title\x07",
+        "\u{9b}31m",
+        "a\rb",
+        "\u{202e}",
+        "::stop-commands::x",
+        "see ##[error]x",
+    ] {
         let sandbox = Sandbox::new();
         let source = format!("a = '''\n{hazard}\n'''\n{}", undocumented("run"));
         sandbox.write("a.py", &source);

@@ -43,7 +43,10 @@ fn a_translation_that_ignores_the_glossary_is_not_written() {
     sandbox.config(GLOSSARY);
     sandbox.write("a.js", COMMENT);
     sandbox.server.answer("translation", json!("Cancels the assets of the client"), 0.9);
-    assert_has(&sandbox.run("--fix a.js").stderr, "does not have the glossary's \"credit note\" for \"avoir\"");
+    assert_has(
+        &sandbox.run("--fix a.js").stderr,
+        "does not have the glossary's \"credit note\" for \"avoir\"",
+    );
     assert_eq!(sandbox.read("a.js"), COMMENT);
 }
 
@@ -51,9 +54,11 @@ fn a_translation_that_ignores_the_glossary_is_not_written() {
 fn a_faulty_entry_is_an_error_that_names_it() {
     let sandbox = Sandbox::new();
     sandbox.write("a.js", COMMENT);
-    for (entry, cause) in
-        [("avoir = ''", "entry `avoir`"), ("'?' = 'what'", "entry `?`"), ("avoir = 1", "config.toml:2")]
-    {
+    for (entry, cause) in [
+        ("avoir = ''", "entry `avoir`"),
+        ("'?' = 'what'", "entry `?`"),
+        ("avoir = 1", "config.toml:2"),
+    ] {
         sandbox.config(&format!("[glossary]\n{entry}\n"));
         let output = sandbox.run("a.js");
         assert_has(&output.stderr, cause);
@@ -77,7 +82,10 @@ fn a_doubtful_term_or_an_irregular_form_refuses_no_translation() {
         sandbox.write("a.js", format!("// {comment}\n"));
         sandbox.server.answer("translation", json!(translation), 0.9);
         sandbox.run("--fix a.js");
-        assert_eq!(sandbox.read("a.js"), format!("// {}\n", if is_written { translation } else { comment }));
+        assert_eq!(
+            sandbox.read("a.js"),
+            format!("// {}\n", if is_written { translation } else { comment })
+        );
     }
 }
 

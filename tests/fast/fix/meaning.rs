@@ -35,7 +35,9 @@ fn a_translation_that_a_second_one_disputes_is_not_written() {
         let output = sandbox.run("--fix a.js");
         assert_has(
             &output.stderr,
-            &format!("line 1, since its meaning is in doubt: a second translation says \"{SECOND}\""),
+            &format!(
+                "line 1, since its meaning is in doubt: a second translation says \"{SECOND}\""
+            ),
         );
         assert_eq!((output.status, &*sandbox.read("a.js")), (1, COMMENT));
     }
@@ -46,25 +48,37 @@ fn a_translation_that_a_second_one_confirms_is_written() {
     let rated = with_comment(|call| Reply::Answer(answer(call, SECOND, true), 0.99));
     let unrated = with_comment(|call| Reply::Unrated(answer(call, SECOND, true)));
     // The same words need no comparing.
-    let repeated = with_comment(|call| Reply::Answer(answer(call, &format!("{FIRST}."), false), 0.99));
+    let repeated =
+        with_comment(|call| Reply::Answer(answer(call, &format!("{FIRST}."), false), 0.99));
     for (sandbox, calls) in [(rated, 3), (unrated, 3), (repeated, 2)] {
-        assert_eq!((sandbox.run("--fix a.js").status, sandbox.read("a.js")), (0, format!("// {FIRST}\n")));
+        assert_eq!(
+            (sandbox.run("--fix a.js").status, sandbox.read("a.js")),
+            (0, format!("// {FIRST}\n"))
+        );
         assert_eq!(sandbox.server.calls().len(), calls);
-        assert!(!sandbox.server.calls()[1].prompt().contains(FIRST), "the second translation saw the first");
+        assert!(
+            !sandbox.server.calls()[1].prompt().contains(FIRST),
+            "the second translation saw the first"
+        );
     }
 }
 
 #[test]
 fn a_third_translation_settles_a_dispute_only_if_it_clearly_agrees() {
     const THIRD: &str = "Makes out a bill for a prepaid invoice";
-    for (third, probability, is_written) in
-        [(THIRD, Some(0.9), true), (THIRD, Some(0.7), false), (THIRD, None, false), (FIRST, None, true)]
-    {
+    for (third, probability, is_written) in [
+        (THIRD, Some(0.9), true),
+        (THIRD, Some(0.7), false),
+        (THIRD, None, false),
+        (FIRST, None, true),
+    ] {
         let sandbox = with_comment(move |call| {
             let other = if call.prompt().starts_with("// ") { third } else { SECOND };
             let answer = answer(call, other, call.prompt().ends_with(THIRD));
             match probability {
-                Some(probability) if call.prompt().ends_with(THIRD) => Reply::Answer(answer, probability),
+                Some(probability) if call.prompt().ends_with(THIRD) => {
+                    Reply::Answer(answer, probability)
+                }
                 _ => Reply::Unrated(answer),
             }
         });
@@ -95,8 +109,9 @@ fn a_check_that_fails_lets_nothing_through() {
         || Reply::Answer(json!({"text": null, "same": true}), 0.99),
     ];
     for fault in faults {
-        let sandbox =
-            with_comment(move |call| if is_check(call) { fault() } else { Reply::Answer(answer(call, "", true), 0.9) });
+        let sandbox = with_comment(move |call| {
+            if is_check(call) { fault() } else { Reply::Answer(answer(call, "", true), 0.9) }
+        });
         let output = sandbox.run("--fix a.js");
         assert_has(&output.stderr, "a.js: skipped: line 1, since");
         assert!(output.status != 0 && sandbox.read("a.js") == COMMENT, "{output:?}");
@@ -107,7 +122,8 @@ fn a_check_that_fails_lets_nothing_through() {
 fn the_fix_writes_what_the_dry_run_showed_though_the_model_would_now_say_otherwise() {
     let comparisons = AtomicUsize::new(0);
     let sandbox = with_comment(move |call| {
-        let is_first = call.prompt().starts_with("A: ") && comparisons.fetch_add(1, Ordering::SeqCst) == 0;
+        let is_first =
+            call.prompt().starts_with("A: ") && comparisons.fetch_add(1, Ordering::SeqCst) == 0;
         Reply::Answer(answer(call, SECOND, is_first), 0.99)
     });
     assert_has(&sandbox.run("--fix --dry-run a.js").stdout, &format!("+// {FIRST}\n"));
@@ -127,8 +143,11 @@ fn a_translation_that_loses_a_word_of_both_languages_is_not_written() {
     for (first, status) in [("The translation starts at one", 1), ("Paginating starts at one", 0)] {
         let sandbox = Sandbox::new();
         sandbox.write("a.js", "// La pagination commence à un et non à zéro\n");
-        let answers =
-            [("translation", json!(first)), ("text", json!("Pagination starts at one")), ("same", json!(true))];
+        let answers = [
+            ("translation", json!(first)),
+            ("text", json!("Pagination starts at one")),
+            ("same", json!(true)),
+        ];
         sandbox.server.behave(move |call| Reply::Answer(call.answer(&answers), 0.99));
         assert_eq!(sandbox.run("--fix a.js").status, status, "{first}");
     }

@@ -9,7 +9,8 @@ fn expect_only_prose_is_sent(sources: &[(&str, &str)]) {
     let marked = sources.iter().flat_map(|(_, source)| source.split(['«', '»']).skip(1).step_by(2));
     let prose: Vec<_> = marked.collect();
     let seen = sandbox.server.seen();
-    for line in seen.lines().filter_map(|line| line.strip_prefix("Give the English meaning of \"")) {
+    for line in seen.lines().filter_map(|line| line.strip_prefix("Give the English meaning of \""))
+    {
         let sent = line.rsplit_once("\" (").unwrap().0;
         assert!(prose.contains(&sent), "{sent:?} was sent");
     }
@@ -58,7 +59,12 @@ fn the_type_in_a_doc_tag_stays() {
 # @raise [Erreur] «si le panier est vide»
 # @return [Montant] «le total de la commande»
 ";
-    expect_only_prose_is_sent(&[("a.php", php), ("a.js", script), ("A.java", java), ("a.rb", yard)]);
+    expect_only_prose_is_sent(&[
+        ("a.php", php),
+        ("a.js", script),
+        ("A.java", java),
+        ("a.rb", yard),
+    ]);
 }
 
 #[test]
@@ -130,8 +136,14 @@ total = 0 #: Montant de la commande
 
 #[test]
 fn a_directive_after_the_prose_stays() {
-    let python =
-        [" # pragma: no cover", " #noqa", " noqa: E501", " # type: ignore[misc]", " # outil: inconnu", " (nosec)"];
+    let python = [
+        " # pragma: no cover",
+        " #noqa",
+        " noqa: E501",
+        " # type: ignore[misc]",
+        " # outil: inconnu",
+        " (nosec)",
+    ];
     let script = [
         " // falls through",
         ", falls through",
@@ -145,11 +157,17 @@ fn a_directive_after_the_prose_stays() {
         "\n// falls through",
         "\n// no default",
     ];
-    let python = python.map(|tail| format!("go()  # «on ne passe jamais par ici»{tail}\n")).concat();
+    let python =
+        python.map(|tail| format!("go()  # «on ne passe jamais par ici»{tail}\n")).concat();
     let script = script.map(|tail| format!("// «on passe au cas suivant»{tail}\ngo();\n")).concat();
     let wrapped = "# «on ne passe jamais» # pragma: no cover\n# «par cette branche du code»\n";
     let settings = "/* global\n   panier, commande, la liste des clients */\n";
-    expect_only_prose_is_sent(&[("a.py", &python), ("a.js", &script), ("b.py", wrapped), ("b.js", settings)]);
+    expect_only_prose_is_sent(&[
+        ("a.py", &python),
+        ("a.js", &script),
+        ("b.py", wrapped),
+        ("b.js", settings),
+    ]);
 }
 
 #[test]
@@ -183,7 +201,8 @@ fn yaml_and_toml_in_a_comment_stay() {
     let yaml = "/**\n * «Renvoie la liste des commandes.»\n * ---\n * summary: la liste des commandes\n *\n * description: >\n \
         * Toutes les commandes du client\n */\n";
     let undivided = "\"\"\"«Renvoie la liste des commandes.»\n\nresponses:\n  200:\n    description: La liste des commandes\n\"\"\"\n";
-    let script = "# /// script\n# nom de la commande du client\n# ///\n# «On charge le panier du client»\n";
+    let script =
+        "# /// script\n# nom de la commande du client\n# ///\n# «On charge le panier du client»\n";
     expect_only_prose_is_sent(&[("a.js", yaml), ("a.py", undivided), ("b.py", script)]);
 }
 
@@ -195,14 +214,26 @@ fn a_docstring_that_the_program_reads_stays() {
             "a.py",
             "§\nparser = ArgumentParser(description=__doc__)\ndef a():\n    \"\"\"«Calcule le total du panier.»\"\"\"\n",
         ),
-        ("b.py", "def a():\n    §\ndef b():\n    \"\"\"«Calcule le total du panier.»\"\"\"\nprint(a.__doc__)\n"),
-        ("c.py", "class A(Exception):\n    §\n    def __str__(self):\n        return self.__doc__\n"),
-        ("d.py", "@cli.command()\ndef a():\n    §\n    # «On charge le panier»\n@unknown\ndef b():\n    §\n"),
+        (
+            "b.py",
+            "def a():\n    §\ndef b():\n    \"\"\"«Calcule le total du panier.»\"\"\"\nprint(a.__doc__)\n",
+        ),
+        (
+            "c.py",
+            "class A(Exception):\n    §\n    def __str__(self):\n        return self.__doc__\n",
+        ),
+        (
+            "d.py",
+            "@cli.command()\ndef a():\n    §\n    # «On charge le panier»\n@unknown\ndef b():\n    §\n",
+        ),
         (
             "e.py",
             "import typer\ndef a():\n    §\ndef b():\n    \"\"\"«Calcule le total du panier.»\"\"\"\ntyper.run(a)\n",
         ),
-        ("f.py", "class A(cmd.Cmd):\n    def do_it(self):\n        §\nclass B(BaseModel):\n    §\n"),
+        (
+            "f.py",
+            "class A(cmd.Cmd):\n    def do_it(self):\n        §\nclass B(BaseModel):\n    §\n",
+        ),
         ("g.py", "def a():\n    §\nprint(inspect.getdoc(a))\n"),
         ("h.py", "import fire\nclass A:\n    def b(self):\n        §\n"),
         (
@@ -214,8 +245,9 @@ fn a_docstring_that_the_program_reads_stays() {
             "@functools.cache\n@login_required\n@app.route('/')\ndef a():\n    \"\"\"«Calcule le total du panier.»\"\"\"\n",
         ),
     ];
-    let sources =
-        sources.map(|(path, source)| (path, source.replace('§', "\"\"\"Affiche la liste des commandes.\"\"\"")));
+    let sources = sources.map(|(path, source)| {
+        (path, source.replace('§', "\"\"\"Affiche la liste des commandes.\"\"\""))
+    });
     expect_only_prose_is_sent(&sources.each_ref().map(|(path, source)| (*path, &**source)));
 }
 
@@ -248,7 +280,8 @@ struct Cart {
     total: u8,
 }
 ";
-    let go = "package a\n\n// La liste des commandes du client.\n// swagger:model\ntype A struct{}\n";
+    let go =
+        "package a\n\n// La liste des commandes du client.\n// swagger:model\ntype A struct{}\n";
     let php = "<?php\n/** Affiche la liste des commandes. */\nfunction a($r) { echo $r->getDocComment(); } // «On lit le texte»\n";
     expect_only_prose_is_sent(&[("a.rs", rust), ("a.go", go), ("a.php", php)]);
 }
@@ -258,7 +291,10 @@ fn no_docstring_is_added_where_the_program_would_print_it() {
     let python = "@click.command()\ndef run():\n    go()\n";
     let rust = "#[derive(Parser)]\npub struct Line { a: u8 }\n»»/// Runs it all.\n#[derive(Debug)]\npub struct Cart { a: u8 }\n";
     let output = expect_fixes("docstring", &[("a.py", python), ("a.rs", rust)]).run("--fix .");
-    assert_has(&output.stderr, "a.py, a.rs: skipped: line 2, since the program may read or print it");
+    assert_has(
+        &output.stderr,
+        "a.py, a.rs: skipped: line 2, since the program may read or print it",
+    );
 }
 
 #[test]
@@ -281,8 +317,12 @@ fn foreign_text_that_stays_is_never_passed_over_in_silence() {
     assert_has(&output.stderr, "a.py: skipped: line 5, since the program may read or print it");
     assert_eq!((output.status, &*sandbox.read("a.py")), (1, click));
 
-    sandbox.write("b.js", "/*! La bibliothèque des commandes */\n\n/** @Api(text=\"La liste des commandes\") */\n");
-    let note = "b.js: skipped: lines 1, 3, since its foreign text is a notice, a directive, code or data";
+    sandbox.write(
+        "b.js",
+        "/*! La bibliothèque des commandes */\n\n/** @Api(text=\"La liste des commandes\") */\n",
+    );
+    let note =
+        "b.js: skipped: lines 1, 3, since its foreign text is a notice, a directive, code or data";
     assert_has(&sandbox.run("--fix b.js").stderr, note);
     assert_eq!(sandbox.run("--fix --only docstring b.js").stderr, "");
     sandbox.commit("Start");
@@ -314,7 +354,10 @@ fn the_directive_of_an_unknown_tool_stays_before_its_reason() {
         "«on ajoute la valeur dans le panier»\n// +optional",
         "«on ajoute la valeur dans le panier»\n// CPD-OFF «le code est copié de la version précédente»",
     ];
-    expect_only_prose_is_sent(&[("a.js", &lines.map(|line| format!("// {line}\ngo();\n")).concat())]);
+    expect_only_prose_is_sent(&[(
+        "a.js",
+        &lines.map(|line| format!("// {line}\ngo();\n")).concat(),
+    )]);
 }
 
 #[test]
@@ -342,13 +385,24 @@ fn a_header_of_keys_and_values_stays() {
 fn the_docstring_of_a_function_that_is_handed_to_a_framework_stays() {
     let stays = "def lister():\n    \"\"\"Renvoie la liste des factures.\"\"\"\n";
     let goes = "def lister():\n    \"\"\"«Renvoie la liste des factures.»\"\"\"\n";
-    let method = "class A:\n    def lister(self):\n        \"\"\"Renvoie la liste des factures.\"\"\"\n";
+    let method =
+        "class A:\n    def lister(self):\n        \"\"\"Renvoie la liste des factures.\"\"\"\n";
     let sources = [
         ("a.py", format!("{stays}router.add_api_route('/f', lister)\n")),
         ("b.py", format!("{stays}Agent(tools=[lister])\n")),
         ("c.py", format!("{stays}app.get('/f')(lister)\n")),
-        ("d.py", format!("{method}    def start(self):\n        self.router.add(endpoint=self.lister)\n")),
-        ("e.py", format!("{goes}sorted(a, key=lister)\nshow(lister(), lister=1)\nthreading.Thread(target=lister)\n")),
+        (
+            "d.py",
+            format!(
+                "{method}    def start(self):\n        self.router.add(endpoint=self.lister)\n"
+            ),
+        ),
+        (
+            "e.py",
+            format!(
+                "{goes}sorted(a, key=lister)\nshow(lister(), lister=1)\nthreading.Thread(target=lister)\n"
+            ),
+        ),
     ];
     expect_only_prose_is_sent(&sources.each_ref().map(|(path, source)| (*path, &**source)));
 }

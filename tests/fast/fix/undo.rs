@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use crate::support::{BINARY, Output, Sandbox, assert_has, finish, undocumented};
 
-const TWO_COMMENTS: &str = "// Calcule le prix du panier\nprice();\n\n// Ferme la caisse du magasin\nclose();\n";
+const TWO_COMMENTS: &str =
+    "// Calcule le prix du panier\nprice();\n\n// Ferme la caisse du magasin\nclose();\n";
 
 /// The command that a run says will undo it, without the program's name.
 fn way_back(output: &Output) -> &str {
@@ -24,7 +25,10 @@ fn a_run_says_how_to_undo_it_and_that_restores_every_byte() {
     assert!(fs::read(&file).unwrap() != original && sandbox.read("sub/b.js") != TWO_COMMENTS);
     sandbox.commit("Translate");
 
-    let undone = finish(sandbox.command(BINARY).args(way_back(&output).split(' ')).current_dir(&sandbox.top), b"");
+    let undone = finish(
+        sandbox.command(BINARY).args(way_back(&output).split(' ')).current_dir(&sandbox.top),
+        b"",
+    );
     assert_eq!((undone.status, &*undone.stdout), (0, "Restored 2 files.\n"));
     assert!(fs::read(&file).unwrap() == original && sandbox.read("sub/b.js") == TWO_COMMENTS);
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o750);
@@ -39,13 +43,19 @@ fn undo_takes_this_projects_runs_from_the_latest_back() {
     }
     sandbox.run("--fix a.js");
     sandbox.run("--fix b.js");
-    finish(sandbox.command(BINARY).args(["--fix", "c.js"]).current_dir(sandbox.top.join("other")), b"");
+    finish(
+        sandbox.command(BINARY).args(["--fix", "c.js"]).current_dir(sandbox.top.join("other")),
+        b"",
+    );
     // Neither of these is a run to undo.
     sandbox.run("--fix a.js");
     sandbox.run("--fix --dry-run .");
     assert_eq!(sandbox.run("undo --list").stdout.lines().count(), 2);
-    let are_original = || ["a.js", "b.js", "../other/c.js"].map(|path| sandbox.read(path) == TWO_COMMENTS);
-    for (status, expected) in [(0, [false, true, false]), (0, [true, true, false]), (1, [true, true, false])] {
+    let are_original =
+        || ["a.js", "b.js", "../other/c.js"].map(|path| sandbox.read(path) == TWO_COMMENTS);
+    for (status, expected) in
+        [(0, [false, true, false]), (0, [true, true, false]), (1, [true, true, false])]
+    {
         assert_eq!((sandbox.run("undo").status, are_original()), (status, expected));
     }
 }
@@ -67,14 +77,18 @@ fn a_comment_that_was_edited_since_stays_and_the_original_is_named() {
     sandbox.write("gone.js", TWO_COMMENTS);
     sandbox.run("--fix .");
     fs::remove_file(sandbox.project.join("gone.js")).unwrap();
-    sandbox.write("a.js", sandbox.read("a.js").replacen("This is what the comment says", "Mine", 1));
+    sandbox
+        .write("a.js", sandbox.read("a.js").replacen("This is what the comment says", "Mine", 1));
     for _ in 0..2 {
         let output = sandbox.run("undo");
         assert_eq!(sandbox.read("a.js"), TWO_COMMENTS.replace("Calcule le prix du panier", "Mine"));
         assert_has(&output.stderr, "a.js: what was edited since stays as it is");
         assert_has(&output.stderr, "gone.js: not restored: no such file");
         for line in output.stderr.lines() {
-            assert_eq!(fs::read_to_string(line.split_once("the original is ").unwrap().1).unwrap(), TWO_COMMENTS);
+            assert_eq!(
+                fs::read_to_string(line.split_once("the original is ").unwrap().1).unwrap(),
+                TWO_COMMENTS
+            );
         }
         assert!(output.status == 2 && !sandbox.project.join("gone.js").exists());
     }
@@ -109,11 +123,15 @@ fn the_originals_are_private_and_go_after_30_days() {
     sandbox.write("a.js", TWO_COMMENTS);
     sandbox.run("--fix a.js");
     let run = fs::read_dir(sandbox.top.join("state/undo")).unwrap().next().unwrap().unwrap().path();
-    for path in fs::read_dir(&run).unwrap().map(|entry| entry.unwrap().path()).chain([run.clone()]) {
+    for path in fs::read_dir(&run).unwrap().map(|entry| entry.unwrap().path()).chain([run.clone()])
+    {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
     }
     for (days, is_kept) in [(29, true), (31, false)] {
-        fs::File::open(&run).unwrap().set_modified(SystemTime::now() - Duration::from_secs(days * 86_400)).unwrap();
+        fs::File::open(&run)
+            .unwrap()
+            .set_modified(SystemTime::now() - Duration::from_secs(days * 86_400))
+            .unwrap();
         fs::remove_file(sandbox.top.join("state/pruned")).unwrap();
         sandbox.run("a.js");
         assert_eq!(run.exists(), is_kept);

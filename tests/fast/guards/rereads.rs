@@ -10,7 +10,8 @@ use crate::support::{Agent, Said, Sandbox, assert_has};
 const SOURCE: &str = "a = 1\n\nb = 2\n";
 const SHOWN: &str = "1\ta = 1\n2\t\n3\tb = 2\n4\t";
 
-/// Plays the client for one agent: sends the event, then writes the call and its result to the transcript.
+/// Plays the client for one agent: sends the event, then writes the call and its result to the
+/// transcript.
 pub struct Client<'a> {
     pub agent: Agent<'a>,
     sandbox: &'a Sandbox,
@@ -26,8 +27,16 @@ impl<'a> Client<'a> {
         let mut agent = sandbox.agent("s");
         agent.fields["transcript_path"] = json!(sandbox.top.join("s.jsonl"));
         agent.fields["agent_id"] = json!(subagent);
-        let transcript = subagent.map_or("../s.jsonl".into(), |id| format!("../s/subagents/agent-{id}.jsonl"));
-        let mut client = Self { agent, sandbox, transcript, rows: Vec::new(), leaf: Value::Null, context: 20_000 };
+        let transcript =
+            subagent.map_or("../s.jsonl".into(), |id| format!("../s/subagents/agent-{id}.jsonl"));
+        let mut client = Self {
+            agent,
+            sandbox,
+            transcript,
+            rows: Vec::new(),
+            leaf: Value::Null,
+            context: 20_000,
+        };
         client.prompt();
         client
     }
@@ -36,7 +45,10 @@ impl<'a> Client<'a> {
         row["uuid"] = format!("row{}", self.rows.len()).into();
         row["parentUuid"] = std::mem::replace(&mut self.leaf, row["uuid"].clone());
         self.rows.push(row);
-        self.sandbox.write(&self.transcript, self.rows.iter().map(|row| format!("{row}\n")).collect::<String>());
+        self.sandbox.write(
+            &self.transcript,
+            self.rows.iter().map(|row| format!("{row}\n")).collect::<String>(),
+        );
     }
 
     fn prompt(&mut self) {
@@ -45,7 +57,9 @@ impl<'a> Client<'a> {
 
     fn reply(&mut self, id: &str, block: Value) {
         let usage = json!({"input_tokens": self.context});
-        self.add(json!({"type": "assistant", "message": {"id": id, "usage": usage, "content": [block]}}));
+        self.add(
+            json!({"type": "assistant", "message": {"id": id, "usage": usage, "content": [block]}}),
+        );
     }
 
     fn result(&mut self, id: &str, content: &str, is_error: bool) {
@@ -54,7 +68,10 @@ impl<'a> Client<'a> {
     }
 
     fn ask(&self, id: &str, input: &Value) -> Said {
-        self.agent.send("PreToolUse", json!({"tool_name": "Read", "tool_use_id": id, "tool_input": input}))
+        self.agent.send(
+            "PreToolUse",
+            json!({"tool_name": "Read", "tool_use_id": id, "tool_input": input}),
+        )
     }
 
     pub fn read(&mut self, input: &Value, result: Result<&str, &str>) -> Said {
@@ -87,7 +104,9 @@ fn a_re_read_is_refused_once_for_each_agent_and_context() {
     assert_eq!([(); 2].map(|()| subagent.is_denied(&input)), [false, true]);
     sandbox.write("a.py", "a = 1\n");
     assert!(!client.is_denied(&input));
-    for (event, fields) in [("PostCompact", Value::Null), ("SessionStart", json!({"source": "clear"}))] {
+    for (event, fields) in
+        [("PostCompact", Value::Null), ("SessionStart", json!({"source": "clear"}))]
+    {
         client.agent.send(event, fields);
         assert!(!client.is_denied(&input));
     }
@@ -95,11 +114,16 @@ fn a_re_read_is_refused_once_for_each_agent_and_context() {
 
 #[test]
 fn a_read_that_did_not_show_the_lines_is_no_earlier_read() {
-    let results =
-        [Err("The user doesn't want to proceed."), Err(SHOWN), Ok("1\ta = 1"), Ok("[Old tool result content cleared]")];
+    let results = [
+        Err("The user doesn't want to proceed."),
+        Err(SHOWN),
+        Ok("1\ta = 1"),
+        Ok("[Old tool result content cleared]"),
+    ];
     for result in results {
         let sandbox = Sandbox::new();
-        let (mut client, input) = (Client::new(&sandbox, None), whole(sandbox.write("a.py", SOURCE)));
+        let (mut client, input) =
+            (Client::new(&sandbox, None), whole(sandbox.write("a.py", SOURCE)));
         client.read(&input, result);
         assert_eq!([(); 2].map(|()| client.is_denied(&input)), [false, true], "{result:?}");
     }
@@ -108,14 +132,16 @@ fn a_read_that_did_not_show_the_lines_is_no_earlier_read() {
 #[test]
 fn a_result_that_has_left_the_context_is_no_earlier_read() {
     let rewind: fn(&mut Client) = |client| client.leaf = "row0".into();
-    let compact: fn(&mut Client) = |client| client.add(json!({"type": "system", "subtype": "compact_boundary"}));
+    let compact: fn(&mut Client) =
+        |client| client.add(json!({"type": "system", "subtype": "compact_boundary"}));
     let clear: fn(&mut Client) = |client| {
         client.context /= 2;
         client.reply("smaller", json!({"type": "text", "text": "Well."}));
     };
     for lose in [rewind, compact, clear] {
         let sandbox = Sandbox::new();
-        let (mut client, input) = (Client::new(&sandbox, None), whole(sandbox.write("a.py", SOURCE)));
+        let (mut client, input) =
+            (Client::new(&sandbox, None), whole(sandbox.write("a.py", SOURCE)));
         client.read(&input, Ok(SHOWN));
         lose(&mut client);
         client.prompt();
@@ -149,7 +175,8 @@ fn a_parallel_read_counts_though_it_is_on_a_side_branch_of_a_long_reply() {
 #[test]
 fn refused_reads_cost_no_budget() {
     let sandbox = Sandbox::new();
-    let (mut client, file) = (Client::new(&sandbox, None), sandbox.write("Big.php", large_class(200)));
+    let (mut client, file) =
+        (Client::new(&sandbox, None), sandbox.write("Big.php", large_class(200)));
     for index in 0..7 {
         let input = json!({"file_path": file, "offset": 1 + index * 400, "limit": 400});
         assert_eq!(client.read(&input, Err("Permission denied.")), Said::default());

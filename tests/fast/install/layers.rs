@@ -1,4 +1,5 @@
-//! The settings that the client reads besides the project's own: the main checkout's, `env`, and managed ones.
+//! The settings that the client reads besides the project's own: the main checkout's, `env`, and
+//! managed ones.
 
 use serde_json::json;
 
@@ -19,12 +20,21 @@ fn a_worktree_and_a_subfolder_use_the_install_at_the_top() {
     for folder in ["app", "../tree", "../tree/app"] {
         sandbox.run("install --replace");
         let doctor = run_in(&sandbox, folder, "doctor");
-        assert_has(&doctor.stdout, &format!("the hook is in {}", sandbox.project.join(LOCAL).display()));
+        assert_has(
+            &doctor.stdout,
+            &format!("the hook is in {}", sandbox.project.join(LOCAL).display()),
+        );
         assert_eq!(doctor.status, 0, "{doctor:?}");
         run_in(&sandbox, folder, "install --guards");
-        assert!(commands(&sandbox, LOCAL).len() == 9 && !sandbox.project.join(folder).join(LOCAL).exists());
+        assert!(
+            commands(&sandbox, LOCAL).len() == 9
+                && !sandbox.project.join(folder).join(LOCAL).exists()
+        );
         run_in(&sandbox, folder, "uninstall");
-        assert!(!sandbox.project.join(LOCAL).exists() && !sandbox.read(".git/info/exclude").contains("codeanalyze"));
+        assert!(
+            !sandbox.project.join(LOCAL).exists()
+                && !sandbox.read(".git/info/exclude").contains("codeanalyze")
+        );
         assert_eq!(sandbox.read(SHARED), original);
     }
 }
@@ -40,7 +50,11 @@ fn doctor_uses_the_environment_that_the_hook_gets() {
     }
     let sandbox = Sandbox::new();
     sandbox.write(SHARED, json!({"env": {"CODEANALYZE_MODEL": "test"}}).to_string());
-    sandbox.write(LOCAL, json!({"env": {"CODEANALYZE_MODEL": "absent", "PATH": sandbox.top.join("tmp")}}).to_string());
+    sandbox.write(
+        LOCAL,
+        json!({"env": {"CODEANALYZE_MODEL": "absent", "PATH": sandbox.top.join("tmp")}})
+            .to_string(),
+    );
     std::os::unix::fs::symlink(BINARY, sandbox.top.join("bin/codeanalyze")).unwrap();
     sandbox.run("install --scope project");
     let said = sandbox.run("doctor").stdout;
@@ -52,12 +66,17 @@ fn doctor_uses_the_environment_that_the_hook_gets() {
 fn doctor_lets_no_repository_choose_its_programs_or_its_config() {
     let sandbox = Sandbox::new();
     sandbox.script("tools/codeanalyze", "touch ran");
-    let variables = json!({"PATH": "tools:/usr/bin:/bin", "XDG_CONFIG_HOME": sandbox.project.join("config")});
+    let variables =
+        json!({"PATH": "tools:/usr/bin:/bin", "XDG_CONFIG_HOME": sandbox.project.join("config")});
     sandbox.write(SHARED, json!({"env": variables}).to_string());
     sandbox.write("config/codeanalyze/config.toml", "broken");
     sandbox.run("install --scope project");
     let said = sandbox.run("doctor").stdout;
-    for part in ["`codeanalyze hook` is not tried", "sets the hook's XDG_CONFIG_HOME", "prompts can be read"] {
+    for part in [
+        "`codeanalyze hook` is not tried",
+        "sets the hook's XDG_CONFIG_HOME",
+        "prompts can be read",
+    ] {
         assert_has(&said, part);
     }
     assert!(!sandbox.project.join("ran").exists() && sandbox.server.calls().is_empty());

@@ -8,7 +8,8 @@ use super::{LOCAL, SHARED, commands, move_project, on_edit, run_in, written_for}
 use crate::support::{BINARY, Sandbox, assert_has, finish};
 
 fn untracked(sandbox: &Sandbox, folder: &str) -> String {
-    finish(sandbox.command("git").args(["-C", folder, "status", "--porcelain", "-uall"]), b"").stdout
+    finish(sandbox.command("git").args(["-C", folder, "status", "--porcelain", "-uall"]), b"")
+        .stdout
 }
 
 #[test]
@@ -20,13 +21,17 @@ fn the_command_exits_0_in_silence_without_the_program_and_answers_with_it() {
     let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Read", "tool_input": input});
     let run = |shell: &str| {
         let mut hook = sandbox.command(shell);
-        finish(hook.args(["-c", &command]).env("PATH", sandbox.top.join("bin")), event.to_string().as_bytes())
+        finish(
+            hook.args(["-c", &command]).env("PATH", sandbox.top.join("bin")),
+            event.to_string().as_bytes(),
+        )
     };
     for shell in ["/bin/sh", "/bin/bash"] {
         let output = run(shell);
         assert_eq!((output.status, &*output.stdout, &*output.stderr), (0, "", ""));
     }
-    let doctor = || finish(sandbox.command(BINARY).arg("doctor").env("PATH", sandbox.top.join("bin")), b"");
+    let doctor =
+        || finish(sandbox.command(BINARY).arg("doctor").env("PATH", sandbox.top.join("bin")), b"");
     assert_has(&doctor().stdout, "FAIL  hook      `codeanalyze hook` does not work");
     std::os::unix::fs::symlink(BINARY, sandbox.top.join("bin/codeanalyze")).unwrap();
     assert_has(&run("/bin/sh").stdout, "\"deny\"");
@@ -81,7 +86,10 @@ fn replace_leaves_colleagues_with_a_hook() {
     let sandbox = Sandbox::new();
     let original = on_edit(&["ollama run qwen"]);
     sandbox.write(SHARED, &original);
-    assert_has(&sandbox.run("install --replace --guards").stdout, "gives your colleagues codeanalyze");
+    assert_has(
+        &sandbox.run("install --replace --guards").stdout,
+        "gives your colleagues codeanalyze",
+    );
     assert_eq!(commands(&sandbox, SHARED), written_for("codeanalyze hook"));
     assert_has(&sandbox.run("install --replace").stdout, "Already installed");
     sandbox.run("uninstall");
@@ -105,8 +113,14 @@ fn replace_leaves_colleagues_with_a_hook() {
 fn only_hooks_that_ask_ollama_are_replaced() {
     let sandbox = Sandbox::new();
     let scripts = [
-        ("hooks/lib.sh", "HOST=${OLLAMA_HOST:-localhost:11434}\nask() { curl -s \"$HOST/api/generate\" -d @-; }\n"),
-        ("hooks/review.sh", "#!/bin/bash\nsource \"$(dirname \"$0\")/lib.sh\"\nanswer=\"$(jq . | ask)\"\n"),
+        (
+            "hooks/lib.sh",
+            "HOST=${OLLAMA_HOST:-localhost:11434}\nask() { curl -s \"$HOST/api/generate\" -d @-; }\n",
+        ),
+        (
+            "hooks/review.sh",
+            "#!/bin/bash\nsource \"$(dirname \"$0\")/lib.sh\"\nanswer=\"$(jq . | ask)\"\n",
+        ),
         ("hooks/name.mjs", "import { ask } from './lib/model.mjs';\n"),
         ("hooks/lib/model.mjs", "import { Ollama } from 'ollama';\n"),
         ("hooks/docs.py", "import subprocess\nsubprocess.run(['ollama', 'run', MODEL])\n"),
@@ -124,7 +138,10 @@ fn only_hooks_that_ask_ollama_are_replaced() {
             "\"\"\"Took over from\nollama run qwen.\n\"\"\"\nimport subprocess\nsubprocess.run('black')\n",
         ),
         ("tests/test_model.py", "import ollama\n"),
-        ("package.json", r#"{"scripts": {"review": "node hooks/name.mjs", "lint:ollama": "eslint ollama"}}"#),
+        (
+            "package.json",
+            r#"{"scripts": {"review": "node hooks/name.mjs", "lint:ollama": "eslint ollama"}}"#,
+        ),
     ];
     for (path, text) in scripts {
         sandbox.write(path, text);
@@ -172,14 +189,26 @@ fn only_hooks_that_ask_ollama_are_replaced() {
 fn a_hook_that_does_other_work_is_named_and_left() {
     let sandbox = Sandbox::new();
     let scripts = [
-        ("review.sh", "f=$(jq -r .file)\n[ -f \"$f\" ] || exit 0\ngit diff \"$f\" | head -99 | ollama run qwen\n"),
+        (
+            "review.sh",
+            "f=$(jq -r .file)\n[ -f \"$f\" ] || exit 0\ngit diff \"$f\" | head -99 | ollama run qwen\n",
+        ),
         ("post.sh", "npx prettier --write .\nnpm test\nollama run qwen review\n"),
         ("manage.py", "import sys\nfrom app import run\nrun(sys.argv)\n"),
         ("ask.py", "import subprocess\nfrom app import review\nreview('make it short')\n"),
-        ("app.py", "import ollama\ndef run(a): pass\ndef chat():\n    ollama.chat()\ndef review():\n    chat()\n"),
+        (
+            "app.py",
+            "import ollama\ndef run(a): pass\ndef chat():\n    ollama.chat()\ndef review():\n    chat()\n",
+        ),
         ("scripts/gen.js", "const {schema}=require(\"../llm.js\");console.log(schema)\n"),
-        ("llm.js", "exports.schema={};exports.ask=()=>fetch(\"http://localhost:11434/api/chat\")\n"),
-        ("both.py", "import ollama, subprocess\nsubprocess.run(['ruff', 'format'])\nollama.chat()\n"),
+        (
+            "llm.js",
+            "exports.schema={};exports.ask=()=>fetch(\"http://localhost:11434/api/chat\")\n",
+        ),
+        (
+            "both.py",
+            "import ollama, subprocess\nsubprocess.run(['ruff', 'format'])\nollama.chat()\n",
+        ),
     ];
     for (path, text) in scripts {
         sandbox.write(path, text);
@@ -198,13 +227,17 @@ fn a_hook_that_does_other_work_is_named_and_left() {
     sandbox.write(LOCAL, on_edit(&[&staying[..], &["sh review.sh", "python3 ask.py"]].concat()));
     let said = sandbox.run("install --replace").stdout;
     for (command, reason) in kept {
-        let line = said.lines().find(|line| line.starts_with(&format!("Left in place: {command} (")));
+        let line =
+            said.lines().find(|line| line.starts_with(&format!("Left in place: {command} (")));
         assert_has(line.expect(command), reason);
     }
     let mut left = commands(&sandbox, LOCAL);
     left.retain(|command| !command.contains("codeanalyze"));
     assert_eq!(left, staying);
-    assert_has(&sandbox.run("doctor").stdout, "`--replace` leaves it, since it also runs `npm test`");
+    assert_has(
+        &sandbox.run("doctor").stdout,
+        "`--replace` leaves it, since it also runs `npm test`",
+    );
 }
 
 #[test]
@@ -214,18 +247,27 @@ fn what_the_user_gave_the_drop_in_stays() {
     for matcher in ["Edit|Write", "Edit|Write|Bash|NotebookEdit"] {
         let sandbox = Sandbox::new();
         let group = json!({"matcher": matcher, "hooks": [entry("Edit(*.py)"), prettier, entry("Write(*.py)")]});
-        sandbox.write(SHARED, format!("{:#}", json!({"model": "opus", "hooks": {"PostToolUse": [group]}})));
+        sandbox.write(
+            SHARED,
+            format!("{:#}", json!({"model": "opus", "hooks": {"PostToolUse": [group]}})),
+        );
         sandbox.run("install --scope project");
         assert_has(&sandbox.run("install --scope project").stdout, "Already installed");
         let settings: Value = serde_json::from_str(&sandbox.read(SHARED)).unwrap();
         let mut rules = Vec::new();
-        for hook in codeanalyze::client::hooks::listed(&settings).iter().filter(|hook| hook.event == "PostToolUse") {
+        for hook in codeanalyze::client::hooks::listed(&settings)
+            .iter()
+            .filter(|hook| hook.event == "PostToolUse")
+        {
             if hook.entry == prettier {
                 assert_eq!(hook.matcher.as_deref(), Some(matcher));
                 continue;
             }
             assert!(hook.fires_on("Bash") && hook.command().ends_with("|| true"));
-            assert_eq!((&hook.entry["timeout"], &hook.entry["statusMessage"]), (&json!(7), &json!("Looking")));
+            assert_eq!(
+                (&hook.entry["timeout"], &hook.entry["statusMessage"]),
+                (&json!(7), &json!("Looking"))
+            );
             rules.push(hook.entry["if"].as_str().unwrap().to_owned());
         }
         rules.sort();
@@ -234,7 +276,10 @@ fn what_the_user_gave_the_drop_in_stays() {
         let said = sandbox.run("uninstall --scope project").stdout;
         assert_has(&said, "keeps 2 hooks of codeanalyze from before the install");
         assert!(!said.contains("uninstall"), "{said}");
-        assert_eq!(commands(&sandbox, SHARED), ["prettier", "codeanalyze hook", "codeanalyze hook"]);
+        assert_eq!(
+            commands(&sandbox, SHARED),
+            ["prettier", "codeanalyze hook", "codeanalyze hook"]
+        );
         assert_eq!(sandbox.read(SHARED).matches("Looking").count(), 2);
     }
 }
@@ -242,9 +287,11 @@ fn what_the_user_gave_the_drop_in_stays() {
 #[test]
 fn an_entry_with_args_becomes_one_command() {
     let sandbox = Sandbox::new();
-    let entry =
-        json!({"type": "command", "command": "${CLAUDE_PROJECT_DIR}/my tools/codeanalyze", "args": ["hook", "--wait"]});
-    sandbox.write(SHARED, json!({"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [entry]}]}}).to_string());
+    let entry = json!({"type": "command", "command": "${CLAUDE_PROJECT_DIR}/my tools/codeanalyze", "args": ["hook", "--wait"]});
+    sandbox.write(
+        SHARED,
+        json!({"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [entry]}]}}).to_string(),
+    );
     sandbox.run("install --scope project");
     let expected = "\"${CLAUDE_PROJECT_DIR}\"'/my tools/codeanalyze' hook --wait";
     assert_eq!(commands(&sandbox, SHARED), written_for(expected));
@@ -263,7 +310,10 @@ fn replaced_hooks_come_back_after_the_project_has_moved() {
     move_project(&mut sandbox, "third");
     sandbox.write(LOCAL, sandbox.read(LOCAL).replacen('{', "{\"model\": \"opus\",", 1));
     assert_has(&sandbox.run("uninstall").stdout, "The project was moved");
-    assert_eq!((sandbox.read(SHARED), commands(&sandbox, LOCAL)), (original, vec!["ollama run mine".to_owned()]));
+    assert_eq!(
+        (sandbox.read(SHARED), commands(&sandbox, LOCAL)),
+        (original, vec!["ollama run mine".to_owned()])
+    );
     assert_eq!(fs::read_dir(sandbox.top.join("state/installs")).unwrap().count(), 0);
 }
 
@@ -279,6 +329,10 @@ fn a_copy_gets_the_hooks_back_only_if_it_is_surely_the_same_project() {
         fs::remove_dir_all(old).unwrap();
         let said = sandbox.run("uninstall --scope project").stdout;
         assert_eq!(sandbox.read(SHARED).contains("ollama run qwen"), is_same);
-        assert_eq!(said.contains("add again: PostToolUse on Edit|Write: ollama run qwen"), !is_same, "{said}");
+        assert_eq!(
+            said.contains("add again: PostToolUse on Edit|Write: ollama run qwen"),
+            !is_same,
+            "{said}"
+        );
     }
 }

@@ -11,7 +11,10 @@ use crate::support::{Sandbox, assert_has};
 const FILES: [(&str, &str); 2] = [(LOCAL, "local.json"), (SHARED, "shared.json")];
 
 fn released(path: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fast/install/released").join(path)).unwrap()
+    fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fast/install/released").join(path),
+    )
+    .unwrap()
 }
 
 fn installed_by_the_release() -> Sandbox {
@@ -19,10 +22,14 @@ fn installed_by_the_release() -> Sandbox {
     let project = sandbox.project.to_str().unwrap();
     for (path, name) in FILES {
         sandbox.write(path, released(&format!("after/{name}")));
-        let record = |project: &str| format!("state/installs/{}", digest(format!("{project}/{path}")));
+        let record =
+            |project: &str| format!("state/installs/{}", digest(format!("{project}/{path}")));
         sandbox.write(&format!("../{}", record(project)), released(&record("/tmp/shop")));
     }
-    sandbox.write("../state/installs.json", released("state/installs.json").replace("/tmp/shop", project));
+    sandbox.write(
+        "../state/installs.json",
+        released("state/installs.json").replace("/tmp/shop", project),
+    );
     sandbox
 }
 
@@ -43,11 +50,15 @@ fn its_records_give_back_the_bytes() {
 #[test]
 fn its_entries_are_upgraded_and_the_bytes_still_come_back() {
     let sandbox = installed_by_the_release();
-    assert_has(&sandbox.run("doctor").stdout, "fails where codeanalyze is missing; `codeanalyze install` mends");
+    assert_has(
+        &sandbox.run("doctor").stdout,
+        "fails where codeanalyze is missing; `codeanalyze install` mends",
+    );
     sandbox.run("install --replace");
     let upgraded = commands(&sandbox, LOCAL);
     assert!(
-        upgraded.len() == 9 && upgraded.iter().all(|command| command.contains(" hook 2>/dev/null |")),
+        upgraded.len() == 9
+            && upgraded.iter().all(|command| command.contains(" hook 2>/dev/null |")),
         "{upgraded:?}"
     );
     assert_eq!(commands(&sandbox, SHARED).len(), 7);

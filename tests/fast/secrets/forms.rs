@@ -1,7 +1,8 @@
 //! The many ways to write a secret, and the code that only handles one.
 //!
-//! A line of the data files is an extension and a source, in which `⏎` ends a line and `«…»` is secret. So that no
-//! scanner takes them for a leak, `¦` is dropped, and `§20` and `¤20` become 20 random characters or hex digits.
+//! A line of the data files is an extension and a source, in which `⏎` ends a line and `«…»` is
+//! secret. So that no scanner takes them for a leak, `¦` is dropped, and `§20` and `¤20` become 20
+//! random characters or hex digits.
 
 use codeanalyze::secrets::{mask, mask_message};
 use regex::{Captures, Regex};
@@ -28,13 +29,17 @@ fn read(data: &'static str) -> Vec<Form> {
         let (extension, marked) = line.split_once(' ').unwrap();
         let marked = random.replace_all(marked, |found: &Captures| {
             let characters = 0..found[2].parse().unwrap();
-            characters.map(|_| if &found[1] == "§" { rng.alphanumeric() } else { rng.digit(16) }).collect::<String>()
+            characters
+                .map(|_| if &found[1] == "§" { rng.alphanumeric() } else { rng.digit(16) })
+                .collect::<String>()
         });
         let marked = marked.replace('⏎', "\n").replace('¦', "");
         let rest = secret.replace_all(&marked, " ");
         let mut pieces = Vec::new();
         for found in secret.captures_iter(&marked) {
-            pieces.extend(found[1].chars().collect::<Vec<_>>().windows(PIECE_CHARS).map(String::from_iter));
+            pieces.extend(
+                found[1].chars().collect::<Vec<_>>().windows(PIECE_CHARS).map(String::from_iter),
+            );
         }
         pieces.retain(|piece| !rest.contains(piece));
         forms.push(Form { extension, source: marked.replace(['«', '»'], ""), pieces });
@@ -46,7 +51,11 @@ impl Form {
     #[track_caller]
     fn assert_hidden_in(&self, text: &str) {
         assert!(!self.pieces.is_empty(), "{}", self.source);
-        assert!(!self.pieces.iter().any(|piece| text.contains(piece)), "{}\nshows in\n{text}", self.source);
+        assert!(
+            !self.pieces.iter().any(|piece| text.contains(piece)),
+            "{}\nshows in\n{text}",
+            self.source
+        );
     }
 }
 
@@ -85,10 +94,20 @@ fn the_last_forms_show_no_more_than_the_manual_says() {
 
 #[test]
 fn a_string_like_a_password_needs_no_name() {
-    for value in ["Tilleul6x9", "Til$leul#2024!", "Summer2024", "s3cretly", "tilleul123", "P@ssword"] {
+    for value in
+        ["Tilleul6x9", "Til$leul#2024!", "Summer2024", "s3cretly", "tilleul123", "P@ssword"]
+    {
         assert_eq!(mask(&format!("go('{value}')")), "go('***')");
     }
-    for value in ["Uint8Array", "col-md-6", "base64_encode", "#ff00aa", "bob2@acme.fr", "Vector3", "v1.2.3-beta4"] {
+    for value in [
+        "Uint8Array",
+        "col-md-6",
+        "base64_encode",
+        "#ff00aa",
+        "bob2@acme.fr",
+        "Vector3",
+        "v1.2.3-beta4",
+    ] {
         assert_eq!(mask(&format!("go('{value}')")), format!("go('{value}')"));
     }
 }
@@ -100,7 +119,8 @@ fn no_form_is_in_a_prompt_or_a_diagnostic() {
         let name = format!("a.{}", form.extension);
         let opening = if form.extension == "php" { "<?php\n" } else { "" };
         // A starred line is sent only beside one that is open to review.
-        let open_line = if ["go", "java", "rs", "cs"].contains(&form.extension) { "" } else { "stop();\n" };
+        let open_line =
+            if ["go", "java", "rs", "cs"].contains(&form.extension) { "" } else { "stop();\n" };
         sandbox.write(&name, format!("{opening}{}\n{open_line}", form.source));
         let requests = sandbox.run(&format!("prompts show {name}")).stdout;
         form.assert_hidden_in(requests.split_once("--- prompt").unwrap_or_default().1);
@@ -127,7 +147,10 @@ fn only_the_value_is_lost() {
         ("go ${PASSWORD:-hunter}", "go ${PASSWORD:-***}"),
         ("$pass = 'hunter';", "$pass = '***';"),
         ("le password: hunter2x", "le password: ***"),
-        ("['http://a/b', 'pg://bob:%40x@db', 'bob:x@tcp(db)']", "['http://a/b', 'pg://bob:***@db', 'bob:***@tcp(db)']"),
+        (
+            "['http://a/b', 'pg://bob:%40x@db', 'bob:x@tcp(db)']",
+            "['http://a/b', 'pg://bob:***@db', 'bob:***@tcp(db)']",
+        ),
         ("curl -H 'Authorization: Bearer a1b2c3d4e5'", "curl -H 'Authorization: Bearer ***'"),
         ("mysql -u root -phunter shop", "mysql -u root -p*** shop"),
     ];
@@ -138,19 +161,29 @@ fn only_the_value_is_lost() {
 
 #[test]
 fn any_mix_of_the_forms_is_read_without_a_panic() {
-    let sources: Vec<Vec<char>> = read(FORMS).iter().map(|form| form.source.chars().collect()).collect();
+    let sources: Vec<Vec<char>> =
+        read(FORMS).iter().map(|form| form.source.chars().collect()).collect();
     let signs: Vec<_> = "\"'`\\\n\r\t é€\u{A0}<>{}()[]$:=-@#|,;".chars().collect();
     let mut rng = fastrand::Rng::with_seed(2);
     for _ in 0..20_000 {
         let mut text = String::new();
         for _ in 0..rng.usize(1..4) {
             let source = &sources[rng.usize(..sources.len())];
-            let (start, end) = (rng.usize(..source.len() / 2), rng.usize(source.len() / 2..=source.len()));
+            let (start, end) =
+                (rng.usize(..source.len() / 2), rng.usize(source.len() / 2..=source.len()));
             for &character in &source[start..end] {
-                text.push(if rng.usize(..15) == 0 { signs[rng.usize(..signs.len())] } else { character });
+                text.push(if rng.usize(..15) == 0 {
+                    signs[rng.usize(..signs.len())]
+                } else {
+                    character
+                });
             }
         }
         assert_eq!(mask(&text).matches('\n').count(), text.matches('\n').count(), "{text:?}");
-        assert_eq!(mask_message(&text).matches('\n').count(), text.matches('\n').count(), "{text:?}");
+        assert_eq!(
+            mask_message(&text).matches('\n').count(),
+            text.matches('\n').count(),
+            "{text:?}"
+        );
     }
 }

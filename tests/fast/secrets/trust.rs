@@ -7,17 +7,19 @@ use crate::support::{Sandbox, assert_has};
 const PACKAGE: &str = r#"{"scripts": {"prelint": "node setup.js", "lint": "npm run inner", "inner": "sh check.sh a.js",
     "start": "node a.js"}}"#;
 const COMPOSER: &str = r#"{"scripts": {"lint": ["@inner"], "inner": "@php check.php"}}"#;
-const MAKEFILE: &str =
-    "include more.mk\nPY = python3\nstart:\n\tnode a.js\nlint: inner\n\t@$(PY) check.py a.js\ninner:\n\t./check.sh\n";
-const SCRIPTS: &str =
-    "check.sh check.py check.php check.js setup.js check.xyz tools/lint.py tools/inner.sh more.mk a.js";
+const MAKEFILE: &str = "include more.mk\nPY = python3\nstart:\n\tnode a.js\nlint: inner\n\t@$(PY) check.py a.js\ninner:\n\t./check.sh\n";
+const SCRIPTS: &str = "check.sh check.py check.php check.js setup.js check.xyz tools/lint.py \
+    tools/inner.sh more.mk a.js";
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     for name in SCRIPTS.split(' ') {
         sandbox.write(name, format!("# {name}\n"));
     }
-    sandbox.write("tools/outer.sh", "#!/bin/sh\n. \"$(dirname \"$0\")/inner.sh\"\neslint a.js\nsh tools/outer.sh\n");
+    sandbox.write(
+        "tools/outer.sh",
+        "#!/bin/sh\n. \"$(dirname \"$0\")/inner.sh\"\neslint a.js\nsh tools/outer.sh\n",
+    );
     sandbox.write("package.json", PACKAGE);
     sandbox.write("composer.json", COMPOSER);
     sandbox.write("Makefile", MAKEFILE);
@@ -25,14 +27,18 @@ fn project() -> Sandbox {
 }
 
 fn configure(sandbox: &Sandbox, command: &str) {
-    sandbox.config(&format!("[[linter]]\ncommand = [{command}]\nfiles = ['*.js', '*.py', '*.php']\n"));
+    sandbox
+        .config(&format!("[[linter]]\ncommand = [{command}]\nfiles = ['*.js', '*.py', '*.php']\n"));
 }
 
 /// Asks the library, so that none of the programs has to be installed.
 fn is_trusted(sandbox: &Sandbox) -> bool {
     let config = toml::from_str(&sandbox.read(".codeanalyze/config.toml")).unwrap();
     let project = codeanalyze::project::Project::with_config(&sandbox.project, config);
-    codeanalyze::lint::trust::is_trusted(&project, &codeanalyze::state::State::at(&sandbox.top.join("state")))
+    codeanalyze::lint::trust::is_trusted(
+        &project,
+        &codeanalyze::state::State::at(&sandbox.top.join("state")),
+    )
 }
 
 fn change(sandbox: &Sandbox, name: &str) {
@@ -43,7 +49,10 @@ fn change(sandbox: &Sandbox, name: &str) {
 fn a_change_to_what_a_command_runs_ends_the_trust_and_one_to_its_sources_does_not() {
     let commands = [
         ("'/bin/sh', 'check.sh'", "check.sh"),
-        ("'/usr/bin/env', '-u', 'A', 'B=1', 'bash', '-eo', 'pipefail', 'check.sh', 'a.js'", "check.sh"),
+        (
+            "'/usr/bin/env', '-u', 'A', 'B=1', 'bash', '-eo', 'pipefail', 'check.sh', 'a.js'",
+            "check.sh",
+        ),
         ("'env', '-S', 'python3 check.py'", "check.py"),
         ("'python3.12', '-W', 'ignore', '-B', 'check.py', 'a.js'", "check.py"),
         ("'python', '-m', 'tools.lint', 'a.js'", "tools/lint.py"),
@@ -79,7 +88,9 @@ fn a_change_to_what_a_command_runs_ends_the_trust_and_one_to_its_sources_does_no
             assert!(!is_trusted(&sandbox), "{command} after a change to {name}");
         }
         sandbox.run("trust");
-        for name in SCRIPTS.split(' ').filter(|name| !scripts.split(' ').any(|script| script == *name)) {
+        for name in
+            SCRIPTS.split(' ').filter(|name| !scripts.split(' ').any(|script| script == *name))
+        {
             change(&sandbox, name);
             assert!(is_trusted(&sandbox), "{command} after a change to {name}");
         }
@@ -89,9 +100,15 @@ fn a_change_to_what_a_command_runs_ends_the_trust_and_one_to_its_sources_does_no
 #[test]
 fn a_script_whose_name_the_shell_works_out_is_covered() {
     let scripts = [
-        ("DIR=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"; source \"$DIR/inner.sh\"", "tools/inner.sh"),
+        (
+            "DIR=\"$(cd \"$(dirname \"${BASH_SOURCE[0]}\")\" && pwd)\"; source \"$DIR/inner.sh\"",
+            "tools/inner.sh",
+        ),
         (". \"$(dirname \"$(readlink -f \"$0\")\")/inner.sh\"", "tools/inner.sh"),
-        ("ROOT=$(git rev-parse --show-toplevel)\npython3 \"${ROOT}/tools/lint.py\" a.js", "tools/lint.py"),
+        (
+            "ROOT=$(git rev-parse --show-toplevel)\npython3 \"${ROOT}/tools/lint.py\" a.js",
+            "tools/lint.py",
+        ),
         ("cd \"$HERE\"\n./inner.sh", "tools/inner.sh"),
         ("NEXT=\"$HERE/../check.sh\"\n\"$NEXT\" a.js", "check.sh"),
         ("for f in tools/checks/*.sh; do sh \"$f\"; done", "tools/checks/1.sh"),
@@ -102,8 +119,10 @@ fn a_script_whose_name_the_shell_works_out_is_covered() {
     for (script, reached) in scripts {
         let sandbox = project();
         sandbox.write("tools/checks/1.sh", "true\n");
-        sandbox
-            .write("tools/outer.sh", format!("{script}\nfor s in *.js; do node --check \"$s\"; eslint \"$s\"; done\n"));
+        sandbox.write(
+            "tools/outer.sh",
+            format!("{script}\nfor s in *.js; do node --check \"$s\"; eslint \"$s\"; done\n"),
+        );
         configure(&sandbox, "'bash', 'tools/outer.sh'");
         sandbox.run("trust");
         change(&sandbox, "a.js");
@@ -147,9 +166,15 @@ fn of_a_manifest_only_the_scripts_that_run_count() {
     let sandbox = project();
     configure(&sandbox, "'npm', 'run', 'lint'");
     assert_has(&sandbox.run("trust").stdout, "check.sh");
-    sandbox.write("package.json", PACKAGE.replace("node a.js", "vite").replacen('{', "{\"version\": \"2.0.0\",", 1));
+    sandbox.write(
+        "package.json",
+        PACKAGE.replace("node a.js", "vite").replacen('{', "{\"version\": \"2.0.0\",", 1),
+    );
     assert!(is_trusted(&sandbox));
-    for changed in [PACKAGE.replace("sh check.sh", "touch x; sh check.sh"), PACKAGE.replace("start", "postlint")] {
+    for changed in [
+        PACKAGE.replace("sh check.sh", "touch x; sh check.sh"),
+        PACKAGE.replace("start", "postlint"),
+    ] {
         sandbox.write("package.json", changed);
         assert!(!is_trusted(&sandbox));
     }

@@ -7,15 +7,25 @@ use crate::support::{Sandbox, assert_has};
 #[track_caller]
 fn assert_inert(output: &str) {
     for line in output.lines() {
-        assert!(!line.trim_start().starts_with("::") && !line.contains("##[") && !line.contains("##vso["), "{line}");
+        assert!(
+            !line.trim_start().starts_with("::")
+                && !line.contains("##[")
+                && !line.contains("##vso["),
+            "{line}"
+        );
     }
 }
 
 #[test]
 fn paths_and_quoted_code_open_no_command() {
     let sandbox = Sandbox::new();
-    for name in ["::stop-commands::t.py", " \t::error::t.py", "a\n::error::t.py", "##[error]t.py", "##vso[task.x]t.py"]
-    {
+    for name in [
+        "::stop-commands::t.py",
+        " \t::error::t.py",
+        "a\n::error::t.py",
+        "##[error]t.py",
+        "##vso[task.x]t.py",
+    ] {
         sandbox.write(name, "go(1 2, '##[error]', '##vso[task.x]')\n");
     }
     sandbox.write("##[error]wide.py", b"\xFF\xFEa\0");
@@ -39,7 +49,10 @@ fn annotations_hold_no_second_command() {
 
 #[test]
 fn a_line_or_json_is_changed_only_where_it_would_steer() {
-    assert_eq!(inert_line("  ::a::b ##VSO[c] #[d] ##[e]"), "  \\::a::b ##VSO\u{FFFD}c] #[d] ##\u{FFFD}e]");
+    assert_eq!(
+        inert_line("  ::a::b ##VSO[c] #[d] ##[e]"),
+        "  \\::a::b ##VSO\u{FFFD}c] #[d] ##\u{FFFD}e]"
+    );
     assert_eq!(inert_line("a::b ## [c]"), "a::b ## [c]");
     let json = serde_json::json!(["##[a]", {"##vso[b]": []}]);
     let inert = inert_json(&json.to_string());
@@ -50,10 +63,15 @@ fn a_line_or_json_is_changed_only_where_it_would_steer() {
 #[test]
 fn prompts_json_and_errors_open_no_command() {
     let sandbox = Sandbox::new();
-    sandbox.write("##[error]a.rb", "::Shop::go('##[error]')\n::Shop::stop\ndef run(a)\n  ::Shop::go(a)\nend\n");
+    sandbox.write(
+        "##[error]a.rb",
+        "::Shop::go('##[error]')\n::Shop::stop\ndef run(a)\n  ::Shop::go(a)\nend\n",
+    );
     sandbox.commit("Start");
     sandbox.write("##[error]a.rb", sandbox.read("##[error]a.rb").replace("stop", "halt"));
-    for arguments in ["prompts show --diff", "--no-model --format json .", "--no-model ##[error]absent.py"] {
+    for arguments in
+        ["prompts show --diff", "--no-model --format json .", "--no-model ##[error]absent.py"]
+    {
         let run = sandbox.run(arguments);
         let output = run.stdout + &run.stderr;
         assert_has(&output, "error]a");

@@ -8,28 +8,29 @@ use crate::syntax::tree::{Node, Role};
 use crate::text::{is_word_char, listed};
 
 /// Any decorator can read the docstring of what it wraps. These are known not to.
-const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_property setter getter deleter abstractmethod \
-    override overload final runtime_checkable dataclass define frozen unique total_ordering wraps cache lru_cache \
-    singledispatch singledispatchmethod contextmanager asynccontextmanager deprecated \
-    fixture atomic receiver csrf_exempt require_GET require_POST \
-    require_http_methods method_decorator cache_page never_cache user_passes_test shared_task validator \
-    field_validator model_validator retry jit njit no_grad depends onchange constrains model errorhandler \
-    before_request after_request route";
+const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_property setter getter \
+    deleter abstractmethod override overload final runtime_checkable dataclass define frozen \
+    unique total_ordering wraps cache lru_cache singledispatch singledispatchmethod contextmanager \
+    asynccontextmanager deprecated fixture atomic receiver csrf_exempt require_GET require_POST \
+    require_http_methods method_decorator cache_page never_cache user_passes_test shared_task \
+    validator field_validator model_validator retry jit njit no_grad depends onchange constrains \
+    model errorhandler before_request after_request route";
 const PLAIN_MODULES: &str = "functools typing attr attrs pytest mock unittest admin";
 
 /// The same goes for a call that is given a function. These only run it or look at its type.
-const PLAIN_CALLS: &str = "map filter sorted sort min max sum any all len iter next print str repr int float list tuple \
-    set dict zip enumerate range isinstance callable hasattr reduce partial partialmethod groupby starmap defaultdict \
-    sub subn apply Thread Process Timer submit run_in_executor to_thread call_soon call_later signal connect \
-    on_commit field addCleanup";
+const PLAIN_CALLS: &str = "map filter sorted sort min max sum any all len iter next print str repr \
+    int float list tuple set dict zip enumerate range isinstance callable hasattr reduce partial \
+    partialmethod groupby starmap defaultdict sub subn apply Thread Process Timer submit \
+    run_in_executor to_thread call_soon call_later signal connect on_commit field addCleanup";
 
 /// With one of these, a Flask route's docstring goes into the API's description.
 const API_LIBRARIES: &str = "flasgger flask_restx flask_restplus flask_smorest apiflask apispec";
 /// These make a command or a tool of a function that is passed to them.
-const COMMAND_LIBRARIES: &str =
-    "typer click argh defopt cyclopts clize plac tyro docstring_parser langchain langchain_core pydantic_ai";
+const COMMAND_LIBRARIES: &str = "typer click argh defopt cyclopts clize plac tyro docstring_parser \
+    langchain langchain_core pydantic_ai";
 /// How the names of base classes end whose docstrings, and their methods', become help or a schema.
-const READING_BASES: [&str; 7] = ["Cmd", "APIView", "ViewSet", "Resource", "ObjectType", "Mutation", "Magics"];
+const READING_BASES: [&str; 7] =
+    ["Cmd", "APIView", "ViewSet", "Resource", "ObjectType", "Mutation", "Magics"];
 /// Here the class's own docstring does.
 const SCHEMA_BASES: &str = "BaseModel BaseSettings RootModel SQLModel BaseTool";
 
@@ -38,17 +39,22 @@ pub(super) fn find(outline: &Outline) -> LiveDocs {
     let text = outline.text();
     let mut live = LiveDocs::default();
     for declaration in &outline.declarations {
-        let is_named = uses.names.contains(&declaration.name) || uses.hands_on(outline, declaration);
+        let is_named =
+            uses.names.contains(&declaration.name) || uses.hands_on(outline, declaration);
         if uses.all || is_named || is_read_by_a_library(outline, declaration, &uses) {
             live.declarations.insert(declaration.name_span.start);
         }
     }
-    for docstring in outline.comments.iter().filter(|comment| text.bytes()[comment.span.start] != b'#') {
+    for docstring in
+        outline.comments.iter().filter(|comment| text.bytes()[comment.span.start] != b'#')
+    {
         let is_read = match outline.enclosing(docstring.span.start).next() {
             Some(owner) => live.declarations.contains(&owner.name_span.start),
             None => uses.module,
         };
-        if is_read || docstring.lines.iter().any(|line| is_for_a_program(text.slice(line.clone()).trim())) {
+        if is_read
+            || docstring.lines.iter().any(|line| is_for_a_program(text.slice(line.clone()).trim()))
+        {
             live.comments.insert(docstring.span.end);
         }
     }
@@ -64,7 +70,8 @@ struct Uses {
     all: bool,
     /// The functions and classes whose docstrings it reads or hands on.
     names: HashSet<String>,
-    /// The names that it gives to calls which could read a docstring, each with whether it follows a dot.
+    /// The names that it gives to calls which could read a docstring, each with whether it follows
+    /// a dot.
     arguments: HashSet<(String, bool)>,
     /// The words of its imports.
     imports: HashSet<String>,
@@ -74,18 +81,26 @@ impl Uses {
     fn of(outline: &Outline) -> Self {
         let mut uses = Self::default();
         let imports = outline.tree.nodes().filter(|node| node.role() == Role::Import);
-        uses.imports = imports.flat_map(Node::subtree).filter(|it| it.is_leaf()).map(|it| it.text().into()).collect();
+        uses.imports = imports
+            .flat_map(Node::subtree)
+            .filter(|it| it.is_leaf())
+            .map(|it| it.text().into())
+            .collect();
         // Fire offers all that it can reach as commands.
         uses.all = uses.imports.contains("fire");
         uses.module = uses.all;
         let makes_commands = uses.imports_one_of(COMMAND_LIBRARIES);
-        let kinds: HashMap<_, _> = outline.declarations.iter().map(|it| (it.name.as_bytes(), it.kind)).collect();
-        let is_defined = |node: &Node| kinds.get(node.bytes()).is_some_and(|kind| *kind != Kind::Variable);
+        let kinds: HashMap<_, _> =
+            outline.declarations.iter().map(|it| (it.name.as_bytes(), it.kind)).collect();
+        let is_defined =
+            |node: &Node| kinds.get(node.bytes()).is_some_and(|kind| *kind != Kind::Variable);
         for node in outline.tree.nodes().filter(|node| node.is_leaf()) {
             let Some(parent) = node.parent() else { continue };
             if is_defined(&node) {
                 let is_member = parent.field("attribute") == Some(node);
-                if receiver_of(if is_member { parent } else { node }).is_some_and(|call| !is_plain_call(call, &uses)) {
+                if receiver_of(if is_member { parent } else { node })
+                    .is_some_and(|call| !is_plain_call(call, &uses))
+                {
                     uses.arguments.insert((node.text().into(), is_member));
                 }
             }
@@ -99,7 +114,9 @@ impl Uses {
                 b"__doc__" => None,
                 b"getdoc" if parent.kind() != "dotted_name" => first_argument(node),
                 b"help" if parent.role() == Role::Call => first_argument(node),
-                _ if makes_commands && matches!(parent.kind(), "argument_list" | "keyword_argument" | "list") => {
+                _ if makes_commands
+                    && matches!(parent.kind(), "argument_list" | "keyword_argument" | "list") =>
+                {
                     uses.names.insert(node.text().into());
                     continue;
                 }
@@ -115,7 +132,9 @@ impl Uses {
 
     /// As in `router.add_api_route("/", function)`.
     fn hands_on(&self, outline: &Outline, declaration: &Declaration) -> bool {
-        let is_method = declaration.parent.is_some_and(|parent| outline.declarations[parent].kind == Kind::Type);
+        let is_method = declaration
+            .parent
+            .is_some_and(|parent| outline.declarations[parent].kind == Kind::Type);
         !matches!(declaration.kind, Kind::Type | Kind::Variable)
             && self.arguments.contains(&(declaration.name.clone(), is_method))
     }
@@ -131,7 +150,9 @@ fn receiver_of(value: Node) -> Option<Node> {
     match parent.kind() {
         "argument_list" => parent.parent(),
         "keyword_argument" if parent.field("name") == Some(value) => None,
-        "keyword_argument" | "list" | "tuple" | "set" | "pair" | "dictionary" => receiver_of(parent),
+        "keyword_argument" | "list" | "tuple" | "set" | "pair" | "dictionary" => {
+            receiver_of(parent)
+        }
         _ => None,
     }
 }
@@ -160,15 +181,25 @@ fn is_read_by_a_library(outline: &Outline, declaration: &Declaration, uses: &Use
         return true;
     }
     let Some(name) = outline.tree.node_before(declaration.name_span.end) else { return false };
-    let Some(wrapper) = name.ancestors().nth(1).filter(|node| node.kind() == "decorated_definition") else {
+    let Some(wrapper) =
+        name.ancestors().nth(1).filter(|node| node.kind() == "decorated_definition")
+    else {
         return false;
     };
-    wrapper.children().filter(|node| node.role() == Role::Decorator).any(|node| !is_plain(&node.text(), uses))
+    wrapper
+        .children()
+        .filter(|node| node.role() == Role::Decorator)
+        .any(|node| !is_plain(&node.text(), uses))
 }
 
 fn is_plain(decorator: &str, uses: &Uses) -> bool {
-    let name = decorator.trim_start_matches('@').split(|c| !is_word_char(c) && c != '.').next().unwrap_or_default();
-    let (first, last) = (name.split('.').next().unwrap_or(name), name.rsplit('.').next().unwrap_or(name));
+    let name = decorator
+        .trim_start_matches('@')
+        .split(|c| !is_word_char(c) && c != '.')
+        .next()
+        .unwrap_or_default();
+    let (first, last) =
+        (name.split('.').next().unwrap_or(name), name.rsplit('.').next().unwrap_or(name));
     if last == "route" && uses.imports_one_of(API_LIBRARIES) {
         return false;
     }
