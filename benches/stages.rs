@@ -2,16 +2,10 @@
 
 use std::path::Path;
 
-use codeanalyze::config::Config;
-use codeanalyze::model::Model;
-use codeanalyze::pipeline::{self, Change};
-use codeanalyze::prose::{self, HumanLanguage};
-use codeanalyze::state::State;
-use codeanalyze::syntax::changes::Changes;
-use codeanalyze::syntax::language::Language;
-use codeanalyze::syntax::languages;
-use codeanalyze::syntax::outline::Outline;
-use codeanalyze::text::Text;
+use codeanalyze::internals::{
+    self, Analysis, Change, Changes, Config, HumanLanguage, Language, Model, Outline, State, Text,
+    by_extension, foreignness,
+};
 use divan::Bencher;
 
 const CLASSES: [usize; 3] = [10, 100, 1_000];
@@ -33,21 +27,22 @@ fn edited(source: &str) -> String {
 }
 
 fn php() -> &'static Language {
-    languages::by_extension(Path::new(PATH)).unwrap()
+    by_extension(Path::new(PATH)).unwrap()
 }
 
 fn outline(source: &str) -> Outline {
     Outline::new(Path::new(PATH), Text::new(source), php()).unwrap()
 }
 
-fn analyze(before: Option<&str>, now: &str, model: Option<&Model>) -> pipeline::Analysis {
+fn analyze(before: Option<&str>, now: &str, model: Option<&Model>) -> Analysis {
     let change = Change {
         path: PATH.into(),
         language: php(),
         before: before.map(Text::new),
         now: Text::new(now),
     };
-    pipeline::analyze(change, &Config::default().policy(Path::new(PATH)), &|_| None, model).unwrap()
+    internals::analyze(change, &Config::default().policy(Path::new(PATH)), &|_| None, model)
+        .unwrap()
 }
 
 #[divan::bench(args = CLASSES, max_time = 2)]
@@ -77,5 +72,5 @@ fn one_edit_up_to_its_prompt(bencher: Bencher, classes: usize) {
 
 #[divan::bench(args = ["Apply the discount before the tax", "Appliquer la remise avant la taxe"])]
 fn weigh_a_comment(comment: &str) -> f64 {
-    prose::foreignness(comment, HumanLanguage::English)
+    foreignness(comment, HumanLanguage::English)
 }

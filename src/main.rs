@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    codeanalyze::cli::run()
+    codeanalyze::run()
 }

@@ -8,16 +8,16 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 
 use super::{console, progress};
+use crate::base::text::count;
 use crate::config::Flags;
-use crate::finding::Finding;
 use crate::pipeline;
-use crate::project::root;
-use crate::report::{self, Report};
+use crate::rules::Finding;
 use crate::rules::Source;
+use crate::scan::report::{self, Report};
 use crate::scan::targets::Targets;
 use crate::scan::{Group, Scan, revision};
 use crate::state::State;
-use crate::text::count;
+use crate::workspace::project::root;
 
 const INTERRUPTED: u8 = 130;
 
@@ -211,7 +211,7 @@ fn consult(
             .iter_mut()
             .filter_map(|group| Some((group.model.as_ref()?, &mut group.files)))
         {
-            bar.set_message(crate::text::plain(&model.name));
+            bar.set_message(crate::base::text::plain(&model.name));
             let (paths, mut analyses): (Vec<_>, Vec<_>) =
                 files.iter_mut().map(|file| (&file.shown, &mut file.analysis)).unzip();
             let observe = |call: pipeline::Call| {

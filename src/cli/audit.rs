@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::console::{self, Format};
-use crate::audit::usage::{Comparison, Rows};
-use crate::audit::{self, Audit, brief};
+use crate::agent;
+use crate::base::files;
+use crate::base::text::{count, plain, shorten};
+use crate::context::audit::usage::{Comparison, Rows};
+use crate::context::audit::{self, Audit, brief};
 use crate::state::State;
-use crate::text::{count, plain, shorten};
-use crate::{client, files};
 
 const SHOWN_CHANGES: usize = 5;
 
@@ -56,7 +57,7 @@ fn moment(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let audit = audit::run(
-        &client::project_folder()?,
+        &agent::project_folder()?,
         arguments.all,
         arguments.since,
         State::locate().ok().as_ref(),
@@ -83,7 +84,7 @@ fn screen(audit: &Audit) -> String {
     lines.push(match totals.requests {
         0 => format!(
             "No transcripts were found in {}; what has no data earns no points.",
-            client::config_folder().join("projects").display()
+            agent::config_folder().join("projects").display()
         ),
         requests => format!(
             "{}, {}, {} tokens, peak context {}, {}",

@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use crate::base::text::{inert_json, inert_line, plain, visible};
 use crate::secrets::mask_message;
-use crate::text::{inert_json, inert_line, plain, visible};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -33,7 +33,7 @@ pub fn print_diff(diff: &[u8]) -> io::Result<()> {
     if io::stdout().is_terminal() {
         return print(&String::from_utf8_lossy(diff));
     }
-    let harmless = crate::fix::harmless(diff);
+    let harmless = crate::scan::fix::harmless(diff);
     if harmless != diff {
         note(
             "this diff will not apply: control codes on or next to a changed line are shown as \u{FFFD}",

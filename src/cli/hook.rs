@@ -6,10 +6,12 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::client::protocol::{Event, MAX_EVENT_BYTES, Reply};
+use crate::agent::protocol::{Event, MAX_EVENT_BYTES, Reply};
+use crate::base::text::digest;
+use crate::base::{files, platform};
+use crate::context::guard;
+use crate::hook;
 use crate::state::State;
-use crate::text::digest;
-use crate::{files, guard, hook, platform};
 
 pub fn run(wait: bool) -> ExitCode {
     if io::stdin().is_terminal() {

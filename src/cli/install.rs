@@ -5,15 +5,15 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::console;
-use crate::client::hooks::Hook;
-use crate::client::settings::{Origin, Settings};
-use crate::client::{self, Scope};
-use crate::files;
-use crate::install::entries::Feature;
-use crate::install::exclusion::Exclusion;
-use crate::install::{self, Installation, Records, SettingsFile, rule};
+use crate::agent::hooks::Hook;
+use crate::agent::settings::{Origin, Settings};
+use crate::agent::{self, Scope};
+use crate::base::files;
+use crate::base::text::{Text, count, plain, shorten};
+use crate::setup::install::entries::Feature;
+use crate::setup::install::exclusion::Exclusion;
+use crate::setup::install::{self, Installation, Records, SettingsFile, rule};
 use crate::state::State;
-use crate::text::{Text, count, plain, shorten};
 
 const MAX_COMMAND_CHARS: usize = 120;
 
@@ -71,7 +71,7 @@ impl Install {
 
 pub fn install(arguments: &Install) -> Result<()> {
     let Install { common, replace, .. } = arguments;
-    let (project, state) = (client::project_folder()?, State::locate()?);
+    let (project, state) = (agent::project_folder()?, State::locate()?);
     let settings = Settings::read(&project);
     let Installation { files, left_out } =
         install::install(&project, common.scope, &common.features(), *replace, &state)?;
@@ -121,7 +121,7 @@ pub fn install(arguments: &Install) -> Result<()> {
 /// Keeps a local settings file out of commits, and says so.
 fn exclude(file: &SettingsFile, is_dry_run: bool) -> Option<String> {
     let name = file.path.display();
-    if client::settings::is_shared(file.scope, &file.path) {
+    if agent::settings::is_shared(file.scope, &file.path) {
         return Some(format!(
             "{name} is tracked by git, so it names no path of yours; codeanalyze must be on the \
              PATH."
@@ -177,7 +177,7 @@ fn rivals(
 
 fn write_rule(project: &Path, is_dry_run: bool) -> Result<String> {
     let path = rule::path(project);
-    Ok(match rule::compose(&crate::project::Project::open(project)?) {
+    Ok(match rule::compose(&crate::workspace::project::Project::open(project)?) {
         None => "No rule is needed: the project has no large file.".to_owned(),
         Some(text) if is_dry_run => format!("Would write {}:\n{text}", path.display()),
         Some(text) => rule::write(&path, &text).map(|()| format!("Wrote {}.", path.display()))?,
@@ -186,7 +186,7 @@ fn write_rule(project: &Path, is_dry_run: bool) -> Result<String> {
 
 pub fn uninstall(arguments: &Common) -> Result<()> {
     let (project, state, features) =
-        (client::project_folder()?, State::locate()?, arguments.features());
+        (agent::project_folder()?, State::locate()?, arguments.features());
     let files = install::uninstall(&project, arguments.scope, &features, &state)?;
     let has_changed = carry_out(&files, arguments.dry_run)?;
     if arguments.dry_run {
@@ -282,7 +282,7 @@ fn carry_out(files: &[SettingsFile], is_dry_run: bool) -> Result<bool> {
         }
         let [before, now] = [&file.before, &file.now]
             .map(|document| Text::new(document.as_ref().map_or(&[][..], |it| it.bytes())));
-        console::print_diff(&crate::fix::diff(&file.path, &before, &now))?;
+        console::print_diff(&crate::scan::fix::diff(&file.path, &before, &now))?;
     }
     Ok(files.iter().any(SettingsFile::has_changed))
 }

@@ -130,7 +130,7 @@ fn dispatch(arguments: Line) -> Result<ExitCode> {
             console::print(&String::from_utf8_lossy(&script))?;
         }
         Command::Worker => {
-            crate::platform::detach();
+            crate::base::platform::detach();
             crate::hook::worker::run(&State::locate()?)?;
         }
     }
@@ -138,7 +138,7 @@ fn dispatch(arguments: Line) -> Result<ExitCode> {
 }
 
 /// The project that the working directory is in.
-fn project_here() -> Result<crate::project::Project> {
+fn project_here() -> Result<crate::workspace::project::Project> {
     let here = std::env::current_dir()?;
-    crate::project::Project::open(&crate::project::root::find(&here, &here))
+    crate::workspace::project::Project::open(&crate::workspace::project::root::find(&here, &here))
 }

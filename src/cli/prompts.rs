@@ -4,11 +4,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::analyze::Selection;
 use super::console::{self, Format};
+use crate::base::files;
 use crate::model::prompts::{BUILT_IN, RULES};
-use crate::project::{Project, root};
 use crate::scan::Scan;
+use crate::scan::report;
 use crate::state::State;
-use crate::{files, report};
+use crate::workspace::project::{Project, root};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::console::{self, Format};
 use crate::hook::activity::{self, Record, Standing};
 use crate::hook::summary;
-use crate::project::root;
+use crate::state::stats::Stats;
 use crate::state::{self, State};
-use crate::stats::Stats;
+use crate::workspace::project::root;
 
 /// How many findings that are closed, or minor, are listed.
 const MAX_RECENT: usize = 20;

@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 
 use super::console;
 use crate::config::linter::Linter;
-use crate::lint::trust;
-use crate::project::Project;
 use crate::state::State;
+use crate::workspace::lint::trust;
+use crate::workspace::project::Project;
 
 #[derive(clap::Args)]
 pub struct Arguments {

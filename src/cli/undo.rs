@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use super::console;
-use crate::files;
-use crate::fix::undo::{Outcome, Run};
-use crate::project::root;
+use crate::base::files;
+use crate::base::text::{count, visible};
+use crate::scan::fix::undo::{Outcome, Run};
 use crate::state::{self, State};
-use crate::text::{count, visible};
+use crate::workspace::project::root;
 
 #[derive(clap::Args)]
 pub struct Arguments {

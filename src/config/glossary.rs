@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use unicode_script::{Script, UnicodeScript};
 
-use crate::text::{is_word_char, plain};
+use crate::base::text::{is_word_char, plain};
 
 const MAX_ENTRY_CHARS: usize = 100;
 
@@ -146,7 +146,7 @@ fn is_inflected(word: &str, base: &str) -> bool {
     }
     INFLECTIONS.iter().any(|(ending, others)| {
         let other = base.strip_suffix(ending).and_then(|stem| word.strip_prefix(stem));
-        other.is_some_and(|other| crate::text::listed(others, other))
+        other.is_some_and(|other| crate::base::text::listed(others, other))
     })
 }
 

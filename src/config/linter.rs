@@ -132,7 +132,7 @@ impl TryFrom<Entry> for Linter {
         }
         let program = command[0].rsplit('/').next().unwrap_or_default().to_owned();
         Ok(Self {
-            name: crate::text::plain(&entry.name.or(entry.preset).unwrap_or(program)),
+            name: crate::base::text::plain(&entry.name.or(entry.preset).unwrap_or(program)),
             command,
             preset: own_preset,
             files: files.try_into().map_err(|error: ignore::Error| error.to_string())?,

@@ -8,8 +8,8 @@ use toml::{Spanned, Table, Value};
 
 use super::server::Address;
 use super::{Config, environment};
-use crate::files;
-use crate::text::plain;
+use crate::base::files;
+use crate::base::text::plain;
 
 /// Where a repository keeps its config, prompts and cases.
 pub const REPOSITORY_FOLDER: &str = ".codeanalyze";

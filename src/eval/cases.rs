@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
-use crate::files;
+use crate::base::files;
+use crate::base::text::plain;
 use crate::rules::Check;
-use crate::text::plain;
 
 const BUNDLED: [(&str, &str); 4] = [
     ("review.toml", include_str!("../../cases/review.toml")),

@@ -5,13 +5,13 @@ pub mod score;
 
 use anyhow::{Result, anyhow};
 
+use crate::base::text::Text;
 use crate::config::Config;
-use crate::finding::Finding;
 use crate::model::{Model, Usage};
 use crate::pipeline::{self, Change};
-use crate::project::admit;
+use crate::rules::Finding;
 use crate::rules::{self, Check};
-use crate::text::Text;
+use crate::workspace::project::admit;
 use cases::Case;
 
 /// The lowest threshold that is considered. Verdicts are gathered down to it.

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::cases::Case;
 use super::{LOWEST_THRESHOLD, Outcome};
-use crate::finding::Finding;
+use crate::base::text::Text;
 use crate::model::calibration::Calibration;
+use crate::rules::Finding;
 use crate::rules::{Check, Source};
 use crate::syntax::changes::new_lines;
-use crate::text::Text;
 
 const MAX_FALSE_ALARMS: f64 = 0.05;
 const THRESHOLDS: [f64; 9] = [LOWEST_THRESHOLD, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.999];

@@ -6,7 +6,7 @@ use super::ledger::{Entry, Heard, Status};
 use super::parsing;
 use super::session::Session;
 use super::store::Store;
-use crate::finding::Finding;
+use crate::rules::Finding;
 use crate::state::State;
 
 #[derive(Default)]

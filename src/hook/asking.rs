@@ -14,8 +14,8 @@ use crate::model::client::block_on;
 use crate::model::failure::Failure;
 use crate::model::gate::Permit;
 use crate::pipeline::{self, Analysis};
+use crate::state::stats::Stats;
 use crate::state::{self, State};
-use crate::stats::Stats;
 
 /// The user hears of an outage once, and again only after the model has answered in between.
 const OUTAGE: &str = "outage";

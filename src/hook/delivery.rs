@@ -7,7 +7,7 @@ use super::ledger::{Entry, Heard, Hold};
 use super::session::Session;
 use super::summary::{self, Summary};
 use crate::state::State;
-use crate::stats::Stats;
+use crate::state::stats::Stats;
 
 /// An agent that leaves this many serious findings of a file unfixed hears of more only as it fixes
 /// some.

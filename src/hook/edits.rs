@@ -7,12 +7,12 @@ use serde::Deserialize;
 
 use super::moved::{self, MIN_SIMILARITY};
 use super::patch::{self, Hunk};
-use crate::client::protocol::Event;
-use crate::client::shell;
-use crate::files;
-use crate::project::admit::{self, Refusal};
-use crate::project::{Project, root};
-use crate::text::{Text, listed};
+use crate::agent::protocol::Event;
+use crate::agent::shell;
+use crate::base::files;
+use crate::base::text::{Text, listed};
+use crate::workspace::project::admit::{self, Refusal};
+use crate::workspace::project::{Project, root};
 
 /// A command that rewrites more files than this is a formatter or a checkout, not an edit.
 const MAX_FILES_PER_COMMAND: usize = 50;

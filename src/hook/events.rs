@@ -12,10 +12,10 @@ use super::session::{MAX_WAITING, Session};
 use super::store::Store;
 use super::trail::{Edit, Owner};
 use super::{asking, examine, linting, parsing, stop, summary};
-use crate::client::protocol::{self, Event, Reply};
-use crate::platform;
+use crate::agent::protocol::{self, Event, Reply};
+use crate::base::platform;
+use crate::base::text::digest;
 use crate::state::{self, State};
-use crate::text::digest;
 
 /// The most time that the hook spends on parsing that the worker has not done.
 const PARSE_TIME: Duration = Duration::from_millis(300);

@@ -12,13 +12,13 @@ use super::store::Store;
 use super::tracking::{Author, Tracker};
 use super::trail::{Step, Undone};
 use super::version::Version;
-use crate::files;
-use crate::finding::Finding;
+use crate::base::files;
+use crate::base::text::{Text, count};
 use crate::pipeline::Analysis;
+use crate::rules::Finding;
 use crate::rules::Source;
+use crate::state::stats::Stats;
 use crate::state::{self, State};
-use crate::stats::Stats;
-use crate::text::{Text, count};
 
 pub enum Outcome {
     Examined(Box<Examined>),

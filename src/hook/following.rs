@@ -11,10 +11,11 @@ use super::store::Store;
 use super::tracking::{Author, Tracker};
 use super::version::Version;
 use super::watch::Look;
-use crate::project::Project;
-use crate::project::admit::Refusal;
-use crate::text::{Text, digest};
-use crate::{files, platform, state};
+use crate::base::text::{Text, digest};
+use crate::base::{files, platform};
+use crate::state;
+use crate::workspace::project::Project;
+use crate::workspace::project::admit::Refusal;
 
 /// What a look at the stale files has shown.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::trail::Owner;
-use crate::finding::Finding;
+use crate::rules::Finding;
 use crate::rules::{Check, Source};
 
 /// The most serious findings that are open in one session.

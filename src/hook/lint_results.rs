@@ -10,15 +10,16 @@ use super::linting::Turn;
 use super::session::Session;
 use super::version::Version;
 use super::watch::Look;
+use crate::base::text::{Text, count, digest};
+use crate::base::{files, platform};
 use crate::config::linter::Linter;
-use crate::finding::Finding;
-use crate::lint::baseline::{self, Baseline};
-use crate::lint::{self, ByFile, Checker, Run, blame};
-use crate::project::Project;
 use crate::rules::Check;
-use crate::stats::Stats;
-use crate::text::{Text, count, digest};
-use crate::{files, platform, state};
+use crate::rules::Finding;
+use crate::state;
+use crate::state::stats::Stats;
+use crate::workspace::lint::baseline::{self, Baseline};
+use crate::workspace::lint::{self, ByFile, Checker, Run, blame};
+use crate::workspace::project::Project;
 
 /// A finding of the run, and the id of its entry if it has one.
 struct Sighting {

@@ -9,12 +9,13 @@ use super::lint_results;
 use super::session::Session;
 use super::store::Store;
 use super::trail::{Owner, Step};
+use crate::base::text::Text;
+use crate::base::{files, platform};
 use crate::config::linter::Linter;
-use crate::lint::blame::Change;
-use crate::lint::{self, Checker};
-use crate::project::Project;
-use crate::text::Text;
-use crate::{files, platform, state};
+use crate::state;
+use crate::workspace::lint::blame::Change;
+use crate::workspace::lint::{self, Checker};
+use crate::workspace::project::Project;
 
 /// One agent's jobs in one project, and the change that they make to the work tree as it is now.
 pub struct Turn<'a> {

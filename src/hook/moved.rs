@@ -4,10 +4,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::project::Project;
-use crate::project::admit::{self, Refusal};
-use crate::text::Text;
-use crate::{files, platform};
+use crate::base::text::Text;
+use crate::base::{files, platform};
+use crate::workspace::project::Project;
+use crate::workspace::project::admit::{self, Refusal};
 
 /// As in git.
 pub const MIN_SIMILARITY: f64 = 0.5;

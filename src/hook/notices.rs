@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::{digest, plain};
 use crate::secrets::mask_message;
-use crate::text::{digest, plain};
 
 const MAX_WAITING: usize = 3;
 

@@ -13,12 +13,12 @@ use super::store::{DAMAGE_NOTICE, Store};
 use super::tracking::{Author, Tracker};
 use super::trail::{Edit, Step, Trail};
 use super::version::Version;
-use crate::finding::Finding;
-use crate::project::{Project, git};
+use crate::base::text::Text;
 use crate::rules::Check;
-use crate::stats::Stats;
+use crate::rules::Finding;
+use crate::state::stats::Stats;
 use crate::syntax::changes::Changes;
-use crate::text::Text;
+use crate::workspace::project::{Project, git};
 
 /// Why an edit or a burst ends without an analysis.
 pub struct Dropped {
@@ -83,7 +83,7 @@ pub fn catch_up(store: &Store) -> io::Result<Option<PathBuf>> {
 /// Looks which files have changed, and catches up.
 pub fn refresh(store: &Store) -> io::Result<()> {
     store.update(|session| {
-        session.watch.notice_changes(crate::platform::stamp);
+        session.watch.notice_changes(crate::base::platform::stamp);
         Ok(())
     })?;
     catch_up(store).map(drop)
@@ -97,7 +97,7 @@ pub fn in_time(
     work: fn(&Store) -> io::Result<()>,
 ) -> io::Result<()> {
     let own = store.clone();
-    crate::process::in_time(limit, move || work(&own)).unwrap_or_else(|| {
+    crate::base::process::in_time(limit, move || work(&own)).unwrap_or_else(|| {
         store.update(|session| {
             session.is_slow_to_parse = session.needs_parser();
             Ok(())

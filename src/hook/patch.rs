@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::text::Text;
+use crate::base::text::Text;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

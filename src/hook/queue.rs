@@ -10,10 +10,10 @@ use std::time::{Duration, SystemTime};
 
 use super::session::Session;
 use super::store::{FORMAT, Store};
+use crate::base::files::try_lock;
+use crate::base::text::digest;
 use crate::config::environment::VARIABLES;
-use crate::files::try_lock;
 use crate::state::{self, State};
-use crate::text::digest;
 
 const WORKER_LOCK: &str = "worker.lock";
 /// A worker that has shown no sign of life for this long is stopped.

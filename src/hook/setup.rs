@@ -6,8 +6,8 @@ use super::session::Session;
 use super::summary;
 use crate::config::Config;
 use crate::model::Model;
-use crate::project::Project;
 use crate::state::State;
+use crate::workspace::project::Project;
 
 pub struct Setup {
     pub project: Project,

@@ -12,10 +12,10 @@ use super::queue::{Queue, Worker};
 use super::session::Session;
 use super::store::Store;
 use super::{examine, parsing, summary};
-use crate::client::protocol::{self, Event, Reply};
+use crate::agent::protocol::{self, Event, Reply};
+use crate::base::text::count;
 use crate::rules::Source;
 use crate::state;
-use crate::text::count;
 
 const WAIT: Duration = Duration::from_millis(4_800);
 const POLL: Duration = Duration::from_millis(20);

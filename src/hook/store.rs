@@ -6,9 +6,9 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use super::session::Session;
-use crate::platform;
+use crate::base::platform;
+use crate::base::text::{Text, digest};
 use crate::state::{self, State};
-use crate::text::{Text, digest};
 
 /// Changes with the form of a session, so that two versions never read each other's work.
 pub const FORMAT: u32 = 2;

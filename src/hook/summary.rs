@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::ledger::Entry;
-use crate::finding::Finding;
+use crate::base::text::{plain, shorten};
 use crate::rules::Check;
-use crate::text::{plain, shorten};
+use crate::rules::Finding;
 
 pub const MAX_FINDINGS: usize = 5;
 pub const MAX_CHARS: usize = 800;
@@ -100,7 +100,7 @@ mod tests {
     use super::super::ledger::Place;
     use super::super::trail::Owner;
     use super::*;
-    use crate::text::Text;
+    use crate::base::text::Text;
 
     fn random_text(rng: &mut fastrand::Rng, longest: usize) -> String {
         (0..rng.usize(1..longest))

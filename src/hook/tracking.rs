@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::ledger::Place;
 use super::store::Store;
 use super::version::Version;
-use crate::finding::Finding;
+use crate::base::text::Text;
+use crate::rules::Finding;
 use crate::rules::{Check, Source};
 use crate::syntax::line_map::LineMap;
-use crate::text::Text;
 
 /// Who made the one text from the other.
 #[derive(Clone, Copy, PartialEq)]

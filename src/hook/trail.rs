@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::store::Store;
-use crate::client::protocol::MAIN_AGENT;
+use crate::agent::protocol::MAIN_AGENT;
+use crate::base::text::{Text, digest};
 use crate::syntax::line_map;
-use crate::text::{Text, digest};
 
 /// Past this many steps, an edit that follows straight on the last one shares its step.
 const SEPARATE_STEPS: usize = 8;

@@ -7,15 +7,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::ledger::Place;
+use crate::base::text::{Text, digest, without_spaces};
 use crate::config::Policy;
-use crate::finding::Finding;
-use crate::parsed::Parsed;
-use crate::project::Project;
+use crate::pipeline::parsed::Parsed;
+use crate::rules::Finding;
 use crate::rules::{Check, HouseStyle, Rule, Source};
 use crate::syntax::language::Language;
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;
-use crate::text::{Text, digest, without_spaces};
+use crate::workspace::project::Project;
 
 /// The checks whose verdict on a text owes nothing to its neighbours or to an edit.
 const SELF_CONTAINED: [Check; 4] = [Check::Syntax, Check::Review, Check::Lint, Check::Docstring];
@@ -63,7 +63,7 @@ impl Version {
             let style = HouseStyle::new(policy.naming, &outline, &|_| None);
             Ok(Parsed::new(outline, &policy, &style))
         };
-        self.parsed.get_or_init(|| crate::parsed::without_panic(parse)).as_ref()
+        self.parsed.get_or_init(|| crate::pipeline::parsed::without_panic(parse)).as_ref()
     }
 
     pub fn is_broken(&self) -> bool {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::digest;
 use crate::rules::Check;
 use crate::state::State;
-use crate::text::digest;
 
 pub const DEFAULT_THRESHOLD: f64 = 0.8;
 const FOLDER: &str = "calibrations";

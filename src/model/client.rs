@@ -166,7 +166,7 @@ impl Client {
     /// The model's name as it is sent, unless using it would send code to Ollama's cloud.
     pub async fn vetted_name(&self) -> Result<String, Failure> {
         if let Some(name) =
-            self.vetted_name.get().or(Some(&self.model).filter(|_| self.server.allow_cloud))
+            self.vetted_name.get().or(self.server.allow_cloud.then_some(&self.model))
         {
             return Ok(name.clone());
         }
@@ -306,7 +306,7 @@ impl Client {
     fn unreachable(&self, error: &reqwest::Error) -> Failure {
         let causes =
             std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
-        let cause = causes.last().map(crate::files::cause).unwrap_or_default();
+        let cause = causes.last().map(crate::base::files::cause).unwrap_or_default();
         let advice = if self.server.api.is_ollama() {
             "start Ollama with `ollama serve`, or get it from https://ollama.com"
         } else {

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::base::text::{plain, shorten};
 use crate::prose;
 use crate::secrets::{masked, touches_secret};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
-use crate::text::{plain, shorten};
 
 /// On each side of a changed line, this many lines of code are shown, as far as they fit in
 /// `CONTEXT_CHARS`.

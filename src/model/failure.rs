@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{plain, shorten};
+use crate::base::text::{plain, shorten};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::time::{Duration, Instant};
 
 use super::failure::{Cause, Failure};
+use crate::base::files::try_lock;
+use crate::base::text::digest;
 use crate::config::server::Server;
-use crate::files::try_lock;
 use crate::state::State;
-use crate::text::digest;
 
 const POLL: Duration = Duration::from_millis(10);
 /// How long a newcomer lets the first in line go ahead. No longer, since that one may be stopped.

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::failure::Failure;
+use crate::base::text::digest;
 use crate::config::server::Server;
 use crate::state::{self, State};
-use crate::text::digest;
 
 const FAILURES_BEFORE_REST: u32 = 3;
 const FIRST_REST_SECONDS: f64 = 30.0;

@@ -17,8 +17,8 @@ use super::answer::{MAX_ANSWER_BYTES, Token};
 use super::failure::Failure;
 use super::request::{Request, glossary_line};
 use super::task::max_translation_chars;
+use crate::base::text::{plain, shorten};
 use crate::config::Term;
-use crate::text::{plain, shorten};
 
 /// How often [`check`] reports progress for each translation.
 pub const STEPS: usize = 2;

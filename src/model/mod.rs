@@ -22,11 +22,11 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 
+use crate::base::text::{Text, digest};
 use crate::config::{Config, Glossary, Policy};
 use crate::prose::HumanLanguage;
 use crate::rules::Rule;
 use crate::state::{self, State};
-use crate::text::{Text, digest};
 use answer::Reader;
 use calibration::Calibration;
 use client::Client;

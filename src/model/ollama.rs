@@ -71,5 +71,5 @@ pub fn same_model(a: &str, b: &str) -> bool {
 
 /// From 0.18, a name that ends in `:local` never leaves the machine.
 pub fn understands_local(version: &str) -> bool {
-    crate::text::version_numbers(version).is_some_and(|numbers| numbers >= [0, 18, 0])
+    crate::base::text::version_numbers(version).is_some_and(|numbers| numbers >= [0, 18, 0])
 }

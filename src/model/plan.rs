@@ -6,16 +6,16 @@ use std::path::Path;
 use super::excerpt::{Line, Selection, abridge_repeats};
 use super::request::glossary_line;
 use super::task::{MAX_PASSAGE_CHARS, Part, Task, answer_tokens, estimate_tokens};
+use crate::base::text::{Text, plain};
 use crate::config::Glossary;
-use crate::finding::Finding;
 use crate::prose::{HumanLanguage, Passage};
+use crate::rules::Finding;
 use crate::rules::{Check, Rule, Suppressions, foreign_comment, misleading_name, suspected_bug};
 use crate::secrets;
 use crate::syntax::case::Case;
 use crate::syntax::changes::Changes;
 use crate::syntax::language::{Kind, Purpose};
 use crate::syntax::outline::{Declaration, Outline};
-use crate::text::{Text, plain};
 
 /// A change, with what the parser made of it.
 pub struct Subject<'a> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use minijinja::{Environment, UndefinedBehavior, context};
 
-use crate::files;
+use crate::base::files;
 use crate::prose::HumanLanguage;
 
 /// In the order in which the model reads them.

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::Line;
+use crate::base::text::Span;
 use crate::config::Term;
 use crate::prose::Passage;
-use crate::text::Span;
 
 /// The longest passage that is sent for translation. A grammar cannot bound a much longer answer.
 pub const MAX_PASSAGE_CHARS: usize = 800;

@@ -6,11 +6,11 @@ use super::task::{
     Claim, MAX_DOCSTRING_CHARS, MAX_NAME_CHARS, MAX_SENTENCE_CHARS, Part, Task,
     max_translation_chars,
 };
-use crate::finding::Finding;
+use crate::base::text::{Text, essence, is_word_char, plain, shorten, without_spaces};
 use crate::prose::{self, HumanLanguage, SURELY_FOREIGN};
+use crate::rules::Finding;
 use crate::rules::{Fault, misleading_name, suspected_bug};
 use crate::syntax::case::{self, Case};
-use crate::text::{Text, essence, is_word_char, plain, shorten, without_spaces};
 
 /// A shorter quotation would match too many lines to show that the model read one.
 const MIN_QUOTE_CHARS: usize = 6;

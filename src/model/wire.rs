@@ -39,5 +39,5 @@ pub fn error_message(body: &str) -> String {
     let message = [&value["error"], &value["error"]["message"], &value["message"]]
         .into_iter()
         .find_map(|field| field.as_str());
-    crate::text::shorten(message.unwrap_or(body).trim(), 160)
+    crate::base::text::shorten(message.unwrap_or(body).trim(), 160)
 }

@@ -5,7 +5,7 @@ use unicode_script::{Script, UnicodeScript};
 use super::vocabulary::{self, LATIN};
 use super::words::{is_latin, prose_words};
 use super::{HumanLanguage, SURELY_FOREIGN};
-use crate::text::listed;
+use crate::base::text::listed;
 
 /// The most that one word can count, so that a name or a loan word cannot decide alone.
 const WORD_WEIGHT: f64 = 4.5;

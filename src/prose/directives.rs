@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use super::labels;
+use crate::base::text::{Text, is_word_char, listed};
 use crate::syntax::comments::Comment;
-use crate::text::{Text, is_word_char, listed};
 
 /// A list that is split once, since every word of every comment is held against it.
 type Names = LazyLock<Vec<&'static str>>;

@@ -3,8 +3,8 @@
 use super::sections::Place;
 use super::verbatim::column;
 use super::{HumanLanguage, PROBABLY_FOREIGN, foreignness};
+use crate::base::text::{Text, listed};
 use crate::syntax::comments::Comment;
-use crate::text::{Text, listed};
 
 /// The labels of prose, in lower case.
 const PROSE_LABELS: &str = "note notes nb todo fixme xxx hack bug warning attention important \

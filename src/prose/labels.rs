@@ -1,9 +1,9 @@
 //! Sets the tag, type, name or bullet that opens a line apart from the description after it.
 
 use super::sections::Place;
+use crate::base::text::listed;
 use crate::syntax::case::has_hump;
 use crate::syntax::comments::Dialect;
-use crate::text::listed;
 
 /// Tags that are followed by a name, perhaps with a type, and then a description.
 const NAMING_TAGS: &str = "param arg argument property prop yieldparam";

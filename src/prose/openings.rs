@@ -3,8 +3,8 @@
 
 use super::vocabulary::{self, LATIN};
 use super::{HumanLanguage, PROBABLY_FOREIGN, foreignness, labels};
+use crate::base::text::listed;
 use crate::syntax::case::has_hump;
-use crate::text::listed;
 
 /// What tools are told to do, after their name.
 const COMMANDS: &str = "ignore disable enable allow skip suppress restore expect exclude off";

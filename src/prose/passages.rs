@@ -3,8 +3,8 @@
 use super::sections::{self, Place};
 use super::words::{decoded, prose_words};
 use super::{directives, headers, labels, verbatim};
+use crate::base::text::{Span, Text, is_word_char, listed, plain};
 use crate::syntax::comments::Comment;
-use crate::text::{Span, Text, is_word_char, listed, plain};
 
 /// Consecutive lines of prose.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,8 +4,8 @@
 //! place.
 
 use super::{HumanLanguage, PROBABLY_FOREIGN, Passage, foreignness, openings};
+use crate::base::text::{Span, Text};
 use crate::syntax::case::has_hump;
-use crate::text::{Span, Text};
 
 /// After a label, fewer words than this are a type or a value, and not the start of a sentence.
 const MIN_WRAPPED_WORDS: usize = 4;

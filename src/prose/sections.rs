@@ -2,8 +2,8 @@
 //! a type.
 
 use super::verbatim::column;
+use crate::base::text::{Text, listed};
 use crate::syntax::comments::Comment;
-use crate::text::{Text, listed};
 
 /// The last words of the headings over names and types, in lower case.
 const HEADINGS: &str = "args arguments parameters params attributes returns return yields yield \

@@ -1,8 +1,8 @@
 //! The blocks of code and data inside a comment, in the markup of the usual doc tools.
 
 use super::directives;
+use crate::base::text::{Text, listed};
 use crate::syntax::comments::Comment;
-use crate::text::{Text, listed};
 
 /// What ends the block that a line is in.
 enum End {

@@ -1,7 +1,7 @@
 //! Tells the words of a sentence from the code, numbers and quotations in it.
 
+use crate::base::text::is_word_char;
 use crate::syntax::case::has_hump;
-use crate::text::is_word_char;
 
 /// The plain words of a text, outside quotation marks.
 pub fn prose_words(text: &str) -> Vec<&str> {

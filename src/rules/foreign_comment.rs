@@ -1,10 +1,10 @@
 //! Comments that are not in the project's language.
 
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use crate::base::text::{Text, essence};
 use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN, Passage, SURELY_FOREIGN};
 use crate::syntax::comments::Comment;
 use crate::syntax::outline::Outline;
-use crate::text::{Text, essence};
 
 pub static RULE: Rule = Rule {
     id: "foreign-comment",

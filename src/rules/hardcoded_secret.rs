@@ -2,10 +2,10 @@
 
 use super::nodes::{arguments, binding, callee, is_literal};
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use crate::base::text::{listed, shorten};
 use crate::secrets::certain::{self, Content, is_secret_name};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{listed, shorten};
 
 pub static RULE: Rule = Rule {
     id: "hardcoded-secret",

@@ -55,7 +55,7 @@ pub struct Tally {
 }
 
 fn family(outline: &Outline, declaration: &Declaration) -> String {
-    crate::text::essence(outline.header(declaration).lines().next().unwrap_or_default())
+    crate::base::text::essence(outline.header(declaration).lines().next().unwrap_or_default())
 }
 
 impl Tally {
@@ -281,9 +281,9 @@ fn follows_a_lead(declaration: &Declaration, outline: &Outline) -> bool {
             memchr::memmem::find(near, format!("{quote}{name}{quote}").as_bytes()).is_some()
         }),
         Kind::Type if is_underscored(name) => {
-            String::from_utf8_lossy(near).split(|c| !crate::text::is_word_char(c)).any(|word| {
-                word != name && word.starts_with(char::is_uppercase) && is_underscored(word)
-            })
+            String::from_utf8_lossy(near).split(|c| !crate::base::text::is_word_char(c)).any(
+                |word| word != name && word.starts_with(char::is_uppercase) && is_underscored(word),
+            )
         }
         _ => false,
     }

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::rule::{Check, Rule};
 use super::selector::Selector;
+use crate::base::text::{Span, is_word_char, shorten};
 use crate::syntax::outline::Outline;
-use crate::text::{Span, is_word_char, shorten};
 
 const MARK: &str = "codeanalyze:";
 /// How many comments may stand between a directive and its code.

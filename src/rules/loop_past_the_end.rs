@@ -2,9 +2,9 @@
 
 use super::nodes::binding;
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use crate::base::text::{is_word_char, without_spaces};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{is_word_char, without_spaces};
 
 pub static RULE: Rule = Rule {
     id: "loop-past-the-end",

@@ -1,6 +1,7 @@
 //! Every finding is a breach of one rule. A rule has a file here, a page in `docs/rules` and
 //! fixtures in `tests/rules`.
 
+mod finding;
 mod house_style;
 mod ignore;
 mod nodes;
@@ -27,6 +28,7 @@ mod swallowed_exception;
 mod syntax_error;
 mod unawaited_call;
 
+pub use finding::Finding;
 pub use house_style::{HouseStyle, Naming, Neighbours, Tally};
 pub use ignore::Suppressions;
 pub use rule::{Check, Context, Fault, Rule, Source};

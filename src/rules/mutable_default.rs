@@ -2,9 +2,9 @@
 
 use super::nodes::{binding, quoted};
 use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
+use crate::base::text::listed;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::listed;
 
 pub static RULE: Rule = Rule {
     id: "mutable-default",

@@ -1,9 +1,9 @@
 //! Readers of the neutral tree that several rules share.
 
+use crate::base::text::{is_word_char, plain, shorten};
 use crate::secrets::masked;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{is_word_char, plain, shorten};
 
 /// A node's text, short enough for a message.
 pub(super) fn quoted(outline: &Outline, node: Node) -> String {

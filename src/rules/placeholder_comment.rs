@@ -1,9 +1,9 @@
 //! Comments such as "... rest unchanged", which a lazy rewrite leaves in place of code.
 
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use crate::base::text::{Text, essence, listed, plain};
 use crate::syntax::comments::Comment;
 use crate::syntax::outline::Outline;
-use crate::text::{Text, essence, listed, plain};
 
 pub static RULE: Rule = Rule {
     id: "placeholder-comment",

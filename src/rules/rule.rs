@@ -5,11 +5,11 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::house_style::HouseStyle;
+use crate::base::text::{Span, essence, listed, shorten};
 use crate::prose::HumanLanguage;
 use crate::syntax::language::Language;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{Span, essence, listed, shorten};
 
 /// The languages that have a grammar.
 pub(super) const PARSED: &str =

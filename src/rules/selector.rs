@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, de};
 
 use super::rule::{Check, Rule};
-use crate::text::{plain, shorten};
+use crate::base::text::{plain, shorten};
 
 const MAX_NAME_CHARS: usize = 40;
 

@@ -3,9 +3,9 @@
 use super::nodes::{arguments, binding, callee, quoted};
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
 use super::strings::{Piece, is_raw, pieces, resolved};
+use crate::base::text::listed;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::listed;
 
 pub static RULE: Rule = Rule {
     id: "shell-injection",

@@ -3,9 +3,9 @@
 use super::nodes::{arguments, callee, quoted};
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
 use super::strings::{Piece, is_raw, pieces, resolved};
+use crate::base::text::{is_word_char, listed};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{is_word_char, listed};
 
 pub static RULE: Rule = Rule {
     id: "sql-injection",

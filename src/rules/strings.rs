@@ -1,8 +1,8 @@
 //! What a string is put together from at run time, and where those values come from.
 
 use super::nodes::{arguments, binding, callee, innermost, interpolations, is_literal};
+use crate::base::text::listed;
 use crate::syntax::tree::{Node, Role};
-use crate::text::listed;
 
 /// How an expression starts that reads what a stranger sent.
 const REQUEST_DATA: &str =
@@ -148,7 +148,7 @@ fn formatting<'a>(node: Node<'a>, operator: Option<&[u8]>) -> Option<(Node<'a>, 
 }
 
 /// Part of a string literal, without the literal's own prefix and quotes.
-fn content(string: Node, span: crate::text::Span) -> String {
+fn content(string: Node, span: crate::base::text::Span) -> String {
     let whole = string.bytes();
     let prefix =
         whole.iter().take(3).take_while(|byte| !matches!(byte, b'"' | b'\'' | b'`')).count();

@@ -1,9 +1,9 @@
 //! A handler for every exception that does nothing and does not say why.
 
 use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
+use crate::base::text::{is_word_char, listed};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{is_word_char, listed};
 
 pub static RULE: Rule = Rule {
     id: "swallowed-exception",

@@ -4,10 +4,10 @@
 //! or if no version of the language could accept it.
 
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use crate::base::text::{Span, essence, listed, shorten};
 use crate::secrets::masked;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{Span, essence, listed, shorten};
 
 pub static RULE: Rule = Rule {
     id: "syntax-error",

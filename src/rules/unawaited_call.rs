@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::nodes::{binding, callee, unwrapped};
 use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
+use crate::base::text::is_word_char;
 use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
 use crate::syntax::tree::{Node, Role};
-use crate::text::is_word_char;
 
 pub static RULE: Rule = Rule {
     id: "unawaited-call",
@@ -124,7 +124,7 @@ fn is_tested_next(variable: Node) -> bool {
 }
 
 /// Whether a callback lies between a node and the function whose span is given.
-fn in_closure(node: Node, function: &crate::text::Span) -> bool {
+fn in_closure(node: Node, function: &crate::base::text::Span) -> bool {
     let inner = node.ancestors().take_while(|outer| outer.span().start >= function.start);
     inner
         .filter(|outer| outer.role() == Role::Closure)

@@ -6,15 +6,15 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use super::{Group, Scan, Scanned};
-use crate::files;
-use crate::fix::undo::{Change, Run};
-use crate::fix::{self, Rewrite};
+use crate::base::files;
 use crate::model::meaning::{self, Translation};
 use crate::model::task::Task;
-use crate::project::Project;
-use crate::report::{Gap, Skipped};
 use crate::rules::foreign_comment;
+use crate::scan::fix::undo::{Change, Run};
+use crate::scan::fix::{self, Rewrite};
+use crate::scan::report::{Gap, Skipped};
 use crate::state::State;
+use crate::workspace::project::Project;
 
 /// Past this many, the lines of one note are not all named.
 const MAX_NAMED_LINES: usize = 8;

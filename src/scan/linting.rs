@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::revision::Revised;
 use super::{Group, Scan};
+use crate::base::text::Text;
 use crate::config::linter::Linter;
-use crate::lint::blame::{self, Change};
-use crate::lint::{self, ByFile, Checker, Run};
-use crate::project::git;
-use crate::report::{FileReport, Gap, Skipped};
+use crate::scan::report::{FileReport, Gap, Skipped};
 use crate::state::State;
-use crate::text::Text;
+use crate::workspace::lint::blame::{self, Change};
+use crate::workspace::lint::{self, ByFile, Checker, Run};
+use crate::workspace::project::git;
 
 impl Scan {
     /// Adds what each project's own linters say about the scanned files; with `--diff`, what the

@@ -1,7 +1,9 @@
 //! The command line's door: many files, grouped by project, through the pipeline.
 
+pub mod fix;
 mod fixing;
 mod linting;
+pub mod report;
 pub mod revision;
 pub mod targets;
 
@@ -11,18 +13,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::base::files;
+use crate::base::text::Text;
 use crate::config::Flags;
-use crate::files;
-use crate::finding::Finding;
 use crate::model::meaning::Verdict;
 use crate::model::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::pipeline::Analysis;
-use crate::project::admit::{self, Refusal};
-use crate::project::{Project, git, root};
-use crate::report::{FileReport, Gap, Report, Skipped};
+use crate::rules::Finding;
+use crate::scan::report::{FileReport, Gap, Report, Skipped};
 use crate::state::State;
 use crate::syntax::changes::new_lines;
-use crate::text::Text;
+use crate::workspace::project::admit::{self, Refusal};
+use crate::workspace::project::{Project, git, root};
 use targets::{Target, Targets};
 
 pub struct Scan {

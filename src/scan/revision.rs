@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::targets::{Target, Targets};
+use crate::base::platform::path_of;
 use crate::config::environment;
-use crate::platform::path_of;
-use crate::project::{git, root};
-use crate::report::{Gap, Skipped};
+use crate::scan::report::{Gap, Skipped};
+use crate::workspace::project::{git, root};
 
 pub struct Revised {
     pub file: PathBuf,
@@ -25,7 +25,7 @@ pub fn add_changes(targets: &mut Targets, revision: &str, paths: &[PathBuf]) -> 
     for path in paths {
         let real = path
             .canonicalize()
-            .map_err(|error| anyhow!("{}: {}", path.display(), crate::files::cause(&error)));
+            .map_err(|error| anyhow!("{}: {}", path.display(), crate::base::files::cause(&error)));
         places.insert(real?);
     }
     if places.is_empty() {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use super::revision::Revised;
-use crate::files;
-use crate::project::admit::{self, Refusal};
-use crate::report::{Gap, Skipped};
+use crate::base::files;
+use crate::scan::report::{Gap, Skipped};
 use crate::secrets::is_secret_file;
+use crate::workspace::project::admit::{self, Refusal};
 
 pub struct Target {
     /// As the user would write it.
@@ -100,7 +100,7 @@ impl Targets {
         let (note, vendored) = mpsc::channel();
         let mut walk = ignore::WalkBuilder::new(real);
         walk.hidden(false)
-            .require_git(crate::project::root::checkout(real).is_some())
+            .require_git(crate::workspace::project::root::checkout(real).is_some())
             .sort_by_file_name(Ord::cmp);
         walk.filter_entry(move |entry| {
             let is_folder =

@@ -5,7 +5,7 @@ use super::lexer::{Kind, Token};
 use super::names;
 use super::statement::may_be_value;
 use super::values::is_password_shaped;
-use crate::text::{Span, listed};
+use crate::base::text::{Span, listed};
 
 const ACCOUNTS: &str =
     "root admin administrator sa postgres guest deploy ubuntu neo4j elastic scott user username";

@@ -5,7 +5,7 @@ use super::lexer::{after_blanks, line_end};
 use super::names::{self, Mark};
 use super::search::Found;
 use super::values::{SCHEMES, is_technical, looks_like_password, may_be_secret};
-use crate::text::{Span, is_word_char, listed};
+use crate::base::text::{Span, is_word_char, listed};
 
 /// Keywords, types, and the small words of a sentence.
 const NO_VALUES: &str = "true false null nil none undefined yes no on off self this super new \

@@ -2,7 +2,7 @@
 
 use super::bound::Place;
 use super::lexer::{self, line_end};
-use crate::text::{Span, is_word_char};
+use crate::base::text::{Span, is_word_char};
 
 /// The strings that the lexer does not know.
 const DELIMITERS: [(&str, &str); 8] = [

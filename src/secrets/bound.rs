@@ -8,7 +8,7 @@ use super::names::{self, DESCRIPTORS, Mark};
 use super::search::{Found, Line, Name};
 use super::values::{SCHEMES, may_be_secret};
 use super::{bare, blocks, expression};
-use crate::text::{Span, is_word_char, listed};
+use crate::base::text::{Span, is_word_char, listed};
 
 const COMPARISONS: [&str; 11] =
     ["===", "!==", "==", "!=", "<>", "eq ", "ne ", "in ", "not in ", ".equals", ".Equals"];
@@ -102,7 +102,9 @@ fn after_name(place: &Place) -> usize {
 fn assigned(place: &Place, at: usize, found: &mut Found) {
     let (text, mark) = (place.text, place.name.mark);
     if let Some(block) = blocks::block(place, after_blanks(text, at)) {
-        found.marked.extend(Some(block).filter(|_| mark > Mark::Hint));
+        if mark > Mark::Hint {
+            found.marked.push(block);
+        }
         return;
     }
     // As in `user, password = "…", "…"`.

@@ -3,7 +3,7 @@
 use super::keys::holds_private_key;
 use super::names::LOGINS;
 use super::shapes::is_private_token;
-use crate::text::{essence, listed};
+use crate::base::text::{essence, listed};
 
 const NAME_ENDINGS: [&str; 9] = [
     "password",

@@ -4,7 +4,7 @@ use super::bare::is_literal;
 use super::lexer;
 use super::names::{self, Mark};
 use super::values::may_be_secret;
-use crate::text::{Span, listed};
+use crate::base::text::{Span, listed};
 
 /// Programs, and the flags with which each takes a password.
 const PASSWORD_FLAGS: [(&str, &str); 7] = [

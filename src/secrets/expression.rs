@@ -3,7 +3,7 @@
 use super::lexer::{self, Kind, Token};
 use super::names::{self, DESCRIPTORS, Mark};
 use super::values::{is_constant_name, is_technical, looks_like_password, may_be_secret};
-use crate::text::{Span, listed};
+use crate::base::text::{Span, listed};
 
 /// A call with one of these words in its name takes a key, a question or a separator first.
 const LOOKUPS: &str = "get getenv getattr getpass env environ var fetch read load open config \

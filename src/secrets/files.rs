@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::text::listed;
+use crate::base::text::listed;
 
 /// What such a file is called before its first dot.
 const STEMS: &str = "secret secrets credentials wp-config local_settings";

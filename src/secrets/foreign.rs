@@ -4,7 +4,7 @@
 use super::lexer::{self, Kind, Token};
 use super::statement::{is_plain, names_a_secret};
 use super::values::is_password_shaped;
-use crate::text::{Span, Text};
+use crate::base::text::{Span, Text};
 
 const MIN_WORD_BYTES: usize = 8;
 

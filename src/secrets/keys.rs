@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use crate::text::Span;
+use crate::base::text::Span;
 
 /// How each kind's header ends, and how its footer starts.
 const ARMOURS: [(&str, &str); 5] = [

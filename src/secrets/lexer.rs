@@ -1,6 +1,6 @@
 //! Words, strings and signs, as most languages write them.
 
-use crate::text::{Span, is_word_char, listed};
+use crate::base::text::{Span, is_word_char, listed};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// What may stand right before a string. After any other word, `'` is an apostrophe.

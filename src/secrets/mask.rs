@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::search;
-use crate::text::{Span, Text};
+use crate::base::text::{Span, Text};
 
 pub(super) const STARS: &str = "***";
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::text::listed;
+use crate::base::text::listed;
 
 /// How far a name's word is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,7 +8,7 @@ use super::names::{self, Mark};
 use super::search::{Found, Line};
 use super::statement::is_plain;
 use super::values::{looks_like_password, may_be_secret, without_placeholders};
-use crate::text::{Span, is_word_char, listed};
+use crate::base::text::{Span, is_word_char, listed};
 
 const COMPARING_CALLS: &str = "equals Equals equalsIgnoreCase strcmp hash_equals compare_digest \
     secure_compare assertEqual assertEquals assertSame assert_eq assert_equal";

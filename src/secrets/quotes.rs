@@ -3,7 +3,7 @@
 
 use super::mask::{STARS, mask_message, masked, secrets_in, starred};
 use super::{foreign, names};
-use crate::text::{Span, Text, plain};
+use crate::base::text::{Span, Text, plain};
 
 /// How far around a finding secrets are looked for, on its own lines and in the rest of the file.
 const LINE_REACH_BYTES: usize = 1_000;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::names::{self, Mark};
 use super::{anywhere, bound, commands, keys, lexer, nearby, shapes, statement};
-use crate::text::{Span, is_word_char};
+use crate::base::text::{Span, is_word_char};
 
 /// The rest of a line with more names is starred unread. This and the next limit keep the search
 /// linear.

@@ -2,7 +2,7 @@
 //! strings.
 
 use super::values::{looks_like_password, without_placeholders};
-use crate::text::Span;
+use crate::base::text::Span;
 
 /// How the tokens of well-known services start, and their least length. One in the code is surely a
 /// mistake.

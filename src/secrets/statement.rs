@@ -6,7 +6,7 @@ use super::expression::{depth_change, is_incidental};
 use super::lexer::{self, Kind, Token};
 use super::names::{self, DESCRIPTORS, Mark};
 use super::values::{is_constant_name, may_be_secret, without_placeholders};
-use crate::text::Span;
+use crate::base::text::Span;
 
 const MAX_TOKENS: usize = 400;
 const MAX_LINES: usize = 12;

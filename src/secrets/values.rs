@@ -1,7 +1,7 @@
 //! What a value's own text says of it.
 
 use super::names::{self, Mark};
-use crate::text::{is_word_char, listed};
+use crate::base::text::{is_word_char, listed};
 
 /// What stands before the credential in an `Authorization` header.
 pub(super) const SCHEMES: &str =

@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use super::data::without_data;
 use super::outline::Outline;
 use super::tree::{Node, Role};
-use crate::text::{Text, is_word_char};
+use crate::base::text::{Text, is_word_char};
 
 /// Past this, a diff is coarser than it could be, but still right.
 pub(super) const DIFF_TIME: Duration = Duration::from_millis(500);

@@ -1,7 +1,7 @@
 //! Comments, with their markers set apart from their content.
 
 use super::tree::{Node, Role, Tree};
-use crate::text::{Span, Text};
+use crate::base::text::{Span, Text};
 
 /// One block comment, one docstring, or a run of line comments.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::text::{Text, is_word_char, listed};
+use crate::base::text::{Text, is_word_char, listed};
 
 /// Fewer rows than this cost little, and may be a table that matters.
 const MIN_ROWS: usize = 30;

@@ -7,7 +7,7 @@ use super::case::Case;
 use super::comments::{Comment, Dialect};
 use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
-use crate::text::{Text, is_word_char, listed};
+use crate::base::text::{Text, is_word_char, listed};
 
 pub struct Language {
     pub name: &'static str,

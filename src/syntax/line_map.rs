@@ -6,7 +6,7 @@ use std::time::Instant;
 use similar::DiffTag;
 
 use super::changes::{DIFF_TIME, changed, diff};
-use crate::text::Text;
+use crate::base::text::Text;
 
 /// What formatters add, drop and exchange, beside blanks.
 const LAYOUT: &[u8] = b"'\",;(){}";

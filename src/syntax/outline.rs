@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::comments::{self, Comment};
 use super::language::{Declared, DocStyle, Kind, Language, LiveDocs, Purpose};
 use super::tree::{Node, Role, Tree};
-use crate::text::{Span, Text, is_word_char, listed};
+use crate::base::text::{Span, Text, is_word_char, listed};
 
 pub struct Outline {
     pub language: &'static Language,

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use crate::text::{Span, Text, listed};
+use crate::base::text::{Span, Text, listed};
 
 const MAX_PARSE_TIME: Duration = Duration::from_secs(10);
 /// The deepest nesting that is analysed.

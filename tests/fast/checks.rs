@@ -2,20 +2,15 @@
 
 use std::path::Path;
 
-use codeanalyze::config::Config;
-use codeanalyze::finding::Finding;
-use codeanalyze::pipeline::{self, Change};
-use codeanalyze::rules::Check;
-use codeanalyze::syntax::languages;
-use codeanalyze::text::Text;
+use codeanalyze::internals::{self, Change, Check, Config, Finding, Text, detect_language};
 
 use crate::support::{CART, Sandbox};
 
 fn analyze(path: &str, before: Option<&str>, now: &[u8]) -> Vec<Finding> {
-    let language = languages::detect(Path::new(path), now).unwrap();
+    let language = detect_language(Path::new(path), now).unwrap();
     let change =
         Change { path: path.into(), language, before: before.map(Text::new), now: Text::new(now) };
-    pipeline::analyze(change, &Config::default().policy(Path::new(path)), &|_| None, None)
+    internals::analyze(change, &Config::default().policy(Path::new(path)), &|_| None, None)
         .unwrap()
         .findings
 }

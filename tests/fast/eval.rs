@@ -1,9 +1,6 @@
 //! `eval`, with a model that knows every answer and one that accuses everything.
 
-use codeanalyze::eval::cases::{self, Case};
-use codeanalyze::rules::Check;
-use codeanalyze::syntax::changes::new_lines;
-use codeanalyze::text::Text;
+use codeanalyze::internals::{Case, Check, Text, bundled_cases, new_lines};
 use serde_json::{Value, json};
 
 use crate::support::server::{Call, Reply};
@@ -54,7 +51,7 @@ fn right_answer(call: &Call, cases: &[Case]) -> Value {
 
 #[test]
 fn the_filters_let_every_right_answer_through() {
-    let (sandbox, cases) = (Sandbox::new(), cases::bundled().unwrap());
+    let (sandbox, cases) = (Sandbox::new(), bundled_cases().unwrap());
     assert!(
         [(Check::Review, 60), (Check::Translate, 40)].iter().all(|(check, least)| cases
             .iter()

@@ -4,11 +4,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use codeanalyze::config::Config;
-use codeanalyze::model::Model;
-use codeanalyze::pipeline::{self, Change};
-use codeanalyze::state::State;
-use codeanalyze::text::Text;
+use codeanalyze::internals::{self, Change, Config, Model, State, Text};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -222,14 +218,12 @@ fn commands() {
 
 #[test]
 fn sources() {
-    let (cases, config) = (codeanalyze::eval::cases::bundled().unwrap(), Config::default());
+    let (cases, config) = (codeanalyze::internals::bundled_cases().unwrap(), Config::default());
     let model = Model::new(&config, Path::new(""), &State::at(Path::new("/nonexistent"))).unwrap();
     fuzz(3_000, |rng| {
         let case = rng.choice(&cases).unwrap();
-        let (now, language) = (
-            mutated(rng, &case.bad),
-            codeanalyze::syntax::languages::by_extension(&case.file).unwrap(),
-        );
+        let (now, language) =
+            (mutated(rng, &case.bad), codeanalyze::internals::by_extension(&case.file).unwrap());
         let change = Change {
             path: case.file.clone(),
             language,
@@ -237,12 +231,12 @@ fn sources() {
             now: Text::new(&*now),
         };
         let analysis =
-            pipeline::analyze(change, &config.policy(&case.file), &|_| None, Some(&model));
+            internals::analyze(change, &config.policy(&case.file), &|_| None, Some(&model));
         let findings = analysis
             .unwrap_or_else(|error| {
                 panic!("{error}: {}: {}", case.file.display(), now.escape_ascii())
             })
             .findings;
-        findings.iter().for_each(|finding| _ = codeanalyze::report::text::diagnostic("a", finding));
+        findings.iter().for_each(|finding| _ = codeanalyze::internals::diagnostic("a", finding));
     });
 }

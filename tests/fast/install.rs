@@ -38,7 +38,7 @@ pub fn on_edit(commands: &[&str]) -> String {
 
 fn commands(sandbox: &Sandbox, path: &str) -> Vec<String> {
     let settings = serde_json::from_str(&sandbox.read(path)).unwrap();
-    codeanalyze::client::hooks::listed(&settings).iter().map(|hook| hook.command()).collect()
+    codeanalyze::internals::listed_hooks(&settings).iter().map(|hook| hook.command()).collect()
 }
 
 /// The commands that `install` writes for a call.

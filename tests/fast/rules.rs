@@ -5,18 +5,15 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use codeanalyze::config::Config;
-use codeanalyze::finding::Finding;
-use codeanalyze::pipeline::{self, Change};
-use codeanalyze::report::text::line;
-use codeanalyze::rules::{self, Check, Rule, Source};
-use codeanalyze::syntax::languages;
-use codeanalyze::text::Text;
+use codeanalyze::internals::{
+    self, Change, Check, Config, Finding, LANGUAGES, RULES, Rule, Source, Text, by_extension,
+    finding_line, rule_by_id,
+};
 
 use crate::support::{Sandbox, assert_has};
 
 fn parser_rules() -> impl Iterator<Item = &'static Rule> {
-    rules::ALL.iter().copied().filter(|rule| rule.source() == Source::Parser)
+    RULES.iter().copied().filter(|rule| rule.source() == Source::Parser)
 }
 
 fn folder_of(rule: &Rule) -> PathBuf {
@@ -36,10 +33,10 @@ fn fixtures(rule: &Rule, word: &str) -> Vec<String> {
 
 /// What a rule finds in a file, which must parse unless that is the point.
 fn found(rule: &Rule, name: &str, text: &[u8]) -> Vec<Finding> {
-    let language = languages::by_extension(Path::new(name)).unwrap();
+    let language = by_extension(Path::new(name)).unwrap();
     let change = Change { path: name.into(), language, before: None, now: Text::new(text) };
     let policy = Config::default().policy(Path::new(name));
-    let mut findings = pipeline::analyze(change, &policy, &|_| None, None).unwrap().findings;
+    let mut findings = internals::analyze(change, &policy, &|_| None, None).unwrap().findings;
     let parses = findings.iter().all(|it| it.rule.check != Check::Syntax);
     assert!(parses || rule.check == Check::Syntax, "{rule:?} {name}: {findings:?}");
     findings.retain(|finding| finding.rule == rule);
@@ -58,7 +55,7 @@ fn each_fixture_gets_what_is_expected() {
         for name in fixtures(rule, "fires") {
             let findings = found_in(&name);
             assert!(!findings.is_empty(), "{rule:?} is silent on {name}");
-            said.extend(findings.iter().map(|finding| line(&name, finding) + "\n"));
+            said.extend(findings.iter().map(|finding| finding_line(&name, finding) + "\n"));
         }
         let expected = folder.join("expected.txt");
         if std::env::var_os("UPDATE").is_some() {
@@ -70,9 +67,9 @@ fn each_fixture_gets_what_is_expected() {
 
 #[test]
 fn a_rule_reads_the_languages_that_it_has_fixtures_for() {
-    let language = |name: &String| languages::by_extension(Path::new(name)).unwrap().name;
+    let language = |name: &String| by_extension(Path::new(name)).unwrap().name;
     for rule in parser_rules() {
-        let read = languages::ALL.iter().filter(|it| rule.reads(it));
+        let read = LANGUAGES.iter().filter(|it| rule.reads(it));
         let claimed: BTreeSet<_> =
             read.map(|it| it.name).chain(rule.languages.split_whitespace()).collect();
         for word in ["fires", "quiet"] {
@@ -84,7 +81,7 @@ fn a_rule_reads_the_languages_that_it_has_fixtures_for() {
 
 #[test]
 fn each_page_has_its_parts_and_an_example_that_fires() {
-    for rule in rules::ALL {
+    for rule in RULES {
         assert!(rule.page.starts_with(&format!("# {}\n\n", rule.id)), "{rule:?}");
         assert_has(rule.page, "**Why.**");
         assert_has(rule.page, "**Spares**");
@@ -177,9 +174,9 @@ fn the_agent_hears_of_its_mistaken_ignore_comment() {
 fn explain_and_sarif_give_the_page() {
     let sandbox = Sandbox::new();
     sandbox.write("a.py", TWO_BUGS);
-    let page = rules::by_id("sql-injection").unwrap().page;
+    let page = rule_by_id("sql-injection").unwrap().page;
     assert_has(&sandbox.run("explain sql-injection").stdout, page);
-    assert_eq!(sandbox.run("explain").stdout.lines().count(), rules::ALL.len());
+    assert_eq!(sandbox.run("explain").stdout.lines().count(), RULES.len());
     assert_has(&sandbox.run("explain naming").stdout, "name-case");
     assert_eq!(sandbox.run("explain nonesuch").status, 2);
     let sarif = sandbox.run("--no-model --format sarif a.py").json();

@@ -92,7 +92,7 @@ fn a_file_with_a_private_key_is_never_sent() {
         armoured("PGP PUBLIC KEY BLOCK", ""),
         concat!("-----BEGIN PRIVATE", " KEY-----").to_owned(),
     ] {
-        assert!(!codeanalyze::secrets::holds_private_key(harmless.as_bytes()), "{harmless}");
+        assert!(!codeanalyze::internals::holds_private_key(harmless.as_bytes()), "{harmless}");
     }
 }
 

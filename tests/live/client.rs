@@ -275,7 +275,9 @@ fn the_audit_matches_a_known_session_and_its_resumption() {
     let mut sandbox = Sandbox::new();
     sandbox.write("big.py", "total = total + 1\n".repeat(1_500));
     sandbox.write("small.py", "a = 1\n");
-    let hook = json!({"type": "command", "command": format!("printf '{{\"hookSpecificOutput\":{{\"hookEventName\":\"PostToolUse\",\"additionalContext\":\"%05000d\"}}}}' 0")});
+    let output = json!({"hookEventName": "PostToolUse", "additionalContext": "%05000d"});
+    let command = format!("printf '{}' 0", json!({"hookSpecificOutput": output}));
+    let hook = json!({"type": "command", "command": command});
     sandbox.write(
         ".claude/settings.json",
         json!({"hooks": {"PostToolUse": [{"matcher": "Write", "hooks": [hook]}]}}).to_string(),

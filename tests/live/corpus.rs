@@ -45,7 +45,7 @@ fn awkward_fixes_leave_all_php_and_python_code_as_it_was() {
             line.strip_prefix("Give the English meaning of \"")?.rsplit_once("\" (")
         });
         for (original, key) in originals {
-            let kept = codeanalyze::prose::code_words(original).collect::<Vec<_>>().join(" ");
+            let kept = codeanalyze::internals::code_words(original).collect::<Vec<_>>().join(" ");
             let words = "and this is the text ".repeat(original.len() / 50);
             answer[key.trim_end_matches(").")] =
                 format!("It is */ the ?> \"\"\" text\n{words}{kept} \\").into();

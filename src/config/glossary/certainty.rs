@@ -1,7 +1,7 @@
 //! Tells a word that is surely a term from one that may be another word, spelled alike.
 
 use super::folded;
-use crate::text::listed;
+use crate::base::text::listed;
 
 const DETERMINERS: &str = "le la l les un une des du au aux ce cet cette ces son sa ses leur leurs \
     mon ma mes notre nos votre vos chaque aucun aucune quel quelle nouvel el los las una der die \

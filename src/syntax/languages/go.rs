@@ -1,9 +1,9 @@
+use crate::base::text::Text;
 use crate::syntax::case::Case::{self, Camel, Pascal};
 use crate::syntax::comments::Comment;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language, LiveDocs};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
-use crate::text::Text;
 
 /// The first letter decides whether a name is exported, so both are right.
 const MIXED_CAPS: &[Case] = &[Camel, Pascal];

@@ -14,7 +14,7 @@ mod rust;
 use std::path::Path;
 
 use super::language::Language;
-use crate::text::{listed, without_mark};
+use crate::base::text::{listed, without_mark};
 
 pub use other::{DATA, OTHER, is_data};
 

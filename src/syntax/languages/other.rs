@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use crate::base::text::listed;
 use crate::syntax::language::Language;
-use crate::text::listed;
 
 pub static OTHER: Language = Language {
     extensions: "c h cc cpp cxx hh hpp hxx cu m mm kt kts scala sc groovy gradle swift dart zig \

@@ -1,9 +1,9 @@
+use crate::base::text::Text;
 use crate::syntax::case::Case::{Camel, Pascal, Snake};
 use crate::syntax::comments::{Comment, Dialect};
 use crate::syntax::language::{Cases, Declared, Kind, Language, LiveDocs};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
-use crate::text::Text;
 
 pub static PHP: Language = Language {
     name: "PHP",

@@ -3,10 +3,10 @@ mod live_docs;
 use std::collections::HashSet;
 use std::path::Path;
 
+use crate::base::text::Text;
 use crate::syntax::comments::{Comment, Dialect};
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
-use crate::text::Text;
 
 pub static PYTHON: Language = Language {
     name: "Python",

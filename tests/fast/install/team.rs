@@ -255,7 +255,7 @@ fn what_the_user_gave_the_drop_in_stays() {
         assert_has(&sandbox.run("install --scope project").stdout, "Already installed");
         let settings: Value = serde_json::from_str(&sandbox.read(SHARED)).unwrap();
         let mut rules = Vec::new();
-        for hook in codeanalyze::client::hooks::listed(&settings)
+        for hook in codeanalyze::internals::listed_hooks(&settings)
             .iter()
             .filter(|hook| hook.event == "PostToolUse")
         {

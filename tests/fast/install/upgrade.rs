@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use codeanalyze::text::digest;
+use codeanalyze::internals::digest;
 
 use super::{LOCAL, SHARED, commands, move_project};
 use crate::support::{Sandbox, assert_has};

@@ -4,7 +4,7 @@
 //! secret. So that no scanner takes them for a leak, `¦` is dropped, and `§20` and `¤20` become 20
 //! random characters or hex digits.
 
-use codeanalyze::secrets::{mask, mask_message};
+use codeanalyze::internals::{mask, mask_message};
 use regex::{Captures, Regex};
 
 use crate::support::Sandbox;

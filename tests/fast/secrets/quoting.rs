@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
-use codeanalyze::finding::Finding;
-use codeanalyze::rules::{Fault, linter_message};
-use codeanalyze::text::Text;
+use codeanalyze::internals::{Fault, Finding, Text, rule_by_id};
 
 use crate::support::{Sandbox, assert_has};
 
 fn from_linter(text: &Text, line: usize, message: &str) -> Finding {
     Finding::new(
-        &linter_message::RULE,
+        rule_by_id("linter-message").unwrap(),
         text,
         Fault::new(text.line_span(line), "", message.to_owned()),
     )

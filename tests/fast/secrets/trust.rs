@@ -1,6 +1,6 @@
 //! Trust ends when the code that a command runs changes, and only then.
 
-use codeanalyze::text::digest;
+use codeanalyze::internals::digest;
 
 use crate::support::{Sandbox, assert_has};
 
@@ -34,10 +34,10 @@ fn configure(sandbox: &Sandbox, command: &str) {
 /// Asks the library, so that none of the programs has to be installed.
 fn is_trusted(sandbox: &Sandbox) -> bool {
     let config = toml::from_str(&sandbox.read(".codeanalyze/config.toml")).unwrap();
-    let project = codeanalyze::project::Project::with_config(&sandbox.project, config);
-    codeanalyze::lint::trust::is_trusted(
+    let project = codeanalyze::internals::Project::with_config(&sandbox.project, config);
+    codeanalyze::internals::is_trusted(
         &project,
-        &codeanalyze::state::State::at(&sandbox.top.join("state")),
+        &codeanalyze::internals::State::at(&sandbox.top.join("state")),
     )
 }
 

@@ -1,6 +1,6 @@
 //! No path, source line or message becomes a command to a CI runner.
 
-use codeanalyze::text::{inert_json, inert_line};
+use codeanalyze::internals::{inert_json, inert_line};
 
 use crate::support::{Sandbox, assert_has};
 

@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::base::text::{is_word_char, listed};
 use crate::syntax::language::{Kind, LiveDocs};
 use crate::syntax::outline::{Declaration, Outline};
 use crate::syntax::tree::{Node, Role};
-use crate::text::{is_word_char, listed};
 
 /// Any decorator can read the docstring of what it wraps. These are known not to.
 const PLAIN_DECORATORS: &str = "staticmethod classmethod property cached_property setter getter \

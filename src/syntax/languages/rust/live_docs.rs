@@ -1,9 +1,9 @@
 //! The doc comments that a macro is given. clap makes help of them, and displaydoc messages.
 
+use crate::base::text::{Span, is_word_char, listed};
 use crate::syntax::language::LiveDocs;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
-use crate::text::{Span, is_word_char, listed};
 
 /// Any macro can read the documentation of its item. These are known not to.
 const PLAIN_DERIVES: &str = "Debug Clone Copy PartialEq Eq PartialOrd Ord Hash Default Serialize \

@@ -1,0 +1,6 @@
+//! Helpers that know nothing of code or of agents.
+
+pub mod files;
+pub mod platform;
+pub mod process;
+pub mod text;

@@ -1,0 +1,4 @@
+//! What lies around a file: its project, which files may be read, and the linters.
+
+pub mod lint;
+pub mod project;
