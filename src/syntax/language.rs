@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::case::Case;
 use super::comments::{Comment, Dialect};
+use super::errors::SyntaxError;
 use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
 use crate::base::text::{Text, is_word_char, listed};
@@ -16,8 +17,9 @@ pub struct Language {
     /// The programs that a script's first line may name, without a version.
     pub interpreters: &'static str,
     pub grammar: Option<&'static Grammar>,
-    /// Set for markup that holds scripts. Of the markup itself, only `markup_blocks` are checked.
+    /// Set for markup that holds scripts.
     pub embedding: Option<Embedding>,
+    pub syntax_errors: fn(&Outline) -> Vec<SyntaxError>,
     /// Reads a node whose role is `Declaration`.
     pub declare: for<'a> fn(Node<'a>) -> Option<Declared<'a>>,
     /// The top-level names that a file offers, where it lists them apart from their declarations.
@@ -33,12 +35,6 @@ pub struct Language {
     pub capital_exports: bool,
     /// Methods whose names the language or a framework dictates. A final `*` matches any ending.
     pub dictated_names: &'static str,
-    /// A pattern for lines of valid code that the grammar cannot read.
-    pub grammar_gaps: Option<&'static str>,
-    /// Whether the grammar is complete enough that any other error of its is the code's.
-    pub grammar_is_complete: bool,
-    /// How the blocks of its markup open and close.
-    pub markup_blocks: &'static [(&'static str, &'static str)],
     /// Whether indentation carries meaning.
     pub indented: bool,
     /// Whether an async function does nothing until it is awaited.
@@ -55,6 +51,7 @@ impl Language {
         interpreters: "",
         grammar: None,
         embedding: None,
+        syntax_errors: |_| Vec::new(),
         declare: |_| None,
         exports: |_, _| None,
         docs: DocStyle::Block,
@@ -69,9 +66,6 @@ impl Language {
         },
         capital_exports: false,
         dictated_names: "",
-        grammar_gaps: None,
-        grammar_is_complete: false,
-        markup_blocks: &[],
         indented: true,
         lazy_async: false,
         implicit_receiver: false,

@@ -4,6 +4,7 @@ pub mod case;
 pub mod changes;
 pub mod comments;
 mod data;
+pub mod errors;
 pub mod language;
 pub mod languages;
 pub mod line_map;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::Result;
@@ -13,6 +13,8 @@ use super::tree::{Node, Role, Tree};
 use crate::base::text::{Span, Text, is_word_char, listed};
 
 pub struct Outline {
+    /// Relative to the project.
+    pub path: PathBuf,
     pub language: &'static Language,
     pub tree: Tree,
     /// In source order, each before those inside it.
@@ -56,7 +58,15 @@ impl Outline {
         let declarations = declarations(&tree, language, path, is_test);
         let mut comments = comments::collect(&tree, language.dialect);
         comments.retain(|comment| !(language.is_code_comment)(&tree.text, comment));
-        Ok(Self { language, comments, tree, declarations, is_test, live_docs: OnceLock::new() })
+        Ok(Self {
+            path: path.to_owned(),
+            language,
+            comments,
+            tree,
+            declarations,
+            is_test,
+            live_docs: OnceLock::new(),
+        })
     }
 
     pub fn text(&self) -> &Text {

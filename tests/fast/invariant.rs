@@ -75,7 +75,7 @@ impl<'a> Game<'a> {
 
     fn play(&mut self) {
         let agent = self.rng.usize(..AGENTS);
-        let writer = Some(agent).filter(|_| self.rng.usize(..4) > 0);
+        let writer = (self.rng.usize(..4) > 0).then_some(agent);
         match self.rng.usize(..20) {
             0..=5 => self.add_function(writer),
             6 => self.mend(writer),

@@ -1,4 +1,5 @@
 use crate::syntax::case::Case::{Camel, Pascal};
+use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -6,6 +7,7 @@ pub static CSHARP: Language = Language {
     name: "C#",
     extensions: "cs csx",
     grammar: Some(&GRAMMAR),
+    syntax_errors: errors::csharp::errors,
     declare,
     docs: DocStyle::Xml,
     cases: Cases {
@@ -15,8 +17,6 @@ pub static CSHARP: Language = Language {
         variables: &[Camel],
     },
     dictated_names: "Main Dispose DisposeAsync GetEnumerator Equals CompareTo",
-    // The grammar reads both arms of a conditional, so their brackets need not pair up.
-    grammar_gaps: Some(r"^\s*#\s*(if|elif|else|endif)"),
     indented: false,
     implicit_receiver: true,
     ..Language::PLAIN

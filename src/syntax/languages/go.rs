@@ -1,6 +1,7 @@
 use crate::base::text::Text;
 use crate::syntax::case::Case::{self, Camel, Pascal};
 use crate::syntax::comments::Comment;
+use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language, LiveDocs};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
@@ -12,6 +13,7 @@ pub static GO: Language = Language {
     name: "Go",
     extensions: "go",
     grammar: Some(&GRAMMAR),
+    syntax_errors: errors::grammar::errors,
     declare,
     docs: DocStyle::Named,
     is_code_comment,

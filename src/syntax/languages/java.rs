@@ -1,3 +1,4 @@
+use crate::syntax::errors;
 use crate::syntax::language::{Declared, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -6,6 +7,7 @@ pub static JAVA: Language = Language {
     extensions: "java",
     interpreters: "java",
     grammar: Some(&GRAMMAR),
+    syntax_errors: errors::grammar::errors,
     declare,
     dictated_names: "main toString equals hashCode compareTo clone close",
     indented: false,

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::syntax::case::Case::{Camel, Pascal};
+use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -27,6 +28,7 @@ pub static TSX: Language =
     Language { name: "TSX", extensions: "tsx", grammar: Some(&TSX_GRAMMAR), ..SCRIPT };
 
 pub(super) const SCRIPT: Language = Language {
+    syntax_errors: errors::script::errors,
     declare,
     exports,
     // Components and constructors are functions with a capital.

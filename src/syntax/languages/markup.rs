@@ -1,6 +1,7 @@
 //! Svelte and Vue components: markup whose `<script>` elements are read as TypeScript.
 
 use super::javascript::{SCRIPT, TSX_GRAMMAR, TYPESCRIPT_GRAMMAR};
+use crate::syntax::errors;
 use crate::syntax::language::Language;
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -8,13 +9,7 @@ pub static SVELTE: Language = Language {
     name: "Svelte",
     extensions: "svelte",
     grammar: Some(&SVELTE_GRAMMAR),
-    markup_blocks: &[
-        ("{#if", "{/if"),
-        ("{#each", "{/each"),
-        ("{#await", "{/await"),
-        ("{#key", "{/key"),
-        ("{#snippet", "{/snippet"),
-    ],
+    syntax_errors: errors::svelte::errors,
     embedding: Some(script),
     ..SCRIPT
 };

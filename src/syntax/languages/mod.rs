@@ -64,7 +64,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_listed_node_kind_exists_and_every_gap_is_a_pattern() {
+    fn every_listed_node_kind_exists() {
         let grammars = || ALL.into_iter().filter_map(|language| language.grammar);
         for language in ALL {
             // Grammars that share a table need only have its kinds between them.
@@ -82,7 +82,6 @@ mod tests {
                     language.name
                 );
             }
-            regex::Regex::new(language.grammar_gaps.unwrap_or_default()).unwrap();
         }
     }
 

@@ -1,6 +1,7 @@
 use crate::base::text::Text;
 use crate::syntax::case::Case::{Camel, Pascal, Snake};
 use crate::syntax::comments::{Comment, Dialect};
+use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, Kind, Language, LiveDocs};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
@@ -10,6 +11,7 @@ pub static PHP: Language = Language {
     extensions: "php phtml php5 php7 php8",
     interpreters: "php",
     grammar: Some(&GRAMMAR),
+    syntax_errors: errors::php::errors,
     declare,
     is_code_comment,
     dialect: Dialect { bare_types: true, ..Dialect::COMMON },
@@ -23,8 +25,6 @@ pub static PHP: Language = Language {
     },
     dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset \
         setUp tearDown setUpBeforeClass tearDownAfterClass stream_* dir_* url_stat",
-    grammar_gaps: Some(r"__halt_compiler|\breadonly\s*\("),
-    grammar_is_complete: true,
     indented: false,
     ..Language::PLAIN
 };

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use crate::base::text::Text;
 use crate::syntax::comments::{Comment, Dialect};
+use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -13,6 +14,7 @@ pub static PYTHON: Language = Language {
     extensions: "py pyi pyw",
     interpreters: "python pypy uv",
     grammar: Some(&GRAMMAR),
+    syntax_errors: errors::python::errors,
     declare,
     exports,
     docs: DocStyle::Inside,
@@ -22,11 +24,6 @@ pub static PYTHON: Language = Language {
     cases: Cases::SNAKE,
     dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD \
         do_POST do_PUT do_PATCH do_DELETE do_OPTIONS",
-    // Defaults of type parameters, template strings, and a starred item in a subscript or a `for`.
-    grammar_gaps: Some(
-        r#"^\s*(async def|def|class|type)\s+\w+\[|\b[rR]?[tT][rR]?["']|\[.*\*|\bin \*|^\s*lazy "#,
-    ),
-    grammar_is_complete: true,
     lazy_async: true,
     ..Language::PLAIN
 };

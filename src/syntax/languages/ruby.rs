@@ -1,3 +1,4 @@
+use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -6,12 +7,12 @@ pub static RUBY: Language = Language {
     extensions: "rb rake gemspec ru",
     interpreters: "ruby",
     grammar: Some(&GRAMMAR),
+    syntax_errors: errors::ruby::errors,
     declare,
     docs: DocStyle::Hash,
     cases: Cases::SNAKE,
     dictated_names: "initialize* to_s to_str to_a to_h inspect hash eql? each method_missing \
         respond_to_missing? included extended inherited visit_* on_*",
-    grammar_is_complete: true,
     indented: false,
     ..Language::PLAIN
 };

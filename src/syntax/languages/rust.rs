@@ -1,6 +1,7 @@
 mod live_docs;
 
 use crate::syntax::comments::Dialect;
+use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -8,6 +9,7 @@ pub static RUST: Language = Language {
     name: "Rust",
     extensions: "rs",
     grammar: Some(&GRAMMAR),
+    syntax_errors: errors::grammar::errors,
     declare,
     docs: DocStyle::Slashes,
     dialect: Dialect { bang_documents: true, ..Dialect::COMMON },
