@@ -230,8 +230,8 @@ fn only_foreign_prose_is_for_translation() {
 #[test]
 fn documentation_counts_across_preprocessor_lines() {
     let methods = "/// Doc.\n#if DEBUG\n[Obsolete]\n#endif\npublic void A() { Go(); }\n\
-        /// Doc.\n#pragma warning disable X\npublic void B() { Go(); }\n#if DEBUG\npublic void C() {
-        /// Go(); }\n#endif\n";
+        /// Doc.\n#pragma warning disable X\npublic void B() { Go(); }\n#if DEBUG\npublic void C() { \
+        Go(); }\n#endif\n";
     expect(
         Check::Docstring,
         &[("cs", &format!("/// Doc.\npublic class D {{\n{methods}}}\n"), &[12])],
