@@ -1,7 +1,7 @@
 //! `if (a = 1)`.
 
-use super::nodes::{binding, is_literal, quoted, unwrapped};
-use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
+use super::rule::{Check, Context, Fault, Finder, Rule, Severity, quoted};
+use crate::syntax::expressions::{binding, is_literal, unwrapped};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
@@ -31,7 +31,8 @@ fn assignment(branch: Node, outline: &Outline) -> Option<Fault> {
     if !is_literal(first) && !is_constant(first) {
         return None;
     }
-    let message = format!("{} assigns where a comparison is meant", quoted(outline, condition));
+    let message =
+        format!("{} assigns where a comparison is meant", quoted(outline, condition.span()));
     Some(Fault::on(condition, message))
 }
 

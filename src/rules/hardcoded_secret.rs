@@ -1,9 +1,9 @@
 //! Keys and passwords written into the code. No message repeats one.
 
-use super::nodes::{arguments, binding, callee, is_literal};
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
 use crate::base::text::{listed, shorten};
 use crate::secrets::certain::{self, Content, is_secret_name};
+use crate::syntax::expressions::{arguments, binding, callee, is_literal};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 

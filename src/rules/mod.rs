@@ -4,22 +4,24 @@
 mod finding;
 mod house_style;
 mod ignore;
-mod nodes;
+mod injection;
 mod rule;
 mod selector;
-mod strings;
 
 mod assignment_in_condition;
 mod bad_ignore_comment;
+mod code_injection;
 mod conflict_marker;
 pub mod foreign_comment;
 mod hardcoded_secret;
+mod html_injection;
 pub mod linter_message;
 mod loop_past_the_end;
 pub mod misleading_name;
 mod missing_docstring;
 mod mutable_default;
 mod name_case;
+mod object_injection;
 pub mod placeholder_comment;
 mod shell_injection;
 mod sql_injection;
@@ -38,10 +40,13 @@ pub use selector::Selector;
 pub static ALL: &[&Rule] = &[
     &syntax_error::RULE,
     &assignment_in_condition::RULE,
+    &code_injection::RULE,
     &conflict_marker::RULE,
     &hardcoded_secret::RULE,
+    &html_injection::RULE,
     &loop_past_the_end::RULE,
     &mutable_default::RULE,
+    &object_injection::RULE,
     &placeholder_comment::RULE,
     &shell_injection::RULE,
     &sql_injection::RULE,

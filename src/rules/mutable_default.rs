@@ -1,8 +1,8 @@
 //! `def f(a=[])`, where the function changes, keeps or returns the shared value.
 
-use super::nodes::{binding, quoted};
-use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
+use super::rule::{Check, Context, Fault, Finder, Rule, Severity, quoted};
 use crate::base::text::listed;
+use crate::syntax::expressions::binding;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
@@ -43,7 +43,7 @@ fn shared_default(parameter: Node, outline: &Outline) -> Option<Fault> {
     }
     let message = format!(
         "the default in {} is one object, shared by every call",
-        quoted(outline, parameter)
+        quoted(outline, parameter.span())
     );
     Some(Fault::on(parameter, message))
 }

@@ -5,8 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::house_style::HouseStyle;
-use crate::base::text::{Span, essence, listed, shorten};
+use crate::base::text::{Span, essence, listed, plain, shorten};
 use crate::prose::HumanLanguage;
+use crate::secrets::masked;
 use crate::syntax::language::Language;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
@@ -17,6 +18,7 @@ pub(super) const PARSED: &str =
 pub(super) const ANY: &str = "";
 /// How much of a node's text tells one fault from another.
 const MAX_SUBJECT_CHARS: usize = 200;
+const MAX_QUOTED_CHARS: usize = 50;
 
 pub struct Rule {
     pub id: &'static str,
@@ -190,4 +192,9 @@ impl Fault {
     pub(super) fn on(node: Node, message: String) -> Self {
         Self::new(node.span(), &essence(&shorten(&node.text(), MAX_SUBJECT_CHARS)), message)
     }
+}
+
+/// A piece of code, short enough for a message and without its secrets.
+pub(super) fn quoted(outline: &Outline, span: Span) -> String {
+    format!("`{}`", shorten(&plain(&masked(outline.text(), span)), MAX_QUOTED_CHARS))
 }

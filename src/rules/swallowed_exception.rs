@@ -1,7 +1,8 @@
 //! A handler for every exception that does nothing and does not say why.
 
 use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
-use crate::base::text::{is_word_char, listed};
+use crate::base::text::listed;
+use crate::syntax::idioms::{Handler, Idioms};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
@@ -14,8 +15,7 @@ pub static RULE: Rule = Rule {
     finder: Finder::Parser(find),
 };
 
-const BROAD_CLASSES: &str =
-    "Exception Throwable BaseException RuntimeException StandardError Error";
+const STANDARD_PREFIXES: [&str; 2] = ["System.", "java.lang."];
 /// A handler with more nodes than this does something.
 const MAX_EMPTY_NODES: usize = 40;
 
@@ -31,8 +31,8 @@ fn swallowing(handler: Node, outline: &Outline) -> Option<Fault> {
     if body.is_some_and(does_something) || is_explained(handler, outline) {
         return None;
     }
-    let head_end = body.map_or(handler.span().end, |body| body.span().start);
-    if is_selective(&outline.text().slice(handler.span().start..head_end)) {
+    let idioms = outline.language.idioms;
+    if is_selective(&(idioms.handler)(handler)?, idioms) {
         return None;
     }
     if falls_through_on_purpose(handler.parent()?) {
@@ -58,22 +58,19 @@ fn is_explained(handler: Node, outline: &Outline) -> bool {
 }
 
 /// Whether the head picks its exceptions, or names them as ones to ignore.
-fn is_selective(head: &str) -> bool {
-    let words: Vec<_> =
-        head.split(|c| !is_word_char(c)).filter(|word| !word.is_empty()).skip(1).collect();
-    let is_broad = |word: &&str| listed(BROAD_CLASSES, word);
-    let is_narrow =
-        |word: &&str| word.starts_with(char::is_uppercase) && !is_broad(word) && *word != "System";
-    let says_so = |word: &&str| word.starts_with("ignor") || listed("_ expected unused when", word);
-    if words.iter().any(is_narrow) || words.iter().any(says_so) {
-        return true;
-    }
-    if head.contains('(') || words.is_empty() || words.iter().any(is_broad) {
-        return false;
-    }
-    // Without parentheses, a lower-case word is a variable. It holds the classes, unless it takes
-    // the error.
-    !head.contains("=>") || head.contains(['@', '*'])
+fn is_selective(head: &Handler, idioms: &Idioms) -> bool {
+    let is_broad = |class: &Node| {
+        let path = class.text();
+        let name = path.trim_start_matches(['\\', ':']);
+        let name = STANDARD_PREFIXES.iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name);
+        listed(idioms.broad_errors, name)
+    };
+    let says_so = head.variable.is_some_and(|variable| {
+        let name = variable.text();
+        let name = name.trim_start_matches('$');
+        name.starts_with("ignor") || listed("_ expected unused", name)
+    });
+    head.is_filtered || says_so || !head.classes.iter().all(is_broad)
 }
 
 /// Whether the `try` leaves early or has an `else`, so that going on after a failure is the plan.

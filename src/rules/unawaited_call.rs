@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::nodes::{binding, callee, unwrapped};
 use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
 use crate::base::text::is_word_char;
+use crate::syntax::expressions::{binding, callee, unwrapped};
+use crate::syntax::idioms::Asynchrony;
 use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
 use crate::syntax::tree::{Node, Role};
@@ -26,7 +27,7 @@ fn find(context: &Context) -> Vec<Fault> {
     let mut callables = Callables::new();
     for declaration in outline.declarations.iter().filter(|it| it.kind.is_callable()) {
         *callables.entry((&declaration.name, declaration.kind)).or_insert(true) &=
-            declaration.is_async;
+            declaration.asynchrony == Asynchrony::Awaitable;
     }
     // A test's attribute can make a plain function of an async one.
     if outline.is_test || !callables.values().any(|&is_async| is_async) {
@@ -40,11 +41,11 @@ fn unawaited(call: Node, outline: &Outline, callables: &Callables) -> Option<Fau
     let caller = outline.enclosing(call.span().start).find(|it| it.kind.is_callable());
     let known = |kind| callables.get(&(&name, kind)).copied();
     let is_async = match &*receiver {
-        "this." | "self." => known(Kind::Method)?,
         "" if outline.language.implicit_receiver => {
             known(Kind::Function).or(known(Kind::Method))?
         }
         "" => known(Kind::Function)?,
+        own if own == outline.language.idioms.own_receiver => known(Kind::Method)?,
         _ => {
             known(Kind::Method)?
                 && is_method_of_parameter(outline, caller?, receiver.strip_suffix('.')?, &name)
@@ -54,12 +55,14 @@ fn unawaited(call: Node, outline: &Outline, callables: &Callables) -> Option<Fau
         return None;
     }
     // Starting work without waiting is an idiom, except in a function that waits for the rest.
-    let waits_for_the_rest =
-        || caller.is_some_and(|it| it.is_async && !in_closure(call, &it.span)) && goes_on(call);
-    let problem = match usage(call) {
-        Usage::Condition => "is always true as a condition",
-        Usage::Dropped if outline.language.lazy_async => "never runs",
-        Usage::Dropped if waits_for_the_rest() => "is not finished before the next statement",
+    let waits_for_the_rest = || {
+        caller.is_some_and(|it| it.asynchrony != Asynchrony::None && !in_closure(call, &it.span))
+            && goes_on(call)
+    };
+    let problem = match fate(call) {
+        Fate::Condition => "is always true as a condition",
+        Fate::Dropped if outline.language.idioms.lazy_async => "never runs",
+        Fate::Dropped if waits_for_the_rest() => "is not finished before the next statement",
         _ => return None,
     };
     Some(Fault::on(call, format!("`{name}` is async and not awaited, so it {problem}")))
@@ -83,24 +86,24 @@ fn is_method_of_parameter(
     owners.any(|owner| words.windows(2).any(|pair| pair == [parameter, owner]))
 }
 
-enum Usage {
+enum Fate {
     Dropped,
     Condition,
     Other,
 }
 
-fn usage(call: Node) -> Usage {
+fn fate(call: Node) -> Fate {
     let whole = call.ancestors().take_while(is_wrapper).last().unwrap_or(call);
     match whole.parent() {
         Some(outer)
             if binding(outer)
                 .is_some_and(|(variable, value)| value == call && is_tested_next(variable)) =>
         {
-            Usage::Condition
+            Fate::Condition
         }
-        Some(outer) if outer.role() == Role::Statement => Usage::Dropped,
-        Some(outer) if outer.field("condition") == Some(whole) => Usage::Condition,
-        _ => Usage::Other,
+        Some(outer) if outer.role() == Role::Statement => Fate::Dropped,
+        Some(outer) if outer.field("condition") == Some(whole) => Fate::Condition,
+        _ => Fate::Other,
     }
 }
 

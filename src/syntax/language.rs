@@ -6,6 +6,7 @@ use std::path::Path;
 use super::case::Case;
 use super::comments::{Comment, Dialect};
 use super::errors::SyntaxError;
+use super::idioms::Idioms;
 use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
 use crate::base::text::{Text, is_word_char, listed};
@@ -35,10 +36,9 @@ pub struct Language {
     pub capital_exports: bool,
     /// Methods whose names the language or a framework dictates. A final `*` matches any ending.
     pub dictated_names: &'static str,
+    pub idioms: &'static Idioms,
     /// Whether indentation carries meaning.
     pub indented: bool,
-    /// Whether an async function does nothing until it is awaited.
-    pub lazy_async: bool,
     /// Whether a method can be called on the same object by its bare name.
     pub implicit_receiver: bool,
 }
@@ -67,7 +67,7 @@ impl Language {
         capital_exports: false,
         dictated_names: "",
         indented: true,
-        lazy_async: false,
+        idioms: &Idioms::NONE,
         implicit_receiver: false,
     };
 

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::comments::{self, Comment};
+use super::idioms::Asynchrony;
 use super::language::{Declared, DocStyle, Kind, Language, LiveDocs, Purpose};
 use super::tree::{Node, Role, Tree};
 use crate::base::text::{Span, Text, is_word_char, listed};
@@ -44,7 +45,7 @@ pub struct Declaration {
     pub documented: bool,
     /// Whether it only returns or sets a field.
     pub accessor: bool,
-    pub is_async: bool,
+    pub asynchrony: Asynchrony,
 }
 
 impl Outline {
@@ -186,21 +187,13 @@ fn describe(
         documented: judged && is_documented(declared, node, language.docs),
         accessor: kind == Kind::Method
             && declared.body.is_some_and(|body| is_accessor(&name, body)),
-        is_async: kind.is_callable() && is_async(declared),
+        asynchrony: if kind.is_callable() {
+            (language.idioms.asynchrony)(declared, node)
+        } else {
+            Asynchrony::None
+        },
         name,
     }
-}
-
-/// Whether a call gives something to await, which a generator or an `async void` method does not.
-fn is_async(declared: &Declared) -> bool {
-    let mut head = declared.outer.subtree().take_while(|&node| Some(node) != declared.body);
-    let yields = || declared.outer.subtree().any(|node| node.bytes() == b"yield");
-    let promises = declared.body.is_none()
-        && declared
-            .outer
-            .field("return_type")
-            .is_some_and(|it| it.bytes().starts_with(b": Promise<"));
-    (promises || head.any(|node| node.bytes() == b"async")) && !declared.marked("void") && !yields()
 }
 
 fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {

@@ -1,13 +1,14 @@
 use crate::syntax::case::Case::{Camel, Pascal};
-use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 pub static CSHARP: Language = Language {
     name: "C#",
     extensions: "cs csx",
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::csharp::errors,
+    idioms: &idioms::csharp::IDIOMS,
     declare,
     docs: DocStyle::Xml,
     cases: Cases {

@@ -1,10 +1,10 @@
 use crate::base::text::Text;
 use crate::syntax::case::Case::{self, Camel, Pascal};
 use crate::syntax::comments::Comment;
-use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language, LiveDocs};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 /// The first letter decides whether a name is exported, so both are right.
 const MIXED_CAPS: &[Case] = &[Camel, Pascal];
@@ -14,6 +14,7 @@ pub static GO: Language = Language {
     extensions: "go",
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::grammar::errors,
+    idioms: &idioms::go::IDIOMS,
     declare,
     docs: DocStyle::Named,
     is_code_comment,

@@ -1,6 +1,6 @@
-use crate::syntax::errors;
 use crate::syntax::language::{Declared, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 pub static JAVA: Language = Language {
     name: "Java",
@@ -8,6 +8,7 @@ pub static JAVA: Language = Language {
     interpreters: "java",
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::grammar::errors,
+    idioms: &idioms::java::IDIOMS,
     declare,
     dictated_names: "main toString equals hashCode compareTo clone close",
     indented: false,

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::syntax::case::Case::{Camel, Pascal};
-use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 pub static JAVASCRIPT: Language = Language {
     name: "JavaScript",
@@ -29,6 +29,7 @@ pub static TSX: Language =
 
 pub(super) const SCRIPT: Language = Language {
     syntax_errors: errors::script::errors,
+    idioms: &idioms::script::IDIOMS,
     declare,
     exports,
     // Components and constructors are functions with a capital.

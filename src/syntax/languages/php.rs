@@ -1,10 +1,10 @@
 use crate::base::text::Text;
 use crate::syntax::case::Case::{Camel, Pascal, Snake};
 use crate::syntax::comments::{Comment, Dialect};
-use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, Kind, Language, LiveDocs};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 pub static PHP: Language = Language {
     name: "PHP",
@@ -12,6 +12,7 @@ pub static PHP: Language = Language {
     interpreters: "php",
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::php::errors,
+    idioms: &idioms::php::IDIOMS,
     declare,
     is_code_comment,
     dialect: Dialect { bare_types: true, ..Dialect::COMMON },

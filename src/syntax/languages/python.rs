@@ -5,9 +5,9 @@ use std::path::Path;
 
 use crate::base::text::Text;
 use crate::syntax::comments::{Comment, Dialect};
-use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 pub static PYTHON: Language = Language {
     name: "Python",
@@ -15,6 +15,7 @@ pub static PYTHON: Language = Language {
     interpreters: "python pypy uv",
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::python::errors,
+    idioms: &idioms::python::IDIOMS,
     declare,
     exports,
     docs: DocStyle::Inside,
@@ -24,7 +25,6 @@ pub static PYTHON: Language = Language {
     cases: Cases::SNAKE,
     dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD \
         do_POST do_PUT do_PATCH do_DELETE do_OPTIONS",
-    lazy_async: true,
     ..Language::PLAIN
 };
 

@@ -1,6 +1,6 @@
-use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 pub static RUBY: Language = Language {
     name: "Ruby",
@@ -8,6 +8,7 @@ pub static RUBY: Language = Language {
     interpreters: "ruby",
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::ruby::errors,
+    idioms: &idioms::ruby::IDIOMS,
     declare,
     docs: DocStyle::Hash,
     cases: Cases::SNAKE,

@@ -1,15 +1,16 @@
 mod live_docs;
 
 use crate::syntax::comments::Dialect;
-use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, idioms};
 
 pub static RUST: Language = Language {
     name: "Rust",
     extensions: "rs",
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::grammar::errors,
+    idioms: &idioms::rust::IDIOMS,
     declare,
     docs: DocStyle::Slashes,
     dialect: Dialect { bang_documents: true, ..Dialect::COMMON },
@@ -17,7 +18,6 @@ pub static RUST: Language = Language {
     cases: Cases::SNAKE,
     dictated_names: "new",
     indented: false,
-    lazy_async: true,
     ..Language::PLAIN
 };
 

@@ -3,3 +3,9 @@ fn show(prices: &[u32]) {
         print(prices[i]);
     }
 }
+
+fn show(grid: &Grid) {
+    for i in 0..grid.size {
+        print(grid[i]);
+    }
+}

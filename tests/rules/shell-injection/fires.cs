@@ -1,5 +1,5 @@
 class Shop {
     void List(string folder) {
-        Run("sh", "-c", "ls " + folder);
+        Process.Start("bash", new[] { "-c", $"ls {folder}" });
     }
 }

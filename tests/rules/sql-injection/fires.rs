@@ -1,3 +1,5 @@
-fn find(name: &str) {
-    db.execute("SELECT id FROM users WHERE name = " + name);
+fn find(db: &Connection, name: &str) {
+    db.execute(&format!("DELETE FROM users WHERE name = '{}'", name), []);
+    let sql = format!("SELECT id FROM users WHERE name = '{name}'");
+    sqlx::query(&sql);
 }

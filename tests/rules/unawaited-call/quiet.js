@@ -6,3 +6,9 @@ function onClick(user) {
   save(user);
   return Promise.all([save(user.friend)]);
 }
+
+function send(async) {
+  return !async;
+}
+
+if (send(true)) done();

@@ -5,3 +5,12 @@ async def save(user):
 async def greet(user):
     await save(user)
     create_task(save(user))
+
+
+@background
+async def refresh():
+    await load()
+
+
+def start():
+    refresh()

@@ -1,0 +1,1 @@
+app.post('/sum', (req, res) => res.json(eval(req.body.formula)));

@@ -1,0 +1,3 @@
+def total(request):
+    formula = request.POST.get("formula")
+    return eval(formula)

@@ -1,0 +1,3 @@
+def total
+  eval(params[:formula])
+end

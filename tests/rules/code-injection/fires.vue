@@ -1,0 +1,3 @@
+<script>
+  const result = eval(decodeURIComponent(location.hash.slice(1)));
+</script>

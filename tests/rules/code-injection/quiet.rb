@@ -1,0 +1,3 @@
+def define(params)
+  class_eval("def run(#{params}); end")
+end

@@ -1,0 +1,3 @@
+<script>
+  const result = JSON.parse(location.hash.slice(1));
+</script>

@@ -1,0 +1,3 @@
+def cart
+  Marshal.load(Base64.decode64(cookies[:cart]))
+end

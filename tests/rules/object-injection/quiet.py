@@ -1,0 +1,2 @@
+def cart():
+    return pickle.loads(cache.get(request.cookies["cart"]))

@@ -1,0 +1,3 @@
+def cart
+  Marshal.load(cookies.signed[:cart])
+end
