@@ -16,7 +16,7 @@ const DEFAULTING: [&[u8]; 3] = [b"??", b"||", b"or"];
 /// The operators that test their left operand against a list or a pattern.
 const TESTING: [&[u8]; 4] = [b"in", b"not in", b"=~", b"!~"];
 /// A project's own test of a value has one of these in its name.
-const VALIDATING: [&str; 5] = ["valid", "allow", "verif", "assert", "safe"];
+const VALIDATING: [&str; 6] = ["valid", "check", "allow", "verif", "assert", "safe"];
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Eq, Ord)]
 pub enum Origin {
