@@ -14,7 +14,7 @@ use crate::rules::{Check, Rule, Suppressions, foreign_comment, misleading_name, 
 use crate::secrets;
 use crate::syntax::case::Case;
 use crate::syntax::changes::Changes;
-use crate::syntax::language::{Kind, Purpose};
+use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
 
 /// A change, with what the parser made of it.
@@ -169,7 +169,7 @@ fn new_names<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Declaration> 
         .collect();
     subject.now.declarations.iter().filter(move |declaration| {
         !matches!(declaration.kind, Kind::Variable | Kind::Group)
-            && declaration.purpose == Purpose::Ordinary
+            && declaration.can_be_renamed()
             && !declaration.accessor
             // A type's opening lines cannot belie its name, and three words mean something.
             && (declaration.kind != Kind::Type || Case::Snake.apply(&declaration.name).matches('_').count() < 2)

@@ -52,12 +52,56 @@ const PHRASES: [&str; 14] = [
     "resharper disable",
 ];
 
+/// Words that open a directive, and as often a sentence.
+const ALSO_PROSE: &str = "global region pragma webpack no fall falls re-enable";
+/// Go tells these from prose by the missing blank.
+const GO_DIRECTIVES: [&str; 4] = ["//export ", "//extern ", "//line ", "//sys "];
+/// Parts of the tags that only switch something off or on.
+const SILENCING_TAGS: [&str; 7] =
+    ["ignore", "Ignore", "uppress", "@ts-", "@noinspection", "@__", "@jsx"];
+/// A shebang, a generator's marker, a TypeScript reference, an RBS type, and more of Ruby's.
+const DIRECTIVE_MARKS: [&str; 10] = [
+    "!/",
+    "+k8s:",
+    "+gen",
+    "<reference ",
+    ": (",
+    ": ->",
+    ":reek:",
+    "warn_indent:",
+    "rbs_inline:",
+    "shareable_constant_value:",
+];
+
 const SWITCHES: &str = "ignore disable enable allow";
 
 /// Whether a compiler, a linter or a framework could act on this line of a comment.
 pub fn steers_a_tool(line: &str) -> bool {
     let line = line.trim_start();
     line.starts_with(['@', '!', '<']) || line.starts_with(">>>") || is_directive(line)
+}
+
+/// Whether a comment, given with its markers, holds directives and nothing else.
+pub fn is_only_for_tools(comment: &str) -> bool {
+    if GO_DIRECTIVES.iter().any(|start| comment.starts_with(start)) {
+        return true;
+    }
+    let lines = comment.lines().map(|line| line.trim_matches(['/', '*', '#', ' ', '\t']));
+    lines.filter(|line| !line.is_empty()).all(is_surely_directive)
+}
+
+/// Stricter than [`is_directive`], which may take prose for a directive at no cost.
+fn is_surely_directive(line: &str) -> bool {
+    let first = line.split_ascii_whitespace().next().unwrap_or_default();
+    // `:nodoc:` says that there is no documentation on purpose.
+    if listed(ALSO_PROSE, first) || first == ":nodoc:" {
+        return false;
+    }
+    // Other tags, such as `@psalm-return`, describe the declaration.
+    if first.starts_with('@') {
+        return SILENCING_TAGS.iter().any(|part| first.contains(part));
+    }
+    DIRECTIVE_MARKS.iter().any(|mark| line.starts_with(mark)) || is_directive(line)
 }
 
 pub(super) fn is_directive(line: &str) -> bool {

@@ -17,7 +17,7 @@ use std::fmt;
 use serde::Deserialize;
 
 pub use detect::foreignness;
-pub use directives::{ends_in_directive, steers_a_tool};
+pub use directives::{ends_in_directive, is_only_for_tools, steers_a_tool};
 pub use passages::{Passage, passages};
 pub use pieces::pieces;
 pub use words::{code_words, prose_words};

@@ -294,7 +294,12 @@ pub(super) fn is_judged(declaration: &Declaration) -> bool {
     // Capitals alone make a constant or an acronym, and other scripts have no case.
     let has_a_case = core.is_ascii() && core.contains(char::is_lowercase) && core.len() > 1;
     match declaration.kind {
-        _ if declaration.purpose != Purpose::Ordinary || !has_a_case => false,
+        _ if declaration.purpose != Purpose::Ordinary
+            || declaration.is_name_fixed
+            || !has_a_case =>
+        {
+            false
+        }
         Kind::Group => false,
         // Outside a function it may be a field or a setting that something else reads. With a
         // capital it holds a type.

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use crate::base::text::Text;
+use crate::prose;
 use crate::syntax::language::{Kind, Purpose};
 use crate::syntax::outline::Declaration;
 
@@ -21,7 +23,7 @@ fn find(context: &Context) -> Vec<Fault> {
     let documented = outline
         .declarations
         .iter()
-        .filter(|declaration| declaration.documented && !declaration.local);
+        .filter(|declaration| !declaration.local && is_documented(declaration, outline.text()));
     let mut served: HashSet<_> = documented.map(family).collect();
     let lacking = outline
         .declarations
@@ -32,6 +34,11 @@ fn find(context: &Context) -> Vec<Fault> {
         Fault::new(declaration.name_span.clone(), &declaration.name, message)
     };
     lacking.map(fault).collect()
+}
+
+/// A comment that only speaks to tools tells a caller nothing.
+fn is_documented(declaration: &Declaration, text: &Text) -> bool {
+    declaration.docs.iter().any(|span| !prose::is_only_for_tools(&text.slice(span.clone())))
 }
 
 fn needs_docs(declaration: &Declaration) -> bool {

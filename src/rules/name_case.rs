@@ -18,6 +18,9 @@ pub static RULE: Rule = Rule {
 fn find(context: &Context) -> Vec<Fault> {
     let (mut faults, mut variables) = (Vec::new(), HashSet::new());
     for declaration in context.outline.declarations.iter().filter(|it| is_judged(it)) {
+        if !declaration.can_be_renamed() {
+            continue;
+        }
         let name = &declaration.name;
         if declaration.kind == Kind::Variable && !variables.insert(name) {
             continue;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::case::Case;
 use super::comments::{Comment, Dialect};
+use super::conventions::Convention;
 use super::errors::SyntaxError;
 use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
@@ -35,6 +36,8 @@ pub struct Language {
     pub capital_exports: bool,
     /// Methods whose names the language or a framework dictates. A final `*` matches any ending.
     pub dictated_names: &'static str,
+    /// The names that frameworks dictate in certain places only.
+    pub conventions: &'static [Convention],
     /// Whether indentation carries meaning.
     pub indented: bool,
     /// Whether an async function does nothing until it is awaited.
@@ -66,16 +69,14 @@ impl Language {
         },
         capital_exports: false,
         dictated_names: "",
+        conventions: &[],
         indented: true,
         lazy_async: false,
         implicit_receiver: false,
     };
 
     pub fn dictates(&self, name: &str) -> bool {
-        let matches = |entry: &str| {
-            entry.strip_suffix('*').map_or(entry == name, |start| name.starts_with(start))
-        };
-        self.dictated_names.split_ascii_whitespace().any(matches)
+        super::conventions::matches(self.dictated_names, name)
     }
 }
 
@@ -166,6 +167,12 @@ pub struct Declared<'a> {
     pub body: Option<Node<'a>>,
     pub public: bool,
     pub purpose: Purpose,
+    /// What a type extends, implements or mixes in, as written but without type arguments.
+    pub parents: Vec<String>,
+    /// Whether a method could replace or implement a parent's with no word to say so.
+    pub can_override: bool,
+    /// Whether a runtime or foreign code finds it, and its members or parameters, by name.
+    pub is_name_fixed: bool,
 }
 
 impl<'a> Declared<'a> {
@@ -182,6 +189,9 @@ impl<'a> Declared<'a> {
             body: node.field("body"),
             public: true,
             purpose: Purpose::Ordinary,
+            parents: Vec::new(),
+            can_override: true,
+            is_name_fixed: false,
         }
     }
 
@@ -191,6 +201,33 @@ impl<'a> Declared<'a> {
 
     pub fn dictated_if(self, dictated: bool) -> Self {
         if dictated { Self { purpose: Purpose::Dictated, ..self } } else { self }
+    }
+
+    pub fn name_fixed_if(self, fixed: bool) -> Self {
+        Self { is_name_fixed: self.is_name_fixed || fixed, ..self }
+    }
+
+    pub fn can_override_if(self, can_override: bool) -> Self {
+        Self { can_override, ..self }
+    }
+
+    pub fn with_parents(mut self, parents: impl IntoIterator<Item = Node<'a>>) -> Self {
+        for parent in parents {
+            let written = parent.text();
+            let name = written.split(['<', '[', '(']).next().unwrap_or_default();
+            self.parents.push(name.trim().to_owned());
+        }
+        self
+    }
+
+    /// For a type that gets parents somewhere else, as a mixin or a partial class does.
+    pub fn with_unknown_parent_if(mut self, unknown: bool) -> Self {
+        /// No type has this name, so it is never found.
+        const UNKNOWN: &str = "?";
+        if unknown {
+            self.parents.push(UNKNOWN.to_owned());
+        }
+        self
     }
 
     pub fn test_if(self, test: bool) -> Self {

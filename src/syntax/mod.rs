@@ -3,8 +3,11 @@
 pub mod case;
 pub mod changes;
 pub mod comments;
+mod conventions;
 mod data;
+mod documentation;
 pub mod errors;
+mod inheritance;
 pub mod language;
 pub mod languages;
 pub mod line_map;

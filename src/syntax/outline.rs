@@ -1,6 +1,5 @@
 //! The declarations and comments of a file, the same in every language.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -8,8 +7,9 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::comments::{self, Comment};
-use super::language::{Declared, DocStyle, Kind, Language, LiveDocs, Purpose};
+use super::language::{Declared, Kind, Language, LiveDocs, Purpose};
 use super::tree::{Node, Role, Tree};
+use super::{conventions, documentation, inheritance};
 use crate::base::text::{Span, Text, is_word_char, listed};
 
 pub struct Outline {
@@ -41,10 +41,24 @@ pub struct Declaration {
     /// Whether code in other files can use it.
     pub public: bool,
     pub purpose: Purpose,
-    pub documented: bool,
+    /// What a type extends, implements or mixes in.
+    pub parents: Vec<String>,
+    /// Whether it is a method whose name a parent outside the file could dictate.
+    pub may_override: bool,
+    /// Whether a runtime or foreign code finds it by its name.
+    pub is_name_fixed: bool,
+    /// The comments that stand where its documentation belongs.
+    pub docs: Vec<Span>,
     /// Whether it only returns or sets a field.
     pub accessor: bool,
     pub is_async: bool,
+}
+
+impl Declaration {
+    /// Whether the name is its author's choice, so that another would do as well.
+    pub fn can_be_renamed(&self) -> bool {
+        self.purpose == Purpose::Ordinary && !self.may_override && !self.is_name_fixed
+    }
 }
 
 impl Outline {
@@ -98,7 +112,10 @@ impl Outline {
     /// What stands between a name and its body: the bases of a type, or the parameters of a
     /// function.
     pub fn header(&self, declaration: &Declaration) -> std::borrow::Cow<'_, str> {
-        header(self.text(), declaration)
+        const MAX_BYTES: usize = 400;
+        let start = declaration.name_span.end;
+        let end = declaration.body.as_ref().map_or(start, |body| body.start.max(start));
+        self.text().slice(start..end.min(start + MAX_BYTES))
     }
 
     /// The lines from a declaration's name to the end of its parameters.
@@ -112,6 +129,7 @@ impl Outline {
 
 fn declarations(tree: &Tree, language: &Language, path: &Path, is_test: bool) -> Vec<Declaration> {
     let exports = tree.nodes().next().and_then(|root| (language.exports)(root, path));
+    let is_stub = is_stub_path(path);
     let mut found: Vec<Declaration> = Vec::new();
     // The open declarations and closures, with the index of the nearest declaration.
     let mut scopes: Vec<(Node, Option<usize>)> = Vec::new();
@@ -135,6 +153,7 @@ fn declarations(tree: &Tree, language: &Language, path: &Path, is_test: bool) ->
         declaration.parent = parent_index;
         declaration.public &= parent.is_some()
             || exports.as_ref().is_none_or(|names| names.contains(&declaration.name));
+        declaration.is_name_fixed |= is_stub;
         if is_test {
             declaration.purpose = Purpose::Test;
         } else if scope == Some(Role::Error) {
@@ -146,7 +165,8 @@ fn declarations(tree: &Tree, language: &Language, path: &Path, is_test: bool) ->
         }
         found.push(declaration);
     }
-    mark_overrides(&tree.text, &mut found);
+    inheritance::mark_overrides(&mut found);
+    conventions::mark_dictated(language.conventions, path, &tree.text, &mut found);
     found
 }
 
@@ -173,7 +193,10 @@ fn describe(
         _ if implements || (kind == Kind::Method && language.dictates(&name)) => Purpose::Dictated,
         _ => declared.purpose,
     };
-    let judged = kind != Kind::Variable;
+    let docs = match kind {
+        Kind::Variable => Vec::new(),
+        _ => documentation::comments_of(declared, node, language.docs),
+    };
     Declaration {
         kind,
         name_span: declared.name.span(),
@@ -183,7 +206,11 @@ fn describe(
         local,
         public: declared.public && !local && parent.is_none_or(|parent| parent.public),
         purpose,
-        documented: judged && is_documented(declared, node, language.docs),
+        parents: declared.parents.clone(),
+        may_override: kind == Kind::Method && declared.can_override,
+        is_name_fixed: declared.is_name_fixed
+            || parent.is_some_and(|parent| fixes_name_of(parent, node)),
+        docs,
         accessor: kind == Kind::Method
             && declared.body.is_some_and(|body| is_accessor(&name, body)),
         is_async: kind.is_callable() && is_async(declared),
@@ -201,46 +228,6 @@ fn is_async(declared: &Declared) -> bool {
             .field("return_type")
             .is_some_and(|it| it.bytes().starts_with(b": Promise<"));
     (promises || head.any(|node| node.bytes() == b"async")) && !declared.marked("void") && !yields()
-}
-
-fn is_documented(declared: &Declared, node: Node, style: DocStyle) -> bool {
-    if style == DocStyle::Inside {
-        let first = declared
-            .body
-            .and_then(|body| body.children().find(|child| !child.bytes().starts_with(b"#")));
-        return first.is_some_and(|first| first.role() == Role::Comment);
-    }
-    let in_decorator = |part: Node| {
-        std::iter::once(part)
-            .chain(part.ancestors())
-            .any(|outer| matches!(outer.role(), Role::Decorator | Role::Preprocessor))
-    };
-    let opens_directive =
-        |part: Node| part.bytes() == b"#" && part.next_operand().is_some_and(in_decorator);
-    let belongs = |part: &Node| {
-        part.role() == Role::Comment
-            || part.contains(node)
-            || declared.outer.contains(*part)
-            || in_decorator(*part)
-            || opens_directive(*part)
-    };
-    let mut comments =
-        declared.name.preceding().take_while(belongs).filter(|part| part.role() == Role::Comment);
-    match style {
-        DocStyle::Block | DocStyle::Slashes | DocStyle::Xml => comments.any(|comment| {
-            comment.bytes().starts_with(b"/**") || comment.bytes().starts_with(b"///")
-        }),
-        _ => {
-            let decorators = declared
-                .outer
-                .earlier_siblings()
-                .take_while(|above| above.role() == Role::Decorator);
-            let first_line = decorators.last().unwrap_or(declared.outer).lines().start;
-            let above = comments.next().is_some_and(|comment| comment.lines().end == first_line);
-            // Ruby's way to say that there is no documentation on purpose.
-            above || node.text().lines().next().is_some_and(|line| line.contains(":nodoc:"))
-        }
-    }
 }
 
 fn is_accessor(name: &str, body: Node) -> bool {
@@ -264,32 +251,17 @@ fn is_accessor(name: &str, body: Node) -> bool {
         && body.subtree().all(|node| node.role() != Role::Call)
 }
 
-fn header<'a>(text: &'a Text, declaration: &Declaration) -> std::borrow::Cow<'a, str> {
-    let start = declaration.name_span.end;
-    let end = declaration.body.as_ref().map_or(start, |body| body.start.max(start));
-    text.slice(start..end.min(start + 400))
+/// What is found by name has its members and parameters found so too, but not its local names.
+fn fixes_name_of(parent: &Declaration, node: Node) -> bool {
+    let is_in_body = parent.body.as_ref().is_some_and(|body| body.contains(&node.span().start));
+    parent.is_name_fixed && !(parent.kind.is_callable() && is_in_body)
 }
 
-/// Marks the methods that a type of the same file, named in their own type's header, also declares.
-fn mark_overrides(text: &Text, declarations: &mut [Declaration]) {
-    let methods =
-        || declarations.iter().enumerate().filter(|(_, method)| method.kind == Kind::Method);
-    let owner = |method: &Declaration| method.parent.map(|index| &declarations[index]);
-    let declared: HashSet<_> =
-        methods().filter_map(|(_, method)| Some((&*owner(method)?.name, &*method.name))).collect();
-    let overrides = |method: &Declaration| {
-        let owner = owner(method)?;
-        let header = header(text, owner);
-        let mut bases = header.split(|c| !is_word_char(c)).filter(|base| *base != owner.name);
-        bases.any(|base| declared.contains(&(base, &*method.name))).then_some(())
-    };
-    let found: Vec<_> =
-        methods().filter_map(|(index, method)| overrides(method).map(|()| index)).collect();
-    for index in found {
-        if declarations[index].purpose == Purpose::Ordinary {
-            declarations[index].purpose = Purpose::Dictated;
-        }
-    }
+/// Whether a file only describes code that is written elsewhere.
+fn is_stub_path(path: &Path) -> bool {
+    const ENDINGS: [&str; 5] = [".pyi", ".d.ts", ".d.mts", ".d.cts", ".stub.php"];
+    let path = path.to_string_lossy();
+    ENDINGS.iter().any(|ending| path.ends_with(ending))
 }
 
 fn is_test_path(path: &Path) -> bool {

@@ -18,6 +18,7 @@ mod invariant;
 mod linters;
 mod manual;
 mod model;
+mod names;
 mod rules;
 mod secrets;
 mod session;

@@ -17,6 +17,7 @@ pub static CSHARP: Language = Language {
         variables: &[Camel],
     },
     dictated_names: "Main Dispose DisposeAsync GetEnumerator Equals CompareTo",
+    conventions: super::frameworks::CSHARP,
     indented: false,
     implicit_receiver: true,
     ..Language::PLAIN
@@ -61,9 +62,19 @@ static GRAMMAR: Grammar = Grammar::new(
     ],
 );
 
+/// Attributes that have a type, a method or a parameter found by its name.
+const BINDING: &str = "LibraryImport DllImport DllExport UnmanagedCallersOnly ComImport \
+    ComVisible GeneratedComInterface JSImport JSExport JSInvokable WebMethod OperationContract \
+    HttpGet HttpPost HttpPut HttpPatch HttpDelete FromQuery FromRoute FromForm FromHeader";
+
 fn declare(node: Node) -> Option<Declared> {
     let kind = match node.kind() {
-        "variable_declarator" | "parameter" => return Declared::new(Kind::Variable, node),
+        "variable_declarator" => return Declared::new(Kind::Variable, node),
+        "parameter" => {
+            let parameter = Declared::new(Kind::Variable, node)?;
+            let is_bound = parameter.marked(BINDING);
+            return Some(parameter.name_fixed_if(is_bound));
+        }
         "method_declaration" | "constructor_declaration" => Kind::Method,
         "local_function_statement" => Kind::Function,
         _ => Kind::Type,
@@ -80,7 +91,14 @@ fn declare(node: Node) -> Option<Declared> {
         || handler;
     let test = declared
         .marked("Test TestCase TestMethod TestFixture TestClass Fact Theory SetUp TearDown");
+    let is_partial = declared.marked("partial");
+    // The other half of a partial method is often generated.
+    let is_fixed = declared.marked(BINDING) || (is_partial && kind == Kind::Method);
+    let parents = node.child("base_list").into_iter().flat_map(Node::operands);
+    let declared = declared.with_parents(parents).with_unknown_parent_if(is_partial);
+    // Only an interface is implemented without `override`, and only by what is public.
+    let declared = declared.can_override_if(public).name_fixed_if(is_fixed);
     // Another part of a partial type may hold its documentation.
-    let kind = if kind == Kind::Type && declared.marked("partial") { Kind::Group } else { kind };
+    let kind = if kind == Kind::Type && is_partial { Kind::Group } else { kind };
     Some(Declared { kind, ..declared }.public_if(public).dictated_if(dictated).test_if(test))
 }

@@ -77,7 +77,44 @@ fn declare(node: Node) -> Option<Declared> {
     let public = exported(declared.name) && receiver.is_none_or(exported);
     // A function without a body is written in assembly, under a name that must match.
     let external = declared.kind.is_callable() && declared.body.is_none();
-    Some(declared.public_if(public).dictated_if(external))
+    let name = declared.name.text();
+    let is_entry = declared.kind == Kind::Function && matches!(&*name, "main" | "init");
+    // Any exported method may serve an interface, but only generated ones have underscores.
+    let may_implement = exported(declared.name)
+        && (!name.contains('_') || receiver.is_some_and(may_have_generated_interface));
+    let declared = declared.can_override_if(may_implement);
+    Some(
+        declared.name_fixed_if(is_entry || is_linked(node)).public_if(public).dictated_if(external),
+    )
+}
+
+/// The directives that give a function's name to the linker, to C or to a WebAssembly host.
+const LINKING: [&str; 4] = ["//export ", "//go:linkname ", "//go:wasmexport ", "//go:export "];
+
+fn is_linked(function: Node) -> bool {
+    let mut above = function.earlier_siblings().take_while(|node| node.role() == Role::Comment);
+    above.any(|comment| LINKING.iter().any(|start| comment.bytes().starts_with(start.as_bytes())))
+}
+
+/// Whether a type embeds another, is asserted to fit an interface, or is declared out of sight.
+fn may_have_generated_interface(receiver: Node) -> bool {
+    let file = receiver.ancestors().last().unwrap_or(receiver);
+    let is_receiver = |name: Node| name.bytes() == receiver.bytes();
+    let mut is_declared = false;
+    for spec in file.children().flat_map(Node::children) {
+        let Some(name) = spec.field("name") else { continue };
+        if name.bytes() == b"_" && spec.subtree().any(is_receiver) {
+            return true;
+        }
+        if spec.kind() == "type_spec" && is_receiver(name) {
+            is_declared = true;
+            let mut fields = spec.subtree().filter(|part| part.kind() == "field_declaration");
+            if fields.any(|field| field.field("name").is_none()) {
+                return true;
+            }
+        }
+    }
+    !is_declared
 }
 
 /// The comments from which a generator writes an API's schema.

@@ -1,3 +1,4 @@
+use crate::base::text::listed;
 use crate::syntax::errors;
 use crate::syntax::language::{Declared, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
@@ -9,7 +10,8 @@ pub static JAVA: Language = Language {
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::grammar::errors,
     declare,
-    dictated_names: "main toString equals hashCode compareTo clone close",
+    dictated_names: "main toString equals hashCode compareTo clone close finalize premain agentmain \
+        readObject writeObject readObjectNoData readResolve writeReplace",
     indented: false,
     ..Language::PLAIN
 };
@@ -43,9 +45,20 @@ static GRAMMAR: Grammar = Grammar::new(
     ],
 );
 
+/// Annotations that have a method or a parameter found by its name.
+const BINDING: &str = "JavascriptInterface ReactMethod CalledByNative DoNotStrip Keep FXML Bean \
+    CEntryPoint CFunction WebMethod RequestParam PathVariable RequestHeader RequestPart CookieValue";
+/// Parents that have no method to implement.
+const EMPTY_PARENTS: &str = "Object Serializable Cloneable";
+
 fn declare(node: Node) -> Option<Declared> {
     let kind = match node.kind() {
-        "variable_declarator" | "formal_parameter" => return Declared::new(Kind::Variable, node),
+        "variable_declarator" => return Declared::new(Kind::Variable, node),
+        "formal_parameter" => {
+            let parameter = Declared::new(Kind::Variable, node)?;
+            let is_bound = parameter.marked(BINDING);
+            return Some(parameter.name_fixed_if(is_bound));
+        }
         "method_declaration" | "constructor_declaration" => Kind::Method,
         _ => Kind::Type,
     };
@@ -57,5 +70,25 @@ fn declare(node: Node) -> Option<Declared> {
         || declared.calls_inherited("super.");
     let test = declared
         .marked("Test ParameterizedTest BeforeEach AfterEach BeforeAll AfterAll Before After");
+    // `@Override` is optional.
+    let can_override = !declared.marked("private static") && node.parent()?.kind() != "program";
+    let is_fixed = declared.marked(BINDING) || has_native_method(node);
+    let mut declared = declared.with_parents(parents(node));
+    declared.parents.retain(|parent| !listed(EMPTY_PARENTS, parent));
+    let declared = declared.can_override_if(can_override).name_fixed_if(is_fixed);
     Some(declared.public_if(public).dictated_if(dictated).test_if(test))
+}
+
+fn parents(class: Node) -> impl Iterator<Item = Node> {
+    let base = class.child("superclass");
+    let interfaces = class.child("super_interfaces extends_interfaces");
+    let list = interfaces.and_then(|clause| clause.child("type_list"));
+    base.into_iter().chain(list).flat_map(Node::operands)
+}
+
+/// JNI's symbols hold the name of the class, and native code calls its methods back by name.
+fn has_native_method(class: Node) -> bool {
+    let members = class.child("class_body").into_iter().flat_map(Node::children);
+    let mut modifiers = members.filter_map(|member| member.child("modifiers"));
+    modifiers.any(|words| words.child("native").is_some())
 }

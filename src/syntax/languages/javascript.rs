@@ -41,6 +41,7 @@ pub(super) const SCRIPT: Language = Language {
     dictated_names: "constructor toString toJSON valueOf render componentDid* componentWill* \
         UNSAFE_* ngOn* ngAfter* shouldComponentUpdate connectedCallback disconnectedCallback \
         attributeChangedCallback",
+    conventions: super::frameworks::SCRIPT,
     indented: false,
     ..Language::PLAIN
 };
@@ -100,14 +101,16 @@ fn declare(node: Node) -> Option<Declared> {
         "enum_declaration" | "type_alias_declaration" => Kind::Type,
         _ => Kind::Function,
     };
-    let mut declared = Declared::named(kind, node, name);
+    let mut declared = Declared::named(kind, node, name).with_parents(parents(node));
     declared.body = function.unwrap_or(node).field("body").or(node.field("value"));
     match node.parent()?.kind() {
         "class_body" => {
             let hidden =
                 name.text().starts_with(['#', '_']) || declared.marked("private protected");
             let overrides = declared.marked("override") || declared.calls_inherited("super.");
-            Some(declared.public_if(!hidden).dictated_if(overrides))
+            // An underscore is only a request: a stream's parent calls `_write`.
+            let is_private = name.text().starts_with('#') || declared.marked("private");
+            Some(declared.public_if(!hidden).can_override_if(!is_private).dictated_if(overrides))
         }
         // Whatever receives an object chooses its keys, and a type's members describe such objects.
         "object" | "object_type" | "interface_body" => Some(declared.dictated_if(true)),
@@ -130,6 +133,19 @@ fn declare(node: Node) -> Option<Declared> {
             Some(declared.public_if(exported || top_level).dictated_if(foreign))
         }
     }
+}
+
+/// What a class extends and implements. Only TypeScript's grammar wraps them in clauses.
+fn parents(class: Node) -> Vec<Node> {
+    let mut parents = Vec::new();
+    for part in class.child("class_heritage").into_iter().flat_map(Node::operands) {
+        match part.kind() {
+            "extends_clause" => parents.extend(part.field("value")),
+            "implements_clause" => parents.extend(part.operands()),
+            _ => parents.push(part),
+        }
+    }
+    parents
 }
 
 /// The names that a module exports. A script that is no module offers everything.

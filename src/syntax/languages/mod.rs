@@ -1,6 +1,7 @@
 //! The supported languages. Each is one value, in one file.
 
 mod csharp;
+mod frameworks;
 mod go;
 mod java;
 mod javascript;

@@ -25,6 +25,7 @@ pub static PHP: Language = Language {
     },
     dictated_names: "__* jsonSerialize getIterator offsetExists offsetGet offsetSet offsetUnset \
         setUp tearDown setUpBeforeClass tearDownAfterClass stream_* dir_* url_stat",
+    conventions: super::frameworks::PHP,
     indented: false,
     ..Language::PLAIN
 };
@@ -76,14 +77,31 @@ fn declare(node: Node) -> Option<Declared> {
             let hidden = function.marked("private protected");
             let overrides = function.marked("Override") || function.calls_inherited("parent::");
             let test = function.marked("Test");
+            let can_override = !function.marked("private");
+            let function = function.can_override_if(can_override).name_fixed_if(is_polyfill(node));
             Some(function.public_if(!hidden).dictated_if(overrides).test_if(test))
         }
         _ => {
             let test =
                 node.child("base_clause").is_some_and(|base| base.text().ends_with("TestCase"));
-            Some(Declared::new(Kind::Type, node)?.test_if(test))
+            Some(Declared::new(Kind::Type, node)?.with_parents(parents(node)).test_if(test))
         }
     }
+}
+
+/// What a type extends and implements, and the traits that it uses.
+fn parents(class: Node) -> impl Iterator<Item = Node> {
+    let members = class.field("body").into_iter().flat_map(Node::children);
+    let clauses = class.children().chain(members).filter(|part| {
+        matches!(part.kind(), "base_clause" | "class_interface_clause" | "use_declaration")
+    });
+    clauses.flat_map(Node::operands).filter(|parent| parent.kind() != "use_list")
+}
+
+/// Whether a function stands in for another of its name, as after `if (!function_exists(...))`.
+fn is_polyfill(function: Node) -> bool {
+    let condition = function.ancestors().nth(1).and_then(|branch| branch.field("condition"));
+    condition.is_some_and(|condition| condition.text().contains("function_exists"))
 }
 
 /// The header that WordPress reads a plugin's or a template's settings from.

@@ -3,7 +3,7 @@ mod live_docs;
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::base::text::Text;
+use crate::base::text::{Text, listed};
 use crate::syntax::comments::{Comment, Dialect};
 use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
@@ -24,6 +24,7 @@ pub static PYTHON: Language = Language {
     cases: Cases::SNAKE,
     dictated_names: "setUp* tearDown* asyncSetUp asyncTearDown visit_* depart_* do_GET do_HEAD \
         do_POST do_PUT do_PATCH do_DELETE do_OPTIONS",
+    conventions: super::frameworks::PYTHON,
     lazy_async: true,
     ..Language::PLAIN
 };
@@ -53,6 +54,12 @@ static GRAMMAR: Grammar = Grammar::new(
 )
 .with_docstrings();
 
+/// Decorators that offer a function to something else under its own name.
+const REGISTERING: &str = "Slot pyqtSlot def_extern dbus fixture command group task shared_task \
+    tool register expose event";
+/// Parents that have no method for a subclass to override.
+const EMPTY_PARENTS: &str = "object ABC ABCMeta abc.ABC abc.ABCMeta Generic typing.Generic";
+
 fn declare(node: Node) -> Option<Declared> {
     if node.kind() == "assignment" {
         let name = node.field("left").filter(|left| left.kind() == "identifier")?;
@@ -68,7 +75,26 @@ fn declare(node: Node) -> Option<Declared> {
         declared.marked("override overload setter deleter") || declared.calls_inherited("super().");
     let test = name.starts_with("test_")
         || node.field("superclasses").is_some_and(|bases| bases.text().contains("TestCase"));
+    let registered = kind == Kind::Function && declared.marked(REGISTERING);
+    // One underscore is only a request: parents call such methods, as they do `_missing_`.
+    let mut declared = declared.can_override_if(!name.starts_with("__")).name_fixed_if(registered);
+    if kind == Kind::Type {
+        // A mixin overrides the methods of the classes that it is listed beside.
+        let has_more = name.ends_with("Mixin") || declared.marked("implementer");
+        declared = declared.with_parents(parents(node)).with_unknown_parent_if(has_more);
+        declared.parents.retain(|parent| !listed(EMPTY_PARENTS, parent));
+    }
     Some(declared.public_if(!name.starts_with('_')).dictated_if(magic || overrides).test_if(test))
+}
+
+/// The bases of a class, and its metaclass.
+fn parents(class: Node) -> impl Iterator<Item = Node> {
+    let arguments = class.field("superclasses").into_iter().flat_map(Node::operands);
+    arguments.filter_map(|argument| match argument.kind() {
+        "keyword_argument" if argument.bytes().starts_with(b"metaclass") => argument.field("value"),
+        "keyword_argument" => None,
+        _ => Some(argument),
+    })
 }
 
 /// Nothing for a private module; else the names in `__all__`, if it is one literal list.

@@ -1,3 +1,5 @@
+mod visibility;
+
 use crate::syntax::errors;
 use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
 use crate::syntax::tree::{Grammar, Node, Role};
@@ -13,6 +15,7 @@ pub static RUBY: Language = Language {
     cases: Cases::SNAKE,
     dictated_names: "initialize* to_s to_str to_a to_h inspect hash eql? each method_missing \
         respond_to_missing? included extended inherited visit_* on_*",
+    conventions: super::frameworks::RUBY,
     indented: false,
     ..Language::PLAIN
 };
@@ -47,36 +50,51 @@ fn declare(node: Node) -> Option<Declared> {
             Some(Declared::named(Kind::Variable, node, name))
         }
         // A module is reopened in every file of its namespace.
-        "module" => Declared::new(Kind::Group, node),
+        "module" => {
+            let module = Declared::new(Kind::Group, node)?.with_parents(mixins(node));
+            Some(module.public_if(visibility::is_public_constant(node)))
+        }
         "class" => {
             let class = Declared::new(Kind::Type, node)?;
             let name = class.name.field("name").unwrap_or(class.name);
-            let test = node.field("superclass").is_some_and(|base| base.text().contains("Test"));
-            Some(Declared { name, ..class }.test_if(test))
+            let base = node.field("superclass").and_then(|clause| clause.operands().next());
+            let test = base.is_some_and(|base| base.text().contains("Test"));
+            let class = Declared { name, ..class }.with_parents(base).with_parents(mixins(node));
+            Some(class.public_if(visibility::is_public_constant(node)).test_if(test))
         }
         _ => {
-            let method = Declared::new(Kind::Method, node)?;
+            let method = Declared { outer: statement(node), ..Declared::new(Kind::Method, node)? };
             let calls_super =
                 method.body.is_some_and(|body| body.subtree().any(|part| part.kind() == "super"));
             let operator = method.name.kind() == "operator";
-            Some(method.public_if(is_public(node)).dictated_if(calls_super || operator))
+            let public = visibility::is_public_method(node, method.outer);
+            let is_member =
+                node.ancestors().any(|outer| matches!(outer.kind(), "class" | "module"));
+            let method = method.can_override_if(is_member);
+            Some(method.public_if(public).dictated_if(calls_super || operator))
         }
     }
 }
 
-/// How far back a `private` is looked for.
-const MAX_SECTION_MEMBERS: usize = 1_000;
+/// A `def` with the calls that wrap it, as in `private memoize def name`.
+fn statement(method: Node) -> Node {
+    let wraps = |outer: &Node| matches!(outer.role(), Role::Arguments | Role::Call);
+    method.ancestors().take_while(wraps).last().unwrap_or(method)
+}
 
-fn is_public(method: Node) -> bool {
-    // As in `private def name`.
-    if let Some(call) =
-        method.parent().filter(|parent| parent.role() == Role::Arguments).and_then(Node::parent)
-    {
-        return !call.bytes().starts_with(b"pr");
+/// The modules that a class or a module mixes in.
+fn mixins(owner: Node) -> impl Iterator<Item = Node> {
+    let members = owner.field("body").into_iter().flat_map(Node::children);
+    let calls = members.filter(|call| matches!(callee(*call), b"include" | b"prepend" | b"extend"));
+    let modules = calls.filter_map(|call| call.field("arguments")).flat_map(Node::operands);
+    modules.filter(|module| module.kind() != "self")
+}
+
+/// The method that a statement calls, with or without arguments; empty for any other statement.
+fn callee(statement: Node<'_>) -> &[u8] {
+    match statement.kind() {
+        "identifier" => statement.bytes(),
+        "call" => statement.field("method").map(Node::bytes).unwrap_or_default(),
+        _ => &[],
     }
-    let section = method
-        .earlier_siblings()
-        .take(MAX_SECTION_MEMBERS)
-        .find(|word| matches!(word.bytes(), b"public" | b"protected" | b"private"));
-    method.kind() == "singleton_method" || section.is_none_or(|word| word.bytes() == b"public")
 }

@@ -49,6 +49,10 @@ static GRAMMAR: Grammar = Grammar::new(
     ],
 );
 
+/// Attributes that offer an item to another language, or to the compiler, under its own name.
+const EXPORTING: &str = "wasm_bindgen pyfunction pymethods pyclass pymodule napi uniffi tauri \
+    godot_api php_function php_impl php_class pg_extern nif proc_macro proc_macro_attribute";
+
 fn declare(node: Node) -> Option<Declared> {
     let owner = node.ancestors().nth(1).map(Node::kind);
     let declared = match node.kind() {
@@ -75,5 +79,8 @@ fn declare(node: Node) -> Option<Declared> {
     let spared =
         declared.marked("doc no_mangle extern non_snake_case non_camel_case_types missing_docs");
     let test = declared.marked("test bench") && !declared.marked("not any");
+    let is_entry = declared.kind == Kind::Function && declared.name.bytes() == b"main";
+    let is_fixed = is_entry || (declared.kind != Kind::Variable && declared.marked(EXPORTING));
+    let declared = declared.name_fixed_if(is_fixed);
     Some(declared.dictated_if(spared || owner == Some("foreign_mod_item")).test_if(test))
 }
