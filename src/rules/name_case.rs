@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::house_style::is_judged;
+use super::house_style::{Authority, is_judged};
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
 use crate::syntax::language::Kind;
 
@@ -25,13 +25,19 @@ fn find(context: &Context) -> Vec<Fault> {
         if declaration.kind == Kind::Variable && !variables.insert(name) {
             continue;
         }
-        let Some((case, owner)) = context.style.objection(declaration, context.outline) else {
+        let Some((case, authority)) = context.style.objection(declaration, context.outline) else {
             continue;
         };
         let corrected = case.apply(name);
         if corrected == *name {
             continue;
         }
+        let owner = match authority {
+            Authority::Config => "the configured",
+            Authority::File => "this file's",
+            Authority::Neighbours => "the nearby files'",
+            Authority::Language => &format!("{}'s", context.outline.language.name),
+        };
         let message = format!("`{name}` breaks {owner} {case}");
         let fault = Fault::new(declaration.name_span.clone(), name, message);
         faults.push(Fault { suggestion: Some(corrected), ..fault });

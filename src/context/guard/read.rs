@@ -1,53 +1,32 @@
 //! Whole reads of large files, re-reads, and reading where a search would do.
 
-use std::io::{self, Read as _};
-use std::path::{Path, PathBuf};
+mod request;
 
-use serde::Deserialize;
+use std::io;
+use std::path::Path;
 
 use super::deadline::Deadline;
-use super::ledger::{Book, Ledger, Read, mark};
+use super::ledger::{Book, Ledger, Read};
 use super::{Objection, outline};
 use crate::agent::context::{self, Fate};
 use crate::agent::protocol::Event;
-use crate::base::text::{Span, Text, count, digest, listed, plain, rough_tokens};
-use crate::base::{files, platform};
+use crate::base::text::{count, listed};
 use crate::config::guard::Guard;
-use crate::state;
 use crate::workspace::project::{Project, admit};
+use request::Request;
 
-/// The client shows no more than this in one read.
-const MAX_READ_TOKENS: usize = 25_000;
-/// Once its cache has expired, the client may clear old results in the very request that makes a
-/// call.
-const HELD_SECONDS: f64 = 3_600.0;
 /// The client does not show these by lines.
 const UNLINED: &str = "png jpg jpeg gif webp bmp ico pdf ipynb";
 /// Plans, guides and instructions are meant to be read whole.
 const PROSE: &str = "md markdown mdx rst txt adoc tex";
 
-#[derive(Deserialize)]
-struct Input {
-    file_path: PathBuf,
-    offset: Option<usize>,
-    limit: Option<usize>,
-}
-
-/// A read that is about to take place.
-struct Request {
-    file: PathBuf,
-    /// As the agent is told of it.
-    name: String,
-    size: u64,
-    /// Of a very large file, only the start.
-    text: Text,
-    range: Span,
-    is_whole: bool,
-    is_too_large: bool,
-    /// The same for each repetition of the call.
-    call: String,
-    entry: Read,
-}
+// What the ledger notes, so that each objection is made once.
+const REFUSED: &str = "refused";
+const LARGE: &str = "large";
+const REREAD: &str = "re-read";
+const NEAR_BUDGET: &str = "near budget";
+const OVER_BUDGET: &str = "over budget";
+const SEARCH: &str = "search";
 
 /// What the transcript shows of the earlier reads of a file.
 #[derive(Default)]
@@ -65,24 +44,13 @@ enum Verdict {
     Outline,
 }
 
-/// Whether a whole read of a text file is refused, for a path relative to the project.
-pub fn is_too_large(settings: &Guard, path: &Path, size: u64) -> bool {
-    if has_extension(path, UNLINED)
-        || (has_extension(path, PROSE) && !settings.listed_files.matches(path))
-    {
-        return false;
-    }
-    settings.large_reads && size > settings.large_bytes(path)
-}
-
 pub(super) fn judge(
     event: &Event,
     project: &Project,
     book: &Book,
     deadline: Deadline,
 ) -> io::Result<Option<Objection>> {
-    let Some(input) = event.input::<Input>() else { return Ok(None) };
-    let Some(request) = Request::new(&input, event, project) else { return Ok(None) };
+    let Some(request) = Request::of(event, project) else { return Ok(None) };
     let settings = &project.config.guard;
     let evidence = gather(&request, event, &book.read(), settings, deadline).unwrap_or_default();
     Ok(match book.update(|ledger| decide(&request, &evidence, settings, ledger))? {
@@ -92,75 +60,15 @@ pub(super) fn judge(
     })
 }
 
-impl Request {
-    /// `None` for what is no text file.
-    fn new(input: &Input, event: &Event, project: &Project) -> Option<Self> {
-        let file = event.folder().join(&input.file_path).canonicalize().ok()?;
-        let metadata = file.metadata().ok()?;
-        if !metadata.is_file() || has_extension(&file, UNLINED) {
-            return None;
-        }
-        let mut bytes = Vec::with_capacity(files::MAX_FILE_BYTES.min(metadata.len() as usize));
-        platform::open_without_waiting(&file)
-            .ok()?
-            .take(files::MAX_FILE_BYTES as u64)
-            .read_to_end(&mut bytes)
-            .ok()?;
-        if memchr::memchr(0, &bytes).is_some() {
-            return None;
-        }
-        let (text, relative) = (Text::new(bytes), project.relative(&file));
-        let first = input.offset.unwrap_or(1).max(1);
-        let range = text.line_start(first)
-            ..text.line_start(first.saturating_add(input.limit.unwrap_or(usize::MAX)));
-        let is_whole = first == 1 && input.limit.is_none();
-        let call = format!("{} {:?} {:?}", file.display(), input.offset, input.limit);
-        let entry = Read {
-            id: event.tool_use_id.clone(),
-            time: state::now(),
-            file: mark("file", &file.to_string_lossy()),
-            // The client wants a fresh read before it edits a file that was saved again, even with
-            // the same text.
-            content: mark(
-                &call,
-                &format!("{} {:?}", digest(text.bytes()), metadata.modified().ok()),
-            ),
-            tokens: rough_tokens(range.len()).min(MAX_READ_TOKENS),
-        };
-        Some(Self {
-            name: plain(&relative.to_string_lossy()),
-            size: metadata.len(),
-            is_too_large: is_whole && is_too_large(&project.config.guard, relative, metadata.len()),
-            file,
-            text,
-            range,
-            is_whole,
-            call,
-            entry,
-        })
+/// Whether a whole read of a text file is refused, for a path relative to the project.
+pub fn is_too_large(settings: &Guard, path: &Path, size: u64) -> bool {
+    if has_extension(path, UNLINED) {
+        return false;
     }
-
-    fn tokens_spent(&self, ledger: &Ledger) -> usize {
-        ledger.reads_of(&self.entry.file).map(|read| read.tokens).sum()
+    if has_extension(path, PROSE) && !settings.listed_files.matches(path) {
+        return false;
     }
-
-    fn is_over_budget(&self, ledger: &Ledger, settings: &Guard) -> bool {
-        let spent = self.tokens_spent(ledger);
-        settings.read_budget && spent > 0 && spent + self.entry.tokens > settings.read_budget_tokens
-    }
-
-    fn repeats(&self, earlier: &Read) -> bool {
-        earlier.content == self.entry.content
-            && (self.entry.time - earlier.time).abs() < HELD_SECONDS
-    }
-
-    /// Whether a result has all the lines, and was not cut short or replaced.
-    fn is_shown_by(&self, result: &str) -> bool {
-        let wanted = self.text.slice(self.range.clone());
-        let mut shown = result.lines();
-        let is_next = |line: &str| shown.any(|numbered| numbered.trim_end().ends_with(line.trim()));
-        !wanted.trim().is_empty() && wanted.trim_start_matches('\u{FEFF}').lines().all(is_next)
-    }
+    settings.large_reads && size > settings.large_bytes(path)
 }
 
 fn gather(
@@ -173,8 +81,8 @@ fn gather(
     let reads: Vec<_> =
         ledger.reads_of(&request.entry.file).filter(|read| read.id.is_some()).collect();
     // Most reads raise no question, and need no look at the transcript.
-    if !reads.iter().any(|read| request.repeats(read)) && !request.is_over_budget(ledger, settings)
-    {
+    let is_repeat = reads.iter().any(|read| request.repeats(read));
+    if !is_repeat && !request.is_over_budget(ledger, settings) {
         return None;
     }
     let transcript =
@@ -204,34 +112,16 @@ fn decide(
         return Verdict::Pass;
     }
     ledger.forget_reads(&evidence.gone);
-    if !ledger.take("refused", &request.call)
-        && let Some(refusal) = refusal(request, evidence, settings, ledger)
-    {
-        ledger.is_first("refused", &request.call);
+    // An agent that repeats a refused call means it.
+    let insists = ledger.take(REFUSED, &request.call);
+    if !insists && let Some(refusal) = refusal(request, evidence, settings, ledger) {
+        ledger.is_first(REFUSED, &request.call);
         return refusal;
     }
-    let is_over_budget = request.is_over_budget(ledger, settings);
-    ledger.add_read(request.entry.clone());
-    ledger.reads_since_search += usize::from(request.is_whole);
-    let hint = |words| Verdict::Object(Objection::Hint(words));
-    if is_over_budget && ledger.is_first("near budget", &request.entry.file) {
-        let (name, spent) = (&request.name, request.tokens_spent(ledger));
-        return hint(format!(
-            "reads of {name} have cost about {spent} tokens. Search it, then read only the lines \
-             you need."
-        ));
+    match allow(request, settings, ledger) {
+        Some(hint) => Verdict::Object(Objection::Hint(hint)),
+        None => Verdict::Pass,
     }
-    let reads = ledger.reads_since_search;
-    if settings.search_hint
-        && reads >= settings.reads_before_search_hint
-        && ledger.is_first("search", "")
-    {
-        return hint(format!(
-            "{reads} whole files were read without a search. A search finds the lines for fewer \
-             tokens."
-        ));
-    }
-    Verdict::Pass
 }
 
 fn refusal(
@@ -240,24 +130,50 @@ fn refusal(
     settings: &Guard,
     ledger: &mut Ledger,
 ) -> Option<Verdict> {
-    let Request { name, entry: Read { file, content, .. }, .. } = request;
-    let deny = |reason| Some(Verdict::Object(Objection::Denial(reason)));
-    if request.is_too_large && ledger.is_first("large", file) {
+    let name = &request.name;
+    let Read { file, content, .. } = &request.entry;
+    if request.is_too_large && ledger.is_first(LARGE, file) {
         return Some(Verdict::Outline);
     }
-    if settings.rereads && evidence.is_held && ledger.is_first("re-read", content) {
-        return deny(format!(
+    if settings.rereads && evidence.is_held && ledger.is_first(REREAD, content) {
+        let reason = format!(
             "{name} has not changed since you read these lines, and they are still in your context."
-        ));
+        );
+        return Some(Verdict::Object(Objection::Denial(reason)));
     }
-    if request.is_over_budget(ledger, settings)
-        && ledger.has("near budget", file)
-        && ledger.is_first("over budget", file)
+    let was_warned = ledger.has(NEAR_BUDGET, file);
+    if was_warned && request.is_over_budget(ledger, settings) && ledger.is_first(OVER_BUDGET, file)
     {
         let spent = request.tokens_spent(ledger);
-        return deny(format!(
+        let reason = format!(
             "You have read about {spent} tokens of {name}. Search it for what you need, then read \
              only those lines."
+        );
+        return Some(Verdict::Object(Objection::Denial(reason)));
+    }
+    None
+}
+
+/// Enters a read that goes ahead, and returns the hint that it earns.
+fn allow(request: &Request, settings: &Guard, ledger: &mut Ledger) -> Option<String> {
+    let is_over_budget = request.is_over_budget(ledger, settings);
+    ledger.add_read(request.entry.clone());
+    if request.is_whole {
+        ledger.reads_since_search += 1;
+    }
+    if is_over_budget && ledger.is_first(NEAR_BUDGET, &request.entry.file) {
+        let (name, spent) = (&request.name, request.tokens_spent(ledger));
+        return Some(format!(
+            "reads of {name} have cost about {spent} tokens. Search it, then read only the lines \
+             you need."
+        ));
+    }
+    let reads = ledger.reads_since_search;
+    let should_search = settings.search_hint && reads >= settings.reads_before_search_hint;
+    if should_search && ledger.is_first(SEARCH, "") {
+        return Some(format!(
+            "{reads} whole files were read without a search. A search finds the lines for fewer \
+             tokens."
         ));
     }
     None
@@ -265,16 +181,15 @@ fn refusal(
 
 /// The size of a large file and, if it is code that can be parsed in time, its declarations.
 fn describe(request: Request, deadline: Deadline) -> String {
+    const ADVICE: &str = "Read the part that you need with offset and limit, or search it.";
     let Request { file, name, size, text, .. } = request;
-    let advice = "Read the part that you need with offset and limit, or search it.";
-    if size > text.bytes().len() as u64 {
-        return format!("{name} is {} KB. {advice}", size >> 10);
+    let kilobytes = size / 1024;
+    let is_cut_short = size > text.bytes().len() as u64;
+    if is_cut_short {
+        return format!("{name} is {kilobytes} KB. {ADVICE}");
     }
-    let mut rows = vec![format!(
-        "{name} has {} ({} KB). {advice}",
-        count(text.line_count(), "line"),
-        size >> 10
-    )];
+    let lines = count(text.line_count(), "line");
+    let mut rows = vec![format!("{name} has {lines} ({kilobytes} KB). {ADVICE}")];
     if let Ok(language) = admit::by_content(&file, text.bytes(), false) {
         rows.extend(deadline.run(move || outline::rows(text, language)).unwrap_or_default());
     }
@@ -282,6 +197,6 @@ fn describe(request: Request, deadline: Deadline) -> String {
 }
 
 fn has_extension(path: &Path, extensions: &str) -> bool {
-    path.extension()
-        .is_some_and(|extension| listed(extensions, &extension.to_string_lossy().to_lowercase()))
+    let Some(extension) = path.extension() else { return false };
+    listed(extensions, &extension.to_string_lossy().to_lowercase())
 }

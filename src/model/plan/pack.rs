@@ -1,0 +1,144 @@
+//! Cuts the chosen lines and their tasks into parts that each fit a call.
+
+use std::collections::BTreeMap;
+
+use super::{Limits, Plan};
+use crate::model::excerpt::{Line, Selection, abridge_repeats};
+use crate::model::request::glossary_line;
+use crate::model::task::{Part, Task, answer_tokens, estimate_tokens};
+
+const INSTRUCTION_TOKENS: usize = 16;
+const LINE_NUMBER_TOKENS: usize = 2;
+const MAX_FILE_NAME_TOKENS: usize = 100;
+
+/// What one line of the file brings to a part.
+#[derive(Default)]
+pub(super) struct Item {
+    pub line: Option<Line>,
+    pub tasks: Vec<Task>,
+}
+
+/// An item with its place and its cost.
+struct Placed {
+    number: usize,
+    /// Where the outermost function around the line starts.
+    function: Option<usize>,
+    cost: usize,
+    item: Item,
+}
+
+/// Fills parts in order. A function goes into one part whole, unless it is too large for any.
+pub(super) fn pack(
+    items: BTreeMap<usize, Item>,
+    selection: &Selection,
+    file_name: &str,
+    limits: &Limits,
+) -> Plan {
+    let mut placed = Vec::new();
+    for (number, item) in items {
+        let function = selection.functions_at(number).last().map(|it| it.span.start);
+        let tasks_cost: usize = item.tasks.iter().map(task_cost).sum();
+        let cost = item.line.as_ref().map_or(0, line_cost) + tasks_cost;
+        placed.push(Placed { number, function, cost, item });
+    }
+    let mut packer = Packer::new(selection, file_name, limits);
+    for unit in placed.chunk_by(|a, b| a.function.is_some() && a.function == b.function) {
+        packer.add_unit(unit);
+    }
+    packer.close_part();
+    packer.plan
+}
+
+struct Packer<'a> {
+    selection: &'a Selection<'a>,
+    file_name: &'a str,
+    max_tokens: usize,
+    max_tasks: usize,
+    part: Part,
+    plan: Plan,
+}
+
+impl<'a> Packer<'a> {
+    fn new(selection: &'a Selection<'a>, file_name: &'a str, limits: &Limits) -> Self {
+        // Any part may get a review when it is closed.
+        let name_tokens = estimate_tokens(file_name).min(MAX_FILE_NAME_TOKENS);
+        Self {
+            selection,
+            file_name,
+            max_tokens: limits.tokens - name_tokens - task_cost(&Task::Review),
+            max_tasks: limits.tasks - 1,
+            part: Part::default(),
+            plan: Plan::default(),
+        }
+    }
+
+    /// Adds the lines of one function, or one line outside any.
+    fn add_unit(&mut self, unit: &[Placed]) {
+        let unit_cost = unit.iter().map(|it| it.cost).sum();
+        let unit_tasks = unit.iter().map(|it| it.item.tasks.len()).sum();
+        if !self.has_room(unit_cost, unit_tasks) {
+            self.close_part();
+        }
+        for next in unit {
+            if next.cost > self.max_tokens {
+                let reason = format!("line {} is too long for the model's context", next.number);
+                self.plan.left_out = Some(reason);
+                continue;
+            }
+            if !self.has_room(next.cost, next.item.tasks.len()) {
+                self.close_part();
+                self.repeat_signature(unit, next);
+            }
+            self.part.cost += next.cost;
+            self.part.lines.extend(next.item.line.clone());
+            self.part.tasks.extend(next.item.tasks.iter().cloned());
+        }
+    }
+
+    /// The rest of a function still needs its name and parameters.
+    fn repeat_signature(&mut self, unit: &[Placed], next: &Placed) {
+        let Some(function) = self.selection.functions_at(next.number).next() else { return };
+        let signature = self.selection.signature(function);
+        for earlier in unit.iter().take_while(|it| it.number < next.number) {
+            let Some(line) = &earlier.item.line else { continue };
+            if signature.contains(&earlier.number) && self.has_room(next.cost + line_cost(line), 0)
+            {
+                self.part.cost += line_cost(line);
+                self.part.lines.push(Line { is_open: false, ..line.clone() });
+            }
+        }
+    }
+
+    fn has_room(&self, cost: usize, tasks: usize) -> bool {
+        self.part.cost + cost <= self.max_tokens && self.part.tasks.len() + tasks <= self.max_tasks
+    }
+
+    fn close_part(&mut self) {
+        let mut part = std::mem::take(&mut self.part);
+        abridge_repeats(&mut part.lines);
+        if part.lines.iter().any(|line| line.is_open) {
+            part.tasks.push(Task::Review);
+            part.cost += task_cost(&Task::Review);
+        }
+        if part.tasks.is_empty() {
+            return;
+        }
+        part.number = self.plan.parts.len();
+        part.file_name = self.file_name.to_owned();
+        self.plan.parts.push(part);
+    }
+}
+
+fn line_cost(line: &Line) -> usize {
+    estimate_tokens(&line.text) + LINE_NUMBER_TOKENS
+}
+
+fn task_cost(task: &Task) -> usize {
+    let quoted = match task {
+        Task::Translate { terms, .. } => {
+            answer_tokens(task) / 2 + estimate_tokens(&glossary_line(terms))
+        }
+        _ => 0,
+    };
+    INSTRUCTION_TOKENS + quoted + answer_tokens(task)
+}
