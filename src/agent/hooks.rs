@@ -109,9 +109,11 @@ impl Hook {
     fn reach_to_ollama<'a>(&self, project: &'a Path) -> Option<Reach<'a>> {
         let follows_edits =
             self.event == "PostToolUse" && (self.fires_on("Edit") || self.fires_on("Write"));
-        (follows_edits && !self.is_ours())
-            .then(|| Reach::of(&self.command(), project))
-            .filter(Reach::asks_ollama)
+        if !follows_edits || self.is_ours() {
+            return None;
+        }
+        let reach = Reach::of(&self.command(), project);
+        if reach.asks_ollama() { Some(reach) } else { None }
     }
 
     pub fn calls_a_model(&self, project: &Path) -> bool {

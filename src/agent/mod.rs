@@ -93,5 +93,8 @@ pub fn project_folder() -> std::io::Result<PathBuf> {
 pub fn version() -> Option<[u32; 3]> {
     let output =
         process::run(Command::new("claude").arg("--version"), b"", Duration::from_secs(5)).ok()?;
-    crate::base::text::version_numbers(&output.stdout).filter(|_| output.status.success())
+    if !output.status.success() {
+        return None;
+    }
+    crate::base::text::version_numbers(&output.stdout)
 }

@@ -110,9 +110,10 @@ pub fn is_attended() -> bool {
 /// Whether the client runs as `claude -p` with text or JSON output, and so drops all that hooks
 /// tell the user.
 pub fn drops_messages() -> bool {
-    let Some(client) = environment::variable("CLAUDE_PID").filter(|_| !is_attended()) else {
+    if is_attended() {
         return false;
-    };
+    }
+    let Some(client) = environment::variable("CLAUDE_PID") else { return false };
     // Some containers have no `ps`, and macOS has no /proc.
     let from_ps = || {
         Command::new("ps").args(["-ww", "-o", "args=", "-p", &client]).output().map(|it| it.stdout)
@@ -155,13 +156,16 @@ impl Reply {
         }
         let mut reply = Map::new();
         if let Some(reason) = &self.denial {
-            let decision = json!({"hookEventName": event_name, "permissionDecision": "deny", "permissionDecisionReason": reason});
+            let decision = json!({
+                "hookEventName": event_name,
+                "permissionDecision": "deny",
+                "permissionDecisionReason": reason,
+            });
             reply.insert("hookSpecificOutput".into(), decision);
         } else if !self.for_agent.is_empty() {
-            reply.insert(
-                "hookSpecificOutput".into(),
-                json!({"hookEventName": event_name, "additionalContext": self.for_agent.join("\n")}),
-            );
+            let context = self.for_agent.join("\n");
+            let output = json!({"hookEventName": event_name, "additionalContext": context});
+            reply.insert("hookSpecificOutput".into(), output);
         }
         if let Some(text) = for_user {
             reply.insert("systemMessage".into(), text.into());

@@ -12,6 +12,8 @@ use crate::base::files;
 use crate::base::text::{is_word_char, listed};
 use purpose::{Definitions, mentions};
 
+const SHELL_EXTENSIONS: &str = "sh bash zsh env";
+const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
 const MAX_FILES: usize = 32;
 /// So many words of a command name it to the user.
 const NAMING_WORDS: usize = 3;
@@ -74,8 +76,13 @@ impl<'a> Reach<'a> {
 
     /// Why taking the hook out could lose more than a call to Ollama.
     pub fn other_work(&self) -> Option<String> {
-        let tool = purpose::tool_in(&self.code).filter(|_| has_any(&self.code, &SPAWNING_WORDS));
-        self.other_work.first().cloned().or(tool.map(also_runs))
+        if let Some(work) = self.other_work.first() {
+            return Some(work.clone());
+        }
+        if !has_any(&self.code, &SPAWNING_WORDS) {
+            return None;
+        }
+        purpose::tool_in(&self.code).map(also_runs)
     }
 
     fn shell_asks_ollama(&self, has_address: bool) -> bool {
@@ -150,7 +157,7 @@ impl<'a> Reach<'a> {
         while let Some(index) = arguments.windows(2).position(|pair| pair[0] == "--with") {
             arguments.drain(index..index + 2);
         }
-        if listed("npm pnpm yarn bun", name) && self.add_package_script(&arguments) {
+        if listed(PACKAGE_MANAGERS, name) && self.add_package_script(&arguments) {
             return true;
         }
         if !listed(SHELLS, name) && !is_interpreter(name) {
@@ -236,7 +243,7 @@ impl<'a> Reach<'a> {
             Some(line) => line.split(['/', ' ']).any(|word| listed(SHELLS, word)),
             None => file
                 .extension()
-                .is_none_or(|extension| listed("sh bash zsh env", &extension.to_string_lossy())),
+                .is_none_or(|extension| listed(SHELL_EXTENSIONS, &extension.to_string_lossy())),
         };
         if is_shell {
             self.add_shell(&text, folder);

@@ -3,6 +3,12 @@
 use crate::base::text::{Text, listed};
 use crate::syntax::tree::{Grammar, Node, Role, Tree};
 
+/// Programs that run the command after them.
+const WRAPPERS: &str = "sudo time command env";
+/// The kinds of node that only group commands.
+const PLAIN_KINDS: &str = "program list subshell compound_statement redirected_statement";
+/// The kinds of node that the shell does not expand.
+const LITERAL_KINDS: &str = "command_name number string string_content raw_string concatenation";
 const MAX_COMMAND_BYTES: usize = 100_000;
 
 static BASH: Grammar =
@@ -55,8 +61,7 @@ fn call(command: Node) -> Call {
         |node: &Node| node.kind() != "variable_assignment" && !node.kind().ends_with("redirect");
     let mut words: Vec<_> = command.operands().filter(is_word).map(literal).collect();
     let is_wrapper = |word: &Option<String>| {
-        word.as_deref()
-            .is_some_and(|word| listed("sudo time command env", word) || word.contains('='))
+        word.as_deref().is_some_and(|word| listed(WRAPPERS, word) || word.contains('='))
     };
     let wrappers = words.iter().take_while(|word| is_wrapper(word)).count();
     words.drain(..wrappers);
@@ -67,9 +72,7 @@ fn call(command: Node) -> Call {
     let hosts = || std::iter::once(command).chain(command.ancestors());
     let redirects =
         || hosts().flat_map(Node::children).filter(|child| child.kind().ends_with("redirect"));
-    let is_plain = |outer: Node| {
-        listed("program list subshell compound_statement redirected_statement", outer.kind())
-    };
+    let is_plain = |outer: Node| listed(PLAIN_KINDS, outer.kind());
     let is_in_background =
         hosts().any(|host| host.parent().is_some_and(|parent| parent.child("&").is_some()));
     let input = redirects().find_map(|redirect| match redirect.kind() {
@@ -104,15 +107,11 @@ fn unquoted(word: Node) -> String {
 fn literal(node: Node) -> Option<String> {
     let is_fixed = |part: Node| match part.kind() {
         "word" => !part.text().contains(['*', '?', '[', '{']) && !part.bytes().starts_with(b"~"),
-        kind => {
-            !part.is_named()
-                || listed(
-                    "command_name number string string_content raw_string concatenation",
-                    kind,
-                )
-        }
+        kind => !part.is_named() || listed(LITERAL_KINDS, kind),
     };
-    let [word] =
-        shlex::split(&node.text()).filter(|_| node.subtree().all(is_fixed))?.try_into().ok()?;
+    if !node.subtree().all(is_fixed) {
+        return None;
+    }
+    let [word] = shlex::split(&node.text())?.try_into().ok()?;
     Some(word)
 }

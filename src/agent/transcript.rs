@@ -32,14 +32,14 @@ pub struct Row<'a> {
 pub struct Message<'a> {
     pub id: Option<String>,
     pub model: Option<String>,
-    pub usage: Option<Usage>,
+    pub usage: Option<TokenCounts>,
     #[serde(borrow)]
     content: Option<&'a RawValue>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
-pub struct Usage {
+pub struct TokenCounts {
     #[serde(deserialize_with = "count")]
     pub input_tokens: u64,
     #[serde(deserialize_with = "count")]
@@ -50,7 +50,7 @@ pub struct Usage {
     pub output_tokens: u64,
     pub output_tokens_details: Option<OutputDetails>,
     /// The passes of a reply that took several. The counts above are then sums.
-    iterations: Option<Vec<Usage>>,
+    iterations: Option<Vec<TokenCounts>>,
     /// What a pass was for.
     #[serde(rename = "type")]
     purpose: Option<String>,
@@ -112,8 +112,11 @@ impl<'a> Row<'a> {
         self.subtype.as_deref() == Some("compact_boundary")
     }
 
-    pub fn usage(&self) -> Option<&Usage> {
-        self.message.as_ref().filter(|_| self.kind == "assistant")?.usage.as_ref()
+    pub fn usage(&self) -> Option<&TokenCounts> {
+        if self.kind != "assistant" {
+            return None;
+        }
+        self.message.as_ref()?.usage.as_ref()
     }
 
     pub fn blocks(&self) -> Vec<Block<'a>> {
@@ -174,7 +177,7 @@ fn string_length(json: &str) -> usize {
     length
 }
 
-impl Usage {
+impl TokenCounts {
     /// The pass that shows the size of the context. An advisor and a summariser have contexts of
     /// their own.
     pub fn last_pass(&self) -> &Self {

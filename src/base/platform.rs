@@ -140,8 +140,3 @@ extern "C" fn pass_on_and_end(signal: libc::c_int) {
         libc::raise(signal);
     }
 }
-
-/// Places where a note can be left when the state folder cannot be written.
-pub fn scratch_folders() -> [std::path::PathBuf; 3] {
-    [std::env::temp_dir(), "/tmp".into(), "/dev/shm".into()]
-}

@@ -20,6 +20,8 @@ use crate::state::State;
 use crate::workspace::project::root;
 
 const INTERRUPTED: u8 = 130;
+/// So few files are parsed before a progress bar could be read.
+const MAX_FILES_WITHOUT_BAR: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -77,11 +79,11 @@ impl Selection {
                 )?;
             }
             Some(word) => revision::add_changes(&mut targets, word, &self.paths)?,
-            None => self
-                .paths
-                .iter()
-                .filter(|path| *path != "-")
-                .for_each(|path| targets.add_path(path)),
+            None => {
+                for path in self.paths.iter().filter(|path| *path != "-") {
+                    targets.add_path(path);
+                }
+            }
         }
         match &self.stdin_filename {
             Some(name) if self.paths.is_empty() || self.paths.iter().any(|path| path == "-") => {
@@ -109,14 +111,14 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         "--dry-run prints a diff, and has no other format"
     );
 
-    let bar = (targets.files.len() > 50)
+    let bar = (targets.files.len() > MAX_FILES_WITHOUT_BAR)
         .then(|| progress::bar(targets.files.len(), "Parsing {wide_bar} {pos}/{len}, {eta} left"));
-    let mut scan = Scan::plan(
-        targets,
-        &Flags { is_fixing: arguments.fix, ..arguments.selection.flags },
-        &state,
-        || bar.iter().for_each(|bar| bar.inc(1)),
-    )?;
+    let flags = Flags { is_fixing: arguments.fix, ..arguments.selection.flags };
+    let mut scan = Scan::plan(targets, &flags, &state, || {
+        if let Some(bar) = &bar {
+            bar.inc(1);
+        }
+    })?;
     drop(bar);
     scan.recall();
     let mut printer = Printer::new(arguments.color);
@@ -126,7 +128,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         has_linters || scan.files().map(|file| file.analysis.parts.len()).sum::<usize>() > 1;
     let streams = is_long && arguments.format == Format::Text && !arguments.fix;
     if streams {
-        scan.files().try_for_each(|file| printer.show(&file.shown, &file.analysis.findings))?;
+        for file in scan.files() {
+            printer.show(&file.shown, &file.analysis.findings)?;
+        }
     }
     if !arguments.dry_run {
         scan.lint(&state);
@@ -165,7 +169,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     match arguments.format {
         Format::Text if arguments.dry_run => console::print_diff(&diff)?,
         Format::Text => {
-            report.files.iter().try_for_each(|file| printer.show(&file.path, &file.findings))?
+            for file in &report.files {
+                printer.show(&file.path, &file.findings)?;
+            }
         }
         Format::Json => console::print_json(&report::json::document(&report))?,
         Format::Sarif => console::print_json(&report::sarif::document(&report))?,
@@ -193,11 +199,9 @@ fn consult(
         return Ok(true);
     }
     let has_work = |group: &&Group| group.files.iter().any(|file| !file.analysis.parts.is_empty());
-    scan.groups
-        .iter()
-        .filter(has_work)
-        .flat_map(|group| &group.model)
-        .try_for_each(progress::offer_download)?;
+    for model in scan.groups.iter().filter(has_work).flat_map(|group| &group.model) {
+        progress::offer_download(model)?;
+    }
     let template = if costs.len() > 1 {
         "{spinner} Asking {msg} {wide_bar} {percent}%, {eta} left"
     } else {
@@ -206,23 +210,20 @@ fn consult(
     let bar = progress::bar(costs.iter().sum(), template);
     let (printing_failed, mut printed) = (tokio_util::sync::CancellationToken::new(), Ok(()));
     let ask_all = async {
-        for (model, files) in scan
-            .groups
-            .iter_mut()
-            .filter_map(|group| Some((group.model.as_ref()?, &mut group.files)))
-        {
+        for Group { model, files, .. } in &mut scan.groups {
+            let Some(model) = model else { continue };
             bar.set_message(crate::base::text::plain(&model.name));
             let (paths, mut analyses): (Vec<_>, Vec<_>) =
                 files.iter_mut().map(|file| (&file.shown, &mut file.analysis)).unzip();
             let observe = |call: pipeline::Call| {
                 bar.inc(call.cost as u64);
-                if let Err(error) = bar.suspend(|| {
-                    call.completed
-                        .iter()
-                        .try_for_each(|(index, it)| completed(paths[*index], &it.findings))
-                }) {
-                    printed = Err(error);
-                    printing_failed.cancel();
+                for (index, analysis) in call.completed {
+                    if let Err(error) = bar.suspend(|| completed(paths[index], &analysis.findings))
+                    {
+                        printed = Err(error);
+                        printing_failed.cancel();
+                        return;
+                    }
                 }
             };
             pipeline::consult(model, &mut analyses, None, observe).await;
@@ -238,11 +239,8 @@ fn start_paths_at_checkout(report: &mut Report) -> io::Result<()> {
     let here = std::env::current_dir()?;
     let Some(top) = root::checkout(&here) else { return Ok(()) };
     for path in report.paths_mut() {
-        if let Some(below) = Path::new(path)
-            .canonicalize()
-            .ok()
-            .as_ref()
-            .and_then(|file| file.strip_prefix(top).ok())
+        if let Ok(file) = Path::new(path).canonicalize()
+            && let Ok(below) = file.strip_prefix(top)
         {
             *path = below.to_string_lossy().into_owned();
         }
@@ -257,7 +255,9 @@ fn conclude(report: &Report, format: Format) {
         .filter(|gap| format == Format::Text || gap.is_failure())
         .cloned()
         .collect();
-    report::text::gaps(&gaps).iter().for_each(|line| console::note(line));
+    for line in report::text::gaps(&gaps) {
+        console::note(&line);
+    }
     if format == Format::Text && io::stderr().is_terminal() {
         let _ = writeln!(io::stderr(), "{}", report::text::total(report));
     }

@@ -13,6 +13,8 @@ use crate::context::audit::{self, Audit, brief};
 use crate::state::State;
 
 const SHOWN_CHANGES: usize = 5;
+const MAX_PROBLEM_CHARS: usize = 140;
+const MAX_ACTION_CHARS: usize = 300;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -30,29 +32,19 @@ pub struct Arguments {
 }
 
 fn moment(text: &str) -> Result<f64, &'static str> {
-    let instant = || text.parse::<jiff::Timestamp>().ok();
-    let local = || {
-        Some(
-            text.parse::<jiff::civil::DateTime>()
-                .ok()?
-                .to_zoned_datetime(jiff::tz::TimeZone::system())
-                .ok()?
-                .timestamp(),
-        )
-    };
-    let ago = || {
-        Some(
-            jiff::ZonedDateTime::now()
-                .checked_sub(text.parse::<jiff::Span>().ok()?.abs())
-                .ok()?
-                .timestamp(),
-        )
-    };
-    instant()
-        .or_else(local)
-        .or_else(ago)
-        .map(|time| time.as_second() as f64)
-        .ok_or("expected a date such as 2026-10-01, or a span such as 7d")
+    let time = timestamp(text).ok_or("expected a date such as 2026-10-01, or a span such as 7d")?;
+    Ok(time.as_second() as f64)
+}
+
+fn timestamp(text: &str) -> Option<jiff::Timestamp> {
+    if let Ok(instant) = text.parse() {
+        return Some(instant);
+    }
+    if let Ok(local) = text.parse::<jiff::civil::DateTime>() {
+        return Some(local.to_zoned_datetime(jiff::tz::TimeZone::system()).ok()?.timestamp());
+    }
+    let span: jiff::Span = text.parse().ok()?;
+    Some(jiff::ZonedDateTime::now().checked_sub(span.abs()).ok()?.timestamp())
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -66,12 +58,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         files::replace(path, audit::page::render(&audit)?.as_bytes())
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    audit.setup.problems.iter().for_each(|problem| console::note(problem));
-    Ok(if arguments.format == Format::Json {
-        console::print_json(&audit)
-    } else {
-        console::print(&screen(&audit))
-    }?)
+    for problem in &audit.setup.problems {
+        console::note(problem);
+    }
+    match arguments.format {
+        Format::Json => console::print_json(&audit)?,
+        Format::Text => console::print(&screen(&audit))?,
+    }
+    Ok(())
 }
 
 fn screen(audit: &Audit) -> String {
@@ -106,33 +100,29 @@ fn screen(audit: &Audit) -> String {
         ));
     }
     lines.extend(usage.installs.last().and_then(comparison));
-    lines.extend(
-        (!audit.changes.is_empty())
-            .then(|| "\nWhat would save most (~ marks an estimate, in tokens):".to_owned()),
-    );
+    if !audit.changes.is_empty() {
+        lines.push("\nWhat would save most (~ marks an estimate, in tokens):".to_owned());
+    }
     for change in audit.changes.iter().take(SHOWN_CHANGES) {
         let saving =
             change.estimated_tokens.map_or("?".to_owned(), |tokens| format!("~{}", brief(tokens)));
         lines.push(format!(
             "{saving:>7}  {}\n{:9}{}",
-            shorten(&plain(&change.problem), 140),
+            shorten(&plain(&change.problem), MAX_PROBLEM_CHARS),
             "",
-            shorten(&plain(&change.action), 300)
+            shorten(&plain(&change.action), MAX_ACTION_CHARS)
         ));
     }
-    lines.extend(
-        audit
-            .changes
-            .len()
-            .checked_sub(SHOWN_CHANGES + 1)
-            .map(|more| format!("{} more are in --format json and --html.", more + 1)),
-    );
+    if audit.changes.len() > SHOWN_CHANGES {
+        let more = audit.changes.len() - SHOWN_CHANGES;
+        lines.push(format!("{more} more are in --format json and --html."));
+    }
     let Rows { unknown, unreadable, oversized } = usage.rows;
-    lines.extend((unknown + unreadable + oversized > 0).then(|| {
-        format!(
+    if unknown + unreadable + oversized > 0 {
+        lines.push(format!(
             "Rows left out: {unknown} unknown, {unreadable} unreadable, {oversized} over 16 MB."
-        )
-    }));
+        ));
+    }
     lines.join("\n")
 }
 

@@ -17,9 +17,11 @@ pub fn print(text: &str) -> io::Result<()> {
 }
 
 /// Prints lines that are safe already, or that are meant as commands.
-pub fn print_lines(mut lines: impl Iterator<Item = String>) -> io::Result<()> {
+pub fn print_lines(lines: impl Iterator<Item = String>) -> io::Result<()> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    lines.try_for_each(|line| writeln!(out, "{line}"))?;
+    for line in lines {
+        writeln!(out, "{line}")?;
+    }
     out.flush()
 }
 
@@ -36,7 +38,8 @@ pub fn print_diff(diff: &[u8]) -> io::Result<()> {
     let harmless = crate::scan::fix::harmless(diff);
     if harmless != diff {
         note(
-            "this diff will not apply: control codes on or next to a changed line are shown as \u{FFFD}",
+            "this diff will not apply: control codes on or next to a changed line are shown \
+             as \u{FFFD}",
         );
     }
     io::stdout().write_all(&harmless)

@@ -17,6 +17,7 @@ use crate::model::calibration::Calibration;
 use crate::prose::HumanLanguage;
 use crate::rules::Check;
 use crate::state::State;
+use crate::workspace::project::Project;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -64,62 +65,75 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     cases.retain(|case| arguments.only.is_empty() || arguments.only.contains(&case.check));
     ensure!(!cases.is_empty(), "there is no case to run");
-    let mut runs = Vec::new();
-    if arguments.no_model {
+    let runs = if arguments.no_model {
         let checks = score::by_check(&outcomes(&cases, &project.config, None)?, 0.0);
-        runs.push(Run { model: None, prompts: None, threshold: None, checks, saved: None });
-    }
-    let names = if arguments.model.is_empty() {
-        vec![project.config.model.clone()]
+        vec![Run { model: None, prompts: None, threshold: None, checks, saved: None }]
     } else {
-        arguments.model.clone()
+        run_models(arguments, &cases, &project, &state)?
     };
-    let folders = if arguments.prompts.is_empty() {
-        vec![None]
-    } else {
-        arguments.prompts.iter().cloned().map(Some).collect()
-    };
-    for (name, prompts) in names
-        .iter()
-        .flat_map(|name| folders.iter().map(move |folder| (name, folder)))
-        .filter(|_| !arguments.no_model)
-    {
-        ensure!(
-            prompts.as_ref().is_none_or(|folder| folder.is_dir()),
-            "{} is not a folder",
-            prompts.clone().unwrap_or_default().display()
-        );
-        let config = project
-            .config
-            .clone()
-            .with_flags(&Flags { model: Some(name.clone()), ..Flags::default() });
-        let mut model =
-            Model::new(&config, &prompts.clone().unwrap_or(project.prompt_folder()), &state)?;
-        let in_use = model.threshold;
-        (model.cache, model.calibration, model.threshold) =
-            (None, None, if arguments.save { LOWEST_THRESHOLD } else { in_use });
-        progress::offer_download(&model)?;
-        let outcomes = outcomes(&cases, &config, Some(&model))?;
-        let saved = arguments.save.then(|| score::calibrate(&outcomes));
-        saved
-            .iter()
-            .try_for_each(|saved| model.save_calibration(&state, saved))
-            .context("cannot save the result")?;
-        let threshold = saved.as_ref().map_or(in_use, |saved| saved.threshold);
-        let checks = score::by_check(&outcomes, threshold);
-        runs.push(Run {
-            model: Some(model.name),
-            prompts: prompts.clone(),
-            threshold: Some(threshold),
-            checks,
-            saved,
-        });
+    match arguments.format {
+        Format::Json => console::print_json(&serde_json::json!({"runs": runs}))?,
+        Format::Text => console::print(&render(&runs))?,
     }
-    Ok(if arguments.format == Format::Json {
-        console::print_json(&serde_json::json!({"runs": runs}))
-    } else {
-        console::print(&render(&runs))
-    }?)
+    Ok(())
+}
+
+/// Scores each model with each folder of prompts.
+fn run_models(
+    arguments: &Arguments,
+    cases: &[Case],
+    project: &Project,
+    state: &State,
+) -> Result<Vec<Run>> {
+    let mut names = arguments.model.clone();
+    if names.is_empty() {
+        names.push(project.config.model.clone());
+    }
+    let mut folders: Vec<_> = arguments.prompts.iter().cloned().map(Some).collect();
+    if folders.is_empty() {
+        folders.push(None);
+    }
+    let mut runs = Vec::new();
+    for name in names {
+        let flags = Flags { model: Some(name), ..Flags::default() };
+        let config = project.config.clone().with_flags(&flags);
+        for prompts in &folders {
+            if let Some(folder) = prompts {
+                ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+            }
+            let folder = prompts.clone().unwrap_or(project.prompt_folder());
+            let model = Model::new(&config, &folder, state)?;
+            let run = run_model(model, &config, cases, arguments.save, state)?;
+            runs.push(Run { prompts: prompts.clone(), ..run });
+        }
+    }
+    Ok(runs)
+}
+
+fn run_model(
+    mut model: Model,
+    config: &Config,
+    cases: &[Case],
+    saves: bool,
+    state: &State,
+) -> Result<Run> {
+    let mut threshold = model.threshold;
+    model.cache = None;
+    model.calibration = None;
+    if saves {
+        model.threshold = LOWEST_THRESHOLD;
+    }
+    progress::offer_download(&model)?;
+    let outcomes = outcomes(cases, config, Some(&model))?;
+    let mut saved = None;
+    if saves {
+        let calibration = score::calibrate(&outcomes);
+        model.save_calibration(state, &calibration).context("cannot save the result")?;
+        threshold = calibration.threshold;
+        saved = Some(calibration);
+    }
+    let checks = score::by_check(&outcomes, threshold);
+    Ok(Run { model: Some(model.name), prompts: None, threshold: Some(threshold), checks, saved })
 }
 
 fn outcomes<'a>(
@@ -144,15 +158,14 @@ fn render(runs: &[Run]) -> String {
         [label.to_owned()].into_iter().chain(runs.iter().map(cell)).collect::<Vec<_>>()
     };
     let mut rows = vec![row("", &|run| run.model.clone().unwrap_or("no model".to_owned()))];
-    rows.extend(runs[0].prompts.is_some().then(|| {
-        row("prompts", &|run| run.prompts.clone().unwrap_or_default().display().to_string())
-    }));
-    rows.extend(
-        runs[0]
-            .threshold
-            .is_some()
-            .then(|| row("threshold", &|run| run.threshold.unwrap_or_default().to_string())),
-    );
+    if runs[0].prompts.is_some() {
+        rows.push(row("prompts", &|run| {
+            run.prompts.clone().unwrap_or_default().display().to_string()
+        }));
+    }
+    if runs[0].threshold.is_some() {
+        rows.push(row("threshold", &|run| run.threshold.unwrap_or_default().to_string()));
+    }
     for (check, Score { faulty, correct, .. }) in &runs[0].checks {
         let mut add = |label: &str, cell: &dyn Fn(&Score) -> String| {
             rows.push(row(label, &|run| cell(&run.checks[check])))
@@ -179,18 +192,14 @@ fn render(runs: &[Run]) -> String {
             add("  seconds", &|it| format!("{:.1}", it.seconds));
         }
     }
-    let off = |run: &Run| {
-        run.saved
-            .iter()
-            .flat_map(|saved| &saved.off)
-            .map(|check| check.name())
-            .collect::<Vec<_>>()
-            .join(",")
-    };
-    rows.extend(runs[0].saved.is_some().then(|| {
-        row("saved; switched off for the model", &|run| {
-            Some(off(run)).filter(|off| !off.is_empty()).unwrap_or("nothing".into())
-        })
-    }));
+    if runs[0].saved.is_some() {
+        rows.push(row("saved; switched off for the model", &switched_off));
+    }
     console::table(&rows)
+}
+
+fn switched_off(run: &Run) -> String {
+    let checks = run.saved.iter().flat_map(|saved| &saved.off);
+    let names: Vec<_> = checks.map(|check| check.name()).collect();
+    if names.is_empty() { "nothing".to_owned() } else { names.join(",") }
 }

@@ -13,6 +13,8 @@ use crate::context::guard;
 use crate::hook;
 use crate::state::State;
 
+const USUAL_EVENT_BYTES: usize = 64 << 10;
+
 pub fn run(wait: bool) -> ExitCode {
     if io::stdin().is_terminal() {
         super::console::note(
@@ -50,12 +52,13 @@ fn is_event_waiting() -> bool {
 }
 
 fn answer(wait: bool) -> Option<()> {
-    let bytes = files::read_limited(io::stdin(), 64 << 10, MAX_EVENT_BYTES).inspect_err(|error| {
-        State::locate()
-            .iter()
-            .for_each(|state| state.log(&format!("an event was skipped: {error}")));
-    });
-    let bytes = bytes.ok()?;
+    let bytes = match files::read_limited(io::stdin(), USUAL_EVENT_BYTES, MAX_EVENT_BYTES) {
+        Ok(bytes) => bytes,
+        Err(error) => {
+            State::locate().ok()?.log(&format!("an event was skipped: {error}"));
+            return None;
+        }
+    };
     let event = Event::parse(&bytes)?;
     let reply = match State::locate() {
         Ok(state) => {
@@ -76,17 +79,13 @@ fn answer(wait: bool) -> Option<()> {
 /// Tells the user once per session. The note that it was told has to live outside the state folder.
 fn state_fault(event: &Event, cause: &str) -> Reply {
     let name = format!("codeanalyze-told-{}", digest(&event.session_id));
-    let attempts = platform::scratch_folders().into_iter().map(|folder| {
-        platform::private_file().write(true).create_new(true).open(folder.join(&name))
-    });
-    let is_news = attempts
-        .take_while(|attempt| {
-            !attempt.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists)
-        })
-        .any(|attempt| attempt.is_ok());
+    let note = std::env::temp_dir().join(name);
+    if platform::private_file().write(true).create_new(true).open(note).is_err() {
+        return Reply::default();
+    }
     let notice = format!(
         "Edits are not analysed, since its state cannot be saved ({cause}). Mend that, or set \
          CODEANALYZE_STATE_DIR."
     );
-    Reply { for_user: is_news.then_some(notice).into_iter().collect(), ..Reply::default() }
+    Reply { for_user: vec![notice], ..Reply::default() }
 }

@@ -103,9 +103,10 @@ pub fn install(arguments: &Install) -> Result<()> {
         lines.push(format!("Claude Code will not run the hook: {ban}."));
     }
     lines.extend(rivals(arguments, &settings, &files, &project));
-    let is_for_colleagues =
-        |file: &&SettingsFile| file.scope == Scope::Project && file.has_changed();
-    for file in files.iter().filter(is_for_colleagues).filter(|_| !common.dry_run) {
+    for file in &files {
+        if common.dry_run || file.scope != Scope::Project || !file.has_changed() {
+            continue;
+        }
         lines.push(format!(
             "Once {} is committed, it gives your colleagues codeanalyze. They need it on their \
              PATH.",

@@ -28,7 +28,8 @@ use crate::state::State;
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
 #[command(
-    after_help = "Exit status: 0 clean, 1 findings, 2 something could not run. `hook` always exits 0."
+    after_help = "Exit status: 0 clean, 1 findings, 2 something could not run. `hook` always \
+        exits 0."
 )]
 struct Line {
     #[command(subcommand)]

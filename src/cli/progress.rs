@@ -10,6 +10,8 @@ use super::console;
 use crate::model::Model;
 use crate::model::client::block_on;
 
+const TICK: Duration = Duration::from_millis(100);
+
 /// A bar on standard error, which is hidden where that is no terminal.
 pub fn bar(length: usize, template: &str) -> ProgressBar {
     let style =
@@ -18,7 +20,7 @@ pub fn bar(length: usize, template: &str) -> ProgressBar {
         .with_style(style)
         .with_finish(indicatif::ProgressFinish::AndClear);
     if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(100));
+        bar.enable_steady_tick(TICK);
     }
     bar
 }

@@ -11,6 +11,9 @@ use crate::scan::report;
 use crate::state::State;
 use crate::workspace::project::{Project, root};
 
+/// The parts of a request that are printed apart, as text.
+const TEXT_FIELDS: [&str; 3] = ["system", "prompt", "messages"];
+
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Copy the built-in prompts to .codeanalyze/prompts, keeping those that are there
@@ -54,20 +57,20 @@ fn init() -> Result<()> {
 fn show(selection: &Selection, format: Format) -> Result<()> {
     ensure!(!selection.flags.no_model, "with --no-model there is no request");
     let scan = Scan::plan(selection.targets()?, &selection.flags, &State::locate()?, || {})?;
-    report::text::gaps(&scan.skipped).iter().for_each(|line| console::note(line));
+    for line in report::text::gaps(&scan.skipped) {
+        console::note(&line);
+    }
     let mut bodies = Vec::new();
-    for (model, files) in
-        scan.groups.iter().filter_map(|group| Some((group.model.as_ref()?, &group.files)))
-    {
-        for parts in
-            model.batches(files.iter().flat_map(|file| &file.analysis.parts).collect(), |part| part)
-        {
+    for group in &scan.groups {
+        let Some(model) = &group.model else { continue };
+        let all_parts = group.files.iter().flat_map(|file| &file.analysis.parts).collect();
+        for parts in model.batches(all_parts, |part| part) {
             let request = model.request(&parts);
             let (route, mut body) = model.client.call(&model.name, &request);
             if format == Format::Text {
-                body.as_object_mut().into_iter().for_each(|body| {
-                    body.retain(|key, _| !["system", "prompt", "messages"].contains(&&**key))
-                });
+                if let Some(fields) = body.as_object_mut() {
+                    fields.retain(|key, _| !TEXT_FIELDS.contains(&key.as_str()));
+                }
                 let address = &model.client.server.url;
                 console::print(&format!(
                     "POST {address}/{route}\n{body}\n\n--- system\n{}\n\n--- prompt\n{}\n ",

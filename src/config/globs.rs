@@ -11,8 +11,8 @@ pub struct Globs(Option<ignore::gitignore::Gitignore>);
 
 impl Globs {
     pub fn matches(&self, path: &Path) -> bool {
-        let matcher = self.0.as_ref().filter(|_| path.is_relative());
-        matcher.is_some_and(|matcher| matcher.matched_path_or_any_parents(path, false).is_ignore())
+        let Some(matcher) = &self.0 else { return false };
+        path.is_relative() && matcher.matched_path_or_any_parents(path, false).is_ignore()
     }
 }
 

@@ -108,7 +108,10 @@ impl TryFrom<Entry> for Linter {
         };
         let preset = entry.preset.as_ref().map(find).transpose()?;
         let words = |list: &str| list.split(' ').map(str::to_owned).collect::<Vec<_>>();
-        let own_preset = preset.filter(|_| entry.command.is_none()).map(|(preset, ..)| preset);
+        let own_preset = match preset {
+            Some((preset, ..)) if entry.command.is_none() => Some(preset),
+            _ => None,
+        };
         let command = entry
             .command
             .or(preset.map(|(.., command, _)| words(command)))

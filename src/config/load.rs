@@ -30,12 +30,14 @@ fn layered(repository: Table) -> Result<Config> {
     let own_linters = table.get("linter").and_then(Value::as_array).map_or(0, Vec::len);
     merge(&mut table, repository);
     let mut config: Config = table.try_into()?;
-    config.linters.iter_mut().take(own_linters).for_each(|linter| linter.is_users_own = true);
+    for linter in config.linters.iter_mut().take(own_linters) {
+        linter.is_users_own = true;
+    }
     if let Some(model) = environment::variable("CODEANALYZE_MODEL") {
         config.model = model;
     }
-    if let Some(host) =
-        environment::variable("OLLAMA_HOST").filter(|_| config.server.api.is_ollama())
+    if config.server.api.is_ollama()
+        && let Some(host) = environment::variable("OLLAMA_HOST")
     {
         config.server.url =
             Address::try_from(host).map_err(|error| anyhow!(error)).context("OLLAMA_HOST")?;

@@ -95,8 +95,10 @@ impl TryFrom<String> for Address {
         let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
         let (login, authority) = authority.split_at(authority.rfind('@').map_or(0, |at| at + 1));
         let has_no_port = authority.ends_with(']') || authority.parse::<Ipv6Addr>().is_ok();
-        let (host, port) =
-            authority.rsplit_once(':').filter(|_| !has_no_port).unwrap_or((authority, ""));
+        let (host, port) = match authority.rsplit_once(':') {
+            Some(parts) if !has_no_port => parts,
+            _ => (authority, ""),
+        };
         let host = match host.trim_matches(['[', ']']).parse() {
             // Ollama listens on every address when told so; its own clients then use loopback.
             Ok(IpAddr::V4(address)) if address.is_unspecified() => "127.0.0.1".to_owned(),

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 
 use crate::base::text::Text;
 use crate::config::Config;
-use crate::model::{Model, Usage};
+use crate::model::{CallCost, Model};
 use crate::pipeline::{self, Change};
 use crate::rules::Finding;
 use crate::rules::{self, Check};
@@ -22,7 +22,7 @@ pub struct Outcome<'a> {
     pub case: &'a Case,
     pub on_good: Vec<Finding>,
     pub on_bad: Vec<Finding>,
-    pub usage: Vec<Usage>,
+    pub usage: Vec<CallCost>,
     /// The calls whose answer was unusable.
     pub failures: usize,
 }

@@ -48,16 +48,21 @@ pub fn by_check(outcomes: &[Outcome], threshold: f64) -> BTreeMap<Check, Score> 
             && finding.probability.is_none_or(|it| it >= threshold)
     };
     for Outcome { case, on_good, on_bad, usage, failures } in outcomes {
-        for check in
-            [case.check].into_iter().chain((case.check == Check::Review).then_some(Check::Naming))
-        {
+        // Correct code has fair names too.
+        let judged: &[Check] = match case.check {
+            Check::Review => &[Check::Review, Check::Naming],
+            check => &[check],
+        };
+        for &check in judged {
             let [by_parser, by_model] = [Source::Parser, Source::Model]
                 .map(|source| on_good.iter().any(|finding| is(finding, check, source)));
             let score = scores.entry(check).or_default();
             score.correct += 1;
             score.parser.false_alarms += usize::from(by_parser);
             score.model.false_alarms += usize::from(by_model);
-            score.accused.extend((by_parser || by_model).then(|| case.id.clone()));
+            if by_parser || by_model {
+                score.accused.push(case.id.clone());
+            }
         }
         let faulty_lines = new_lines(&Text::new(&*case.good), &Text::new(&*case.bad));
         let hits = |source| {
@@ -80,7 +85,9 @@ pub fn by_check(outcomes: &[Outcome], threshold: f64) -> BTreeMap<Check, Score> 
         score.faulty += 1;
         score.parser.found += usize::from(!by_parser.is_empty());
         score.model.found += usize::from(by_model);
-        score.missed.extend((by_parser.is_empty() && !by_model).then(|| case.id.clone()));
+        if by_parser.is_empty() && !by_model {
+            score.missed.push(case.id.clone());
+        }
         score.failed_calls += failures;
         for usage in usage {
             score.calls += usage.calls;

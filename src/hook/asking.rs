@@ -163,7 +163,7 @@ impl Job {
     }
 
     fn finish(mut self, failure: Option<&Failure>) -> io::Result<()> {
-        let failure = failure.filter(|_| self.was_asked);
+        let failure = if self.was_asked { failure } else { None };
         let mut is_cut_short = false;
         loop {
             let Some(seen) = self.store.read() else { return Ok(()) };

@@ -113,7 +113,10 @@ pub fn read(event: &Event) -> Vec<Result<Written, Skip>> {
 
 fn by_tool(event: &Event) -> Option<Result<Written, Skip>> {
     let Response { original_file, r#type, staged, .. } = event.response().unwrap_or_default();
-    let path = event.input::<Input>()?.file_path.filter(|_| !staged)?;
+    if staged {
+        return None;
+    }
+    let path = event.input::<Input>()?.file_path?;
     let before = |after: &[u8]| match original_file {
         Some(text) => Some(text.into_bytes()),
         None if r#type.as_deref() == Some("create") => Some(Vec::new()),

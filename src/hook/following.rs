@@ -76,9 +76,8 @@ impl Survey {
         let Some(first) = entries.first() else { return };
         self.places.extend(entries.iter().map(|entry| (entry.id, None)));
         let project = projects.get(&first.root);
-        if let Some(text) =
-            text.filter(|_| matches!(project.admit_path(file), Ok(()) | Err(Refusal::NotCode)))
-        {
+        let Some(text) = text else { return };
+        if matches!(project.admit_path(file), Ok(()) | Err(Refusal::NotCode)) {
             self.find_in(store, file, Version::new(project, file, text, time), &entries, &[]);
         }
     }
@@ -116,13 +115,15 @@ impl Survey {
                 lost = others;
                 let Some(earlier) = store.text(&first.place.text) else { continue };
                 let merged = merged_into(session, first);
-                let root =
-                    session.home.as_ref().filter(|_| merged.is_some()).unwrap_or(&first.root);
+                let root = match &session.home {
+                    Some(home) if merged.is_some() => home,
+                    _ => &first.root,
+                };
                 let (project, time) = (projects.get(root), state::now());
-                let heirs = merged.map_or_else(
-                    || search.heirs(project, file, &earlier, first.place.time),
-                    |it| vec![it],
-                );
+                let heirs = match merged {
+                    Some(heir) => vec![heir],
+                    None => search.heirs(project, file, &earlier, first.place.time),
+                };
                 for (heir, text) in heirs {
                     let wanted: Vec<_> =
                         alike.iter().copied().filter(|entry| self.is_lost(entry)).collect();
@@ -142,14 +143,14 @@ impl Survey {
             else {
                 continue;
             };
-            let last = trail
-                .steps
-                .last()
-                .filter(|_| !file.exists())
-                .and_then(|step| store.text(&step.after));
-            let heirs = last
-                .map(|last| search.heirs(projects.get(&trail.root), file, &last, trail.last_edit));
-            if let Some((heir, _)) = heirs.into_iter().flatten().next() {
+            if file.exists() {
+                continue;
+            }
+            let Some(last) = trail.steps.last().and_then(|step| store.text(&step.after)) else {
+                continue;
+            };
+            let heirs = search.heirs(projects.get(&trail.root), file, &last, trail.last_edit);
+            if let Some((heir, _)) = heirs.into_iter().next() {
                 self.renames.push((file.clone(), heir));
             }
         }
@@ -183,8 +184,8 @@ impl Survey {
             match self.places.remove(&entry.id) {
                 Some(Some((file, place))) => {
                     session.watch.rely_on(&file, &place.text);
-                    if let Some(home) =
-                        session.home.as_ref().filter(|_| !file.starts_with(&entry.root))
+                    if let Some(home) = &session.home
+                        && !file.starts_with(&entry.root)
                     {
                         entry.root.clone_from(home);
                     }
@@ -213,13 +214,19 @@ impl Survey {
             session.recheck_linters(now, |entry| entry.status != Status::Mended);
         }
         session.is_slow_to_parse &= session.needs_parser();
-        self.texts.iter().try_for_each(|(name, text)| store.save_text(session, name, text.bytes()))
+        for (name, text) in &self.texts {
+            store.save_text(session, name, text.bytes())?;
+        }
+        Ok(())
     }
 }
 
 /// For an entry of a worktree that has been removed, the same file in the session's own checkout.
 fn merged_into(session: &Session, entry: &Entry) -> Option<(PathBuf, Text)> {
-    let home = session.home.as_ref().filter(|_| !entry.root.exists())?;
+    let home = session.home.as_ref()?;
+    if entry.root.exists() {
+        return None;
+    }
     let file = home.join(entry.file.strip_prefix(&entry.root).ok()?);
     Some((file.clone(), Text::new(files::read(&file).ok()?)))
 }

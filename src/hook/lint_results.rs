@@ -22,7 +22,7 @@ use crate::workspace::lint::{self, ByFile, Checker, Run, blame};
 use crate::workspace::project::Project;
 
 /// A finding of the run, and the id of its entry if it has one.
-struct Sighting {
+struct LinterFinding {
     id: Option<u64>,
     file: PathBuf,
     finding: Finding,
@@ -47,7 +47,7 @@ pub fn enter(turn: &Turn, linter: &Linter, paths: &[&Path], run: &Run) -> io::Re
         digest(format!("{} {:?} {:?} {:?}", store.key, owner.agent, project.root, linter.command));
     let baseline = Baseline::load(&store.state, &name);
     let seen = store.read().unwrap_or_default();
-    let (mut sightings, mut suspects) =
+    let (mut reported, mut suspects) =
         recognise(entries(&seen, project, linter).collect(), &run.found);
     // Of a syntax error the parser has told already.
     suspects.retain(|file, _| !seen.ledger.has_open_syntax_error(file));
@@ -61,13 +61,13 @@ pub fn enter(turn: &Turn, linter: &Linter, paths: &[&Path], run: &Run) -> io::Re
         count(caused.values().flatten().count(), "new message")
     ));
     for (file, findings) in caused {
-        sightings.extend(findings.into_iter().map(|finding| Sighting {
+        reported.extend(findings.into_iter().map(|finding| LinterFinding {
             id: None,
             file: file.clone(),
             finding,
         }));
     }
-    let is_undisturbed = record(turn, linter, run, sightings)?;
+    let is_undisturbed = record(turn, linter, run, reported)?;
     // Otherwise what a later edit caused could pass for old.
     if is_undisturbed { baseline.save(&store.state, &name, run) } else { Ok(()) }
 }
@@ -81,8 +81,8 @@ fn keep_news(suspects: &mut ByFile, run: &Run, baseline: &Baseline) {
 
 /// Pairs entries with findings: first by their lines, then by their words alone. Returns the other
 /// findings too.
-fn recognise(mut entries: Vec<&Entry>, found: &ByFile) -> (Vec<Sighting>, ByFile) {
-    let (mut sightings, mut unknown) = (Vec::new(), found.clone());
+fn recognise(mut entries: Vec<&Entry>, found: &ByFile) -> (Vec<LinterFinding>, ByFile) {
+    let (mut reported, mut unknown) = (Vec::new(), found.clone());
     for is_same in [has_same_line, has_same_words] {
         entries.retain(|entry| {
             let Some(findings) = unknown.get_mut(&entry.file) else { return true };
@@ -90,7 +90,7 @@ fn recognise(mut entries: Vec<&Entry>, found: &ByFile) -> (Vec<Sighting>, ByFile
             let nearest =
                 alike.min_by_key(|(_, finding)| finding.line.abs_diff(entry.finding.line));
             let Some((index, _)) = nearest else { return true };
-            sightings.push(Sighting {
+            reported.push(LinterFinding {
                 id: Some(entry.id),
                 file: entry.file.clone(),
                 finding: findings.remove(index),
@@ -98,7 +98,7 @@ fn recognise(mut entries: Vec<&Entry>, found: &ByFile) -> (Vec<Sighting>, ByFile
             false
         });
     }
-    (sightings, unknown)
+    (reported, unknown)
 }
 
 fn has_same_line(entry: &Entry, finding: &Finding) -> bool {
@@ -140,12 +140,17 @@ fn caused(
 }
 
 /// Returns whether the work tree stood still during the run.
-fn record(turn: &Turn, linter: &Linter, run: &Run, sightings: Vec<Sighting>) -> io::Result<bool> {
+fn record(
+    turn: &Turn,
+    linter: &Linter,
+    run: &Run,
+    reported: Vec<LinterFinding>,
+) -> io::Result<bool> {
     let Turn { store, project, .. } = turn;
     let mut versions: BTreeMap<PathBuf, Version> = BTreeMap::new();
-    let mut placed: Vec<(Sighting, Place)> = Vec::new();
-    for sighting in sightings {
-        let Sighting { file, finding, .. } = &sighting;
+    let mut placed: Vec<(LinterFinding, Place)> = Vec::new();
+    for linter_finding in reported {
+        let LinterFinding { file, finding, .. } = &linter_finding;
         let read = || {
             Version::new(
                 project,
@@ -156,13 +161,13 @@ fn record(turn: &Turn, linter: &Linter, run: &Run, sightings: Vec<Sighting>) -> 
         };
         let version = versions.entry(file.clone()).or_insert_with(read);
         let place = version.place(finding, finding.line.min(version.text.line_count()), false);
-        placed.push((sighting, place));
+        placed.push((linter_finding, place));
     }
     let (fixed, is_undisturbed) = store.update(|session| {
         session.revision += 1;
         let fixed = close_the_unseen(session, turn, linter, run, &placed);
         let (owner, mut new) = (turn.present_owner(session), Vec::new());
-        for (Sighting { id, file, finding }, place) in placed {
+        for (LinterFinding { id, file, finding }, place) in placed {
             let entry =
                 Entry::new(turn.last_edit_id, &owner, &project.root, &file, &finding, place);
             match id.and_then(|id| session.ledger.get(id)) {
@@ -200,12 +205,12 @@ fn close_the_unseen(
     turn: &Turn,
     linter: &Linter,
     run: &Run,
-    placed: &[(Sighting, Place)],
+    placed: &[(LinterFinding, Place)],
 ) -> Vec<Check> {
     let is_gone = |entry: &&Entry| {
         entry.status != Status::Withdrawn
             && run.has_checked(&entry.file)
-            && !placed.iter().any(|(sighting, _)| sighting.id == Some(entry.id))
+            && !placed.iter().any(|(linter_finding, _)| linter_finding.id == Some(entry.id))
     };
     let gone: Vec<_> =
         entries(session, turn.project, linter).filter(is_gone).map(|entry| entry.id).collect();

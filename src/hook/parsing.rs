@@ -159,7 +159,9 @@ fn judge(
     let (mut in_before, mut in_after) = (Tracker::new(store, &before), Tracker::new(store, &after));
     let (mut fates, mut absent) = (Vec::new(), Vec::new());
     // What was in a removed file may have moved with it, and is followed there.
-    for entry in following::tracked(session, &edit.file).into_iter().filter(|_| !edit.is_removal) {
+    let tracked =
+        if edit.is_removal { Vec::new() } else { following::tracked(session, &edit.file) };
+    for entry in tracked {
         let Some(place) = in_before.find(&entry.finding, &entry.place, Author::Unknown) else {
             absent.push(entry);
             continue;

@@ -18,6 +18,7 @@ use crate::config;
 use crate::model::client::block_on;
 use crate::state::{self, State};
 
+const SIGN_OF_LIFE_INTERVAL: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(25);
 /// A worker whose state cannot be written gives up. The next event starts another.
 const MAX_TROUBLE: Duration = Duration::from_secs(10);
@@ -49,7 +50,7 @@ pub fn run(state: &State) -> io::Result<()> {
 }
 
 fn beat(lock: &File, ended: mpsc::Receiver<()>) {
-    while ended.recv_timeout(Duration::from_millis(500)) == Err(RecvTimeoutError::Timeout) {
+    while ended.recv_timeout(SIGN_OF_LIFE_INTERVAL) == Err(RecvTimeoutError::Timeout) {
         queue::show_life(lock);
     }
 }
@@ -103,7 +104,9 @@ impl Worker<'_, '_> {
             waiting.extend(asking::waiting(store, &session));
         }
         asking::sort(&mut waiting);
-        if let Some(next) = waiting.first().filter(|_| self.turns.len() < self.slots) {
+        if let Some(next) = waiting.first()
+            && self.turns.len() < self.slots
+        {
             let (root, state, queue) = (next.root.clone(), self.state, self.queue);
             self.turns.push(
                 self.scope.spawn(move || asking::take_turn(&root, state, || queue.sessions())),
@@ -164,13 +167,10 @@ impl Worker<'_, '_> {
     /// Loads the model while the burst settles.
     fn warm(&mut self, root: &Path) {
         let Some(model) = Setup::open(root, self.state).model else { return };
-        let Some(permit) = model
-            .gate
-            .try_enter()
-            .filter(|_| self.turns.is_empty() && model.health.claim_warming())
-        else {
+        let Some(permit) = model.gate.try_enter() else { return };
+        if !self.turns.is_empty() || !model.health.claim_warming() {
             return;
-        };
+        }
         self.turns.push(self.scope.spawn(move || {
             let _permit = permit;
             // The call that follows reports any failure.

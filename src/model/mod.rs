@@ -70,7 +70,7 @@ pub struct Model {
 
 /// What a call cost.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Usage {
+pub struct CallCost {
     pub calls: usize,
     /// An estimate: a stream that is closed early does not report its count.
     pub prompt_tokens: usize,
@@ -167,14 +167,14 @@ impl Model {
         &self,
         parts: &[&Part],
         permit: Option<Permit>,
-    ) -> Result<(Vec<Vec<Claim>>, Usage), Failure> {
+    ) -> Result<(Vec<Vec<Claim>>, CallCost), Failure> {
         let _permit = match permit {
             Some(permit) => permit,
             None => self.gate.enter().await?,
         };
         // Whoever held the gate may have asked the same.
         if let Some(claims) = parts.iter().map(|part| self.cached(part)).collect() {
-            return Ok((claims, Usage::default()));
+            return Ok((claims, CallCost::default()));
         }
         let request = self.request(parts);
         let mut reader = Reader::new(&request, parts, self.threshold);
@@ -191,7 +191,7 @@ impl Model {
         let prompt_tokens = task::estimate_tokens(&request.prompt);
         Ok((
             claims,
-            Usage {
+            CallCost {
                 calls: 1,
                 prompt_tokens,
                 answer_tokens,
@@ -207,12 +207,12 @@ impl Model {
         part: &Part,
         text: &Text,
     ) -> Option<verify::Verified> {
-        let standard = verify::Standard {
+        let criteria = verify::Criteria {
             system: &self.system,
             threshold: self.threshold,
             target_language: self.target_language,
         };
-        verify::verify(task, claim, part, text, &standard)
+        verify::verify(task, claim, part, text, &criteria)
     }
 
     /// The threshold is part of the key because it decides where a stream is closed.

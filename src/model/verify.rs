@@ -24,7 +24,7 @@ pub enum Verified {
     },
 }
 
-pub struct Standard<'a> {
+pub struct Criteria<'a> {
     pub system: &'a str,
     pub threshold: f64,
     pub target_language: HumanLanguage,
@@ -35,18 +35,18 @@ pub fn verify(
     claim: &Claim,
     part: &Part,
     text: &Text,
-    standard: &Standard,
+    criteria: &Criteria,
 ) -> Option<Verified> {
     let from_model = |rule, fault, probability: f64| {
         let finding = Finding::new(rule, text, fault);
-        (probability >= standard.threshold)
+        (probability >= criteria.threshold)
             .then_some(Verified::Finding(Finding { probability: Some(probability), ..finding }))
     };
     match (task, claim) {
         (Task::Translate { finding, passage, .. }, Claim::Sentence(answer)) => {
             let translation =
-                sentence(answer, max_translation_chars(&passage.text), part, standard)?;
-            (is_translation(&translation, &passage.text, standard)
+                sentence(answer, max_translation_chars(&passage.text), part, criteria)?;
+            (is_translation(&translation, &passage.text, criteria)
                 && !is_about_another(&translation, &passage.text, part))
             .then_some(Verified::Suggestion { finding: *finding, text: translation })
         }
@@ -56,20 +56,20 @@ pub fn verify(
                 .find(". ")
                 .filter(|_| is_cut(answer, MAX_DOCSTRING_CHARS))
                 .map_or(&**answer, |stop| &answer[..=stop]);
-            let docstring = sentence(first, MAX_DOCSTRING_CHARS, part, standard)
+            let docstring = sentence(first, MAX_DOCSTRING_CHARS, part, criteria)
                 .filter(|docstring| is_statement(docstring, part))?;
             (essence(&docstring) != essence(name))
                 .then_some(Verified::Suggestion { finding: *finding, text: docstring })
         }
         (Task::Naming { name, span }, Claim::Misleading { probability, better }) => {
-            let suggestion = Some(better_name(name, better, part, text, standard)?);
+            let suggestion = Some(better_name(name, better, part, text, criteria)?);
             let fault =
                 Fault::new(span.clone(), name, format!("`{name}` does not say what it does"));
             from_model(&misleading_name::RULE, Fault { suggestion, ..fault }, *probability)
         }
         (Task::Review, Claim::Bug { probability, quote, reason }) => {
             let line = quoted_line(quote, part)?;
-            let reason = sentence(reason, MAX_SENTENCE_CHARS, part, standard)
+            let reason = sentence(reason, MAX_SENTENCE_CHARS, part, criteria)
                 .filter(|reason| is_statement(reason, part) && !denies_a_bug(reason))?;
             let message = format!("`{}`: {reason}", shorten(text.line(line.number).trim(), 50));
             let span = text.trim(text.line_span(line.number));
@@ -117,7 +117,7 @@ fn quoted_line<'a>(quote: &str, part: &'a Part) -> Option<&'a Line> {
 
 /// The answer as one plain line, unless it ran into its limit, repeats the prompt or is in the
 /// wrong language.
-fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Option<String> {
+fn sentence(answer: &str, limit: usize, part: &Part, criteria: &Criteria) -> Option<String> {
     let line = plain(answer);
 
     let lower = essence(&line).to_lowercase();
@@ -130,16 +130,16 @@ fn sentence(answer: &str, limit: usize, part: &Part, standard: &Standard) -> Opt
         .iter()
         .any(|words| line.contains(words));
     let is_example =
-        standard.system.split('"').any(|quoted| essence(quoted).to_lowercase() == lower);
+        criteria.system.split('"').any(|quoted| essence(quoted).to_lowercase() == lower);
     let is_echo = names_a_slot
         || is_instruction
         || is_example
         || lower == essence(&format!("review{}", part.file_name)).to_lowercase()
         || (lower.len() > 30
-            && essence(standard.system.split("this team's rules").next().unwrap_or_default())
+            && essence(criteria.system.split("this team's rules").next().unwrap_or_default())
                 .to_lowercase()
                 .contains(&lower));
-    let is_foreign = prose::foreignness(&line, standard.target_language) >= SURELY_FOREIGN;
+    let is_foreign = prose::foreignness(&line, criteria.target_language) >= SURELY_FOREIGN;
     let is_data = line.starts_with('{') && line.contains(':');
     (!lower.is_empty() && !is_data && !is_cut(answer, limit) && !is_echo && !is_foreign)
         .then_some(line)
@@ -149,9 +149,9 @@ fn is_cut(answer: &str, limit: usize) -> bool {
     answer.chars().count() >= limit && !answer.trim_end().ends_with(['.', '。'])
 }
 
-fn is_translation(translation: &str, original: &str, standard: &Standard) -> bool {
+fn is_translation(translation: &str, original: &str, criteria: &Criteria) -> bool {
     let (length, original_length) = (translation.chars().count(), original.chars().count());
-    let foreignness = |text| prose::foreignness(text, standard.target_language);
+    let foreignness = |text| prose::foreignness(text, criteria.target_language);
     essence(translation).to_lowercase() != essence(original).to_lowercase()
         && length * 3 >= original_length
         && foreignness(translation) < foreignness(original).min(SURELY_FOREIGN) - 1.0
@@ -208,7 +208,7 @@ fn better_name(
     better: &str,
     part: &Part,
     text: &Text,
-    standard: &Standard,
+    criteria: &Criteria,
 ) -> Option<String> {
     let (_, core, _) = case::split(better.trim());
     let is_name = core.starts_with(char::is_alphabetic)
@@ -219,7 +219,7 @@ fn better_name(
         text.split(|c| !is_word_char(c))
             .any(|word| essence(word).eq_ignore_ascii_case(&essence(core)))
     };
-    if !is_name || has_word(&source) || has_word(standard.system) || has_word(&part.file_name) {
+    if !is_name || has_word(&source) || has_word(criteria.system) || has_word(&part.file_name) {
         return None;
     }
     // One small word fits two cases, and the file's other names then decide.

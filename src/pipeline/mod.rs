@@ -15,7 +15,7 @@ use crate::model::gate::Permit;
 use crate::model::plan::{Plan, Subject};
 use crate::model::task::{Claim, Part, Task};
 use crate::model::verify::Verified;
-use crate::model::{Model, Usage};
+use crate::model::{CallCost, Model};
 use crate::pipeline::parsed::{Parsed, without_panic};
 use crate::rules::Finding;
 use crate::rules::{Check, HouseStyle, Neighbours};
@@ -144,7 +144,7 @@ fn parse_and_check(
 pub struct Call<'a> {
     /// The estimated tokens of the parts that it was for.
     pub cost: usize,
-    pub outcome: Result<Usage, &'a Failure>,
+    pub outcome: Result<CallCost, &'a Failure>,
     /// The analyses that it was the last call for, with their indices.
     pub completed: Vec<(usize, &'a Analysis)>,
 }

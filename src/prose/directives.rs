@@ -73,6 +73,8 @@ const DIRECTIVE_MARKS: [&str; 10] = [
     "shareable_constant_value:",
 ];
 
+const SETTINGS_OPENINGS: &str = "global globals exported jshint jslint";
+const LICENCES: &str = "gpl lgpl agpl gnu mit apache bsd cecill eupl mpl";
 const SWITCHES: &str = "ignore disable enable allow";
 
 /// Whether a compiler, a linter or a framework could act on this line of a comment.
@@ -153,8 +155,7 @@ pub(super) fn is_settings(text: &Text, comment: &Comment) -> bool {
     };
     let first =
         content.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default();
-    first.starts_with(b"eslint")
-        || listed("global globals exported jshint jslint", &String::from_utf8_lossy(first))
+    first.starts_with(b"eslint") || listed(SETTINGS_OPENINGS, &String::from_utf8_lossy(first))
 }
 
 /// Where something like `@Route(` or `@OA\Get(` starts.
@@ -215,11 +216,7 @@ pub(super) fn is_notice(text: &Text, comment: &Comment) -> bool {
     let lower = text.slice(comment.span.clone()).to_lowercase();
     let is_kept_by_minifiers =
         lower.starts_with("/*!") || lower.starts_with("/**!") || lower.starts_with("//!");
-    let names_a_licence = || {
-        lower
-            .split(|c| !is_word_char(c))
-            .any(|word| listed("gpl lgpl agpl gnu mit apache bsd cecill eupl mpl", word))
-    };
+    let names_a_licence = || lower.split(|c| !is_word_char(c)).any(|word| listed(LICENCES, word));
     (is_kept_by_minifiers && !comment.dialect.bang_documents)
         || MARKS.iter().any(|mark| lower.contains(mark))
         || lower.contains("@license")

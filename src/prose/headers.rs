@@ -29,10 +29,10 @@ pub(super) fn lines(text: &Text, comment: &Comment, places: &[Place]) -> Vec<boo
         let span = text.trim(span.clone());
         let column = column(text.before_on_line(span.start));
         let goes_on = !span.is_empty() && fields.last().is_some_and(|above| column > above.column);
-        match field(&text.slice(span), column).filter(|_| places[index] == Place::Free) {
-            Some(field) => fields.push(field),
-            None if goes_on => {}
-            None => {
+        match field(&text.slice(span), column) {
+            Some(field) if places[index] == Place::Free => fields.push(field),
+            _ if goes_on => {}
+            _ => {
                 is_in_header[start..index].fill(is_header(&fields));
                 fields.clear();
                 start = index + 1;
@@ -49,12 +49,10 @@ fn field(line: &str, column: usize) -> Option<Field> {
         && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -".contains(&byte))
         && !key.ends_with(' ')
         && key.split(' ').count() <= MAX_KEY_WORDS;
-    let is_datum = value.split_whitespace().count() == 1;
-    (is_key && value.starts_with([' ', '\t'])).then(|| Field {
-        key: key.to_owned(),
-        is_datum,
-        column,
-    })
+    if !is_key || !value.starts_with([' ', '\t']) {
+        return None;
+    }
+    Some(Field { key: key.to_owned(), is_datum: value.split_whitespace().count() == 1, column })
 }
 
 fn is_header(fields: &[Field]) -> bool {

@@ -5,6 +5,9 @@ use crate::base::text::listed;
 use crate::syntax::case::has_hump;
 use crate::syntax::comments::Dialect;
 
+/// A name and its type are shorter than this.
+const LONG_HEAD_BYTES: usize = 40;
+const XML_DOC_TAGS: &str = "summary param typeparam returns remarks exception value para";
 /// Tags that are followed by a name, perhaps with a type, and then a description.
 const NAMING_TAGS: &str = "param arg argument property prop yieldparam";
 /// Tags that are followed by a type that is seldom left out.
@@ -41,10 +44,7 @@ pub(super) fn description(line: &str, dialect: Dialect, place: Place) -> Option<
         return listed(DESCRIBING_FIELDS, name).then_some(description);
     }
     if let Some((tag, rest)) = line.strip_prefix('<').and_then(|element| element.split_once('>')) {
-        let is_doc_tag = listed(
-            "summary param typeparam returns remarks exception value para",
-            next_word(tag).0,
-        );
+        let is_doc_tag = listed(XML_DOC_TAGS, next_word(tag).0);
         return Some(if is_doc_tag { rest.trim_ascii_start() } else { line });
     }
     if let Some(rest) = after_entry(line, place) {
@@ -103,7 +103,8 @@ fn after_entry(line: &str, place: Place) -> Option<&str> {
         }
         _ => {
             !rest.is_empty()
-                && ((has_type && head.len() < 40) || (name == head && name.contains('_')))
+                && ((has_type && head.len() < LONG_HEAD_BYTES)
+                    || (name == head && name.contains('_')))
         }
     };
     is_entry.then(|| rest.trim_ascii_start())

@@ -141,9 +141,9 @@ mod tests {
             include_str!("../../tests/fast/french-comments.txt"),
             include_str!("../../benches/meaning/tuning.txt"),
             include_str!("../../benches/meaning/held-out.txt"),
-            "attend la réponse\non ignore les lignes vides\nsous-total de la commande\nMAX_SIZE contient la taille\n\
-            Django charge le fichier\ne-mail du client\nnotifie le client\nnormalise le chemin\nPeut-on le faire\n\
-            age==0 ou suivant les cas",
+            "attend la réponse\non ignore les lignes vides\nsous-total de la commande\n\
+             MAX_SIZE contient la taille\nDjango charge le fichier\ne-mail du client\n\
+             notifie le client\nnormalise le chemin\nPeut-on le faire\nage==0 ou suivant les cas",
         ];
         let comments = lists.iter().flat_map(|list| list.lines());
         let cut: Vec<_> = comments

@@ -4,6 +4,8 @@ use super::directives;
 use crate::base::text::{Text, listed};
 use crate::syntax::comments::Comment;
 
+const MAX_FENCE_BYTES: usize = 5;
+
 /// What ends the block that a line is in.
 enum End {
     /// A line that opens with this fence.
@@ -55,7 +57,9 @@ pub(super) fn lines(text: &Text, comment: &Comment) -> Vec<bool> {
         let (line, column) =
             (text.slice(content.clone()), column(text.before_on_line(content.start)));
         if line.is_empty() {
-            above.iter_mut().for_each(|(_, _, is_apart)| *is_apart = true);
+            if let Some((_, _, is_apart)) = &mut above {
+                *is_apart = true;
+            }
             is_verbatim.push(end.is_some());
             continue;
         }
@@ -109,7 +113,10 @@ fn opened_by(line: &str) -> Option<End> {
         let rest = line.trim_start_matches(&mark[..1]);
         // A row of tildes is a ruler, and a fence that closes on its own line is inline code.
         let fence = &line[..line.len() - rest.len()];
-        return (fence.len() <= 5 && !rest.contains(mark)).then(|| End::Fence(fence.to_owned()));
+        if fence.len() > MAX_FENCE_BYTES || rest.contains(mark) {
+            return None;
+        }
+        return Some(End::Fence(fence.to_owned()));
     }
     let tag = line
         .strip_prefix('@')

@@ -3,6 +3,9 @@
 use crate::base::text::is_word_char;
 use crate::syntax::case::has_hump;
 
+/// How many marks are tried as the end of a quotation, since apostrophes look the same.
+const MAX_CLOSERS: usize = 8;
+
 /// The plain words of a text, outside quotation marks.
 pub fn prose_words(text: &str) -> Vec<&str> {
     let tokens = unquoted(text).into_iter().flat_map(str::split_whitespace).map(trim_punctuation);
@@ -79,11 +82,14 @@ fn unquoted(text: &str) -> Vec<&str> {
             _ => None,
         };
         previous = c;
-        let Some(closer) = closer.filter(|_| offset >= start) else { continue };
+        let Some(closer) = closer else { continue };
+        if offset < start {
+            continue;
+        }
         let inside = offset + c.len_utf8();
         let ends = text[inside..].match_indices(closer).map(|(at, mark)| inside + at + mark.len());
         if let Some(end) = ends
-            .take(8)
+            .take(MAX_CLOSERS)
             .find(|&end| !text[end..].starts_with(|c: char| c.is_alphabetic() && is_latin(c)))
         {
             parts.push(&text[start..offset]);
@@ -100,7 +106,8 @@ mod tests {
 
     #[test]
     fn code_and_quotations_are_not_words() {
-        let text = "Shows \"bonjour à tous\" or 'l'été' (see $user, getName() and https://a.fr/b) if it's set.";
+        let text = "Shows \"bonjour à tous\" or 'l'été' (see $user, getName() and \
+            https://a.fr/b) if it's set.";
         assert_eq!(prose_words(text), ["Shows", "or", "see", "and", "if", "it", "s", "set"]);
     }
 

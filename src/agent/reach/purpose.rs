@@ -5,6 +5,8 @@ use std::collections::HashSet;
 
 use crate::base::text::{is_word_char, listed};
 
+/// Words that open a statement which defines nothing.
+const OTHER_OPENINGS: &str = "import from require use if try";
 /// What a script needs to read an event, build a prompt and pass on the answer.
 const PLUMBING: &str = "ollama curl wget http xh jq yq cat echo printf read mapfile head tail cut \
     tr sed awk grep egrep rg sort uniq wc tee diff find ls file stat basename dirname realpath \
@@ -89,7 +91,7 @@ fn definitions(code: &str) -> Vec<(String, String)> {
         let name = words.find(|word| !listed(DECLARING_WORDS, word)).unwrap_or_default();
         let is_list =
             statement.starts_with("module.exports =") || statement.starts_with("export {");
-        if !is_list && !listed("import from require use if try", name) && !name.is_empty() {
+        if !is_list && !listed(OTHER_OPENINGS, name) && !name.is_empty() {
             definitions.push((name.to_owned(), statement));
         }
     }

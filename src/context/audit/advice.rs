@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::brief;
 use super::setup::{SUBAGENT_BUDGET_TOKENS, Setup, listing_tokens};
-use super::usage::{LARGE_OUTPUT_TOKENS, Usage, tokens};
+use super::usage::{Consumption, LARGE_OUTPUT_TOKENS, tokens};
 use crate::agent::settings::Origin;
 use crate::base::text::count;
 
@@ -25,7 +25,7 @@ pub struct Change {
     pub estimated_tokens: Option<u64>,
 }
 
-pub fn changes(usage: &Usage, setup: &Setup) -> Vec<Change> {
+pub fn changes(usage: &Consumption, setup: &Setup) -> Vec<Change> {
     // A fixed cost enters the context anew in each session, and after each compaction.
     let contexts = (usage.by_session.len() as u64 + usage.totals.compactions).max(1);
     [hooks(usage, setup), listings(usage, setup, contexts), settings(usage, setup)]
@@ -44,7 +44,7 @@ fn change(
     applies.then(|| Change { problem, action: action.into(), estimated_tokens })
 }
 
-fn hooks(usage: &Usage, setup: &Setup) -> Vec<Option<Change>> {
+fn hooks(usage: &Consumption, setup: &Setup) -> Vec<Option<Change>> {
     let mut replaceable: BTreeMap<&str, Vec<String>> = BTreeMap::new();
     for hook in &setup.hooks_on_edit {
         if let Some(command) = hook.replaced_by {
@@ -79,7 +79,7 @@ fn hooks(usage: &Usage, setup: &Setup) -> Vec<Option<Change>> {
     changes
 }
 
-fn listings(usage: &Usage, setup: &Setup, contexts: u64) -> Vec<Option<Change>> {
+fn listings(usage: &Consumption, setup: &Setup, contexts: u64) -> Vec<Option<Change>> {
     // Without transcripts, nothing is known to be unused.
     let has_history = usage.totals.requests > 0;
     let instructions = setup.instruction_tokens();
@@ -122,7 +122,8 @@ fn listings(usage: &Usage, setup: &Setup, contexts: u64) -> Vec<Option<Change>> 
                 "{}, with no instructions on what to keep",
                 count(usage.totals.compactions as usize, "compaction")
             ),
-            "In CLAUDE.md: \"# Compact instructions\", then \"Keep the task, decisions, changed files and open errors.\"",
+            "In CLAUDE.md: \"# Compact instructions\", then \"Keep the task, decisions, changed \
+             files and open errors.\"",
         ),
         change(
             !unused.is_empty(),
@@ -177,7 +178,7 @@ fn listings(usage: &Usage, setup: &Setup, contexts: u64) -> Vec<Option<Change>> 
     changes
 }
 
-fn settings(usage: &Usage, setup: &Setup) -> Vec<Option<Change>> {
+fn settings(usage: &Consumption, setup: &Setup) -> Vec<Option<Change>> {
     let number = |name: &str| setup.settings.get(name).and_then(Value::as_u64);
     let mut changes = Vec::new();
     let mut advise = |name: &str, value: Value, estimated_tokens, problem| {

@@ -6,8 +6,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::Deserialize;
 
 use crate::agent::shell::programs;
-use crate::agent::transcript::{Attachment, Block, Row, Usage, characters};
+use crate::agent::transcript::{Attachment, Block, Row, TokenCounts, characters};
 use crate::base::text::{listed, plain, shorten};
+use crate::syntax::languages::SCRIPT_RUNNERS;
 
 /// The rows that say nothing that is counted here.
 const UNCOUNTED: &str = "call-started api-request-blob api-request last-prompt cost-state summary \
@@ -15,6 +16,13 @@ const UNCOUNTED: &str = "call-started api-request-blob api-request last-prompt c
     permission-mode api-request-route api-request-shape atis-latch tools-used";
 /// Programs whose first argument is a verb, and no secret.
 const WITH_VERBS: &str = "git npm pnpm yarn bun cargo go docker kubectl composer gh pip uv dotnet";
+/// Programs that only prepare for the one that a command is about.
+const PREPARING: &str = "cd export source . set echo";
+const SEARCHING: &str = "grep egrep fgrep rg ag ack ugrep ast-grep find fd";
+const SCRIPT_EXTENSIONS: &str = "sh bash py js mjs cjs ts php rb pl";
+const MAX_VERB_BYTES: usize = 12;
+const MAX_PROGRAM_CHARS: usize = 40;
+const MAX_COMMAND_CHARS: usize = 60;
 
 pub enum Entry {
     Fault(Fault),
@@ -36,7 +44,7 @@ pub enum Fault {
 
 pub enum Event {
     Reply {
-        usage: Usage,
+        usage: TokenCounts,
         model: String,
     },
     Call(Call),
@@ -91,88 +99,101 @@ struct Input {
 /// `folder` is the last one that a row has named.
 pub fn read(line: &[u8], folder: &mut Option<String>, entries: &mut Vec<Entry>) {
     let Some(row) = Row::parse(line) else {
-        let is_json = || serde_json::from_slice::<serde::de::IgnoredAny>(line).is_ok();
-        return entries
-            .extend((!line.trim_ascii().is_empty()).then(|| {
-                Entry::Fault(if is_json() { Fault::Unknown } else { Fault::Unreadable })
-            }));
+        entries.extend(fault_of(line).map(Entry::Fault));
+        return;
     };
     if row.cwd.is_some() && row.cwd != *folder {
         folder.clone_from(&row.cwd);
         entries.extend(row.cwd.clone().map(Entry::Folder));
     }
-    let time = row
-        .timestamp
-        .as_ref()
-        .and_then(|time| time.parse::<jiff::Timestamp>().ok())
-        .map(|time| time.as_millisecond() as f64 / 1e3);
-    let mut add = |id: Option<u64>, event| entries.push(Entry::Event { id, time, event });
-    let own_id = |part: usize| row.uuid.as_ref().map(|uuid| hash((uuid, part)));
-    match &*row.kind {
-        "assistant" => {
-            if let Some((message, usage)) =
-                row.message.as_ref().zip(row.usage()).filter(|(_, usage)| usage.total() > 0)
-            {
-                add(
-                    message.id.as_ref().map(hash),
-                    Event::Reply {
-                        usage: usage.clone(),
-                        model: message.model.clone().unwrap_or_default(),
-                    },
-                );
-            }
-            for block in row.blocks().iter().filter(|block| block.kind == "tool_use") {
-                add(block.id.as_ref().map(hash), Event::Call(call(block)));
-            }
-        }
-        "user" => {
-            for (call, block) in row
-                .blocks()
-                .iter()
-                .filter_map(|block| Some((hash(block.tool_use_id.as_ref()?), block)))
-            {
-                add(
-                    None,
-                    Event::Result {
-                        call,
-                        characters: block.content.map_or(0, characters),
-                        is_error: block.is_error == Some(true),
-                    },
-                );
-            }
-            let command = row
-                .prompt()
-                .and_then(|prompt| prompt.split_once("<command-name>")?.1.split_once('<'));
-            command.into_iter().for_each(|(name, _)| {
-                add(own_id(0), Event::SlashCommand(name.trim_start_matches('/').to_owned()))
-            });
-        }
-        "attachment" => {
-            let injected = row.rendered.map_or(0, characters);
-            let events = row
-                .attachment
-                .iter()
-                .filter(|attachment| attachment.kind.contains("hook"))
-                .flat_map(|it| from_hook(it, injected));
-            events.enumerate().for_each(|(part, event)| add(own_id(part), event));
-        }
-        "system" if row.is_compaction() => add(own_id(0), Event::Compaction),
-        "system" => {
-            for (part, run) in row.hook_infos.iter().enumerate() {
-                let label = hook_label("Stop", run.command.as_deref());
-                add(
-                    own_id(part),
-                    Event::HookRun {
-                        label,
-                        milliseconds: run.duration_ms.unwrap_or(0.0),
-                        offered: 0,
-                    },
-                );
-            }
-        }
-        kind if listed(UNCOUNTED, kind) => {}
-        _ => entries.push(Entry::Fault(Fault::Unknown)),
+    let events = match &*row.kind {
+        "assistant" => from_assistant(&row),
+        "user" => from_user(&row),
+        "attachment" => numbered(&row, from_attachment(&row)),
+        "system" => numbered(&row, from_system(&row)),
+        kind if listed(UNCOUNTED, kind) => return,
+        _ => return entries.push(Entry::Fault(Fault::Unknown)),
+    };
+    let timestamp = row.timestamp.as_ref().and_then(|time| time.parse::<jiff::Timestamp>().ok());
+    let time = timestamp.map(|time| time.as_millisecond() as f64 / 1e3);
+    for (id, event) in events {
+        entries.push(Entry::Event { id, time, event });
     }
+}
+
+/// What is wrong with a line that is no row; `None` if it is blank.
+fn fault_of(line: &[u8]) -> Option<Fault> {
+    if line.trim_ascii().is_empty() {
+        return None;
+    }
+    match serde_json::from_slice::<serde::de::IgnoredAny>(line) {
+        Ok(_) => Some(Fault::Unknown),
+        Err(_) => Some(Fault::Unreadable),
+    }
+}
+
+/// Events with their ids.
+type Events = Vec<(Option<u64>, Event)>;
+
+/// Gives ids to events that have none of their own, by their row and their place in it.
+fn numbered(row: &Row, events: Vec<Event>) -> Events {
+    let id = |part: usize| row.uuid.as_ref().map(|uuid| hash((uuid, part)));
+    events.into_iter().enumerate().map(|(part, event)| (id(part), event)).collect()
+}
+
+fn from_assistant(row: &Row) -> Events {
+    let mut events = Vec::new();
+    if let Some(message) = &row.message
+        && let Some(usage) = row.usage()
+        && usage.total() > 0
+    {
+        let model = message.model.clone().unwrap_or_default();
+        events.push((message.id.as_ref().map(hash), Event::Reply { usage: usage.clone(), model }));
+    }
+    for block in row.blocks().iter().filter(|block| block.kind == "tool_use") {
+        events.push((block.id.as_ref().map(hash), Event::Call(call(block))));
+    }
+    events
+}
+
+fn from_user(row: &Row) -> Events {
+    let mut events = Vec::new();
+    for block in row.blocks() {
+        let Some(call) = &block.tool_use_id else { continue };
+        let characters = block.content.map_or(0, characters);
+        let is_error = block.is_error == Some(true);
+        events.push((None, Event::Result { call: hash(call), characters, is_error }));
+    }
+    if let Some(prompt) = row.prompt()
+        && let Some((_, tagged)) = prompt.split_once("<command-name>")
+        && let Some((name, _)) = tagged.split_once('<')
+    {
+        let command = Event::SlashCommand(name.trim_start_matches('/').to_owned());
+        events.extend(numbered(row, vec![command]));
+    }
+    events
+}
+
+fn from_attachment(row: &Row) -> Vec<Event> {
+    match &row.attachment {
+        Some(attachment) if attachment.kind.contains("hook") => {
+            from_hook(attachment, row.rendered.map_or(0, characters))
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn from_system(row: &Row) -> Vec<Event> {
+    if row.is_compaction() {
+        return vec![Event::Compaction];
+    }
+    let mut events = Vec::new();
+    for run in &row.hook_infos {
+        let label = hook_label("Stop", run.command.as_deref());
+        let milliseconds = run.duration_ms.unwrap_or(0.0);
+        events.push(Event::HookRun { label, milliseconds, offered: 0 });
+    }
+    events
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -190,10 +211,10 @@ fn call(block: &Block) -> Call {
             .unwrap_or_default()
     };
     let action = match &*tool {
-        "Read" => Some(input()).map_or(Action::Other, |input| Action::Read {
-            path: input.file_path,
-            range: (input.offset, input.limit),
-        }),
+        "Read" => {
+            let Input { file_path, offset, limit, .. } = input();
+            Action::Read { path: file_path, range: (offset, limit) }
+        }
         "Edit" | "Write" | "MultiEdit" => Action::Edit { path: input().file_path },
         "Grep" | "Glob" => Action::Search,
         "Bash" => command(&input().command),
@@ -205,53 +226,49 @@ fn call(block: &Block) -> Call {
 }
 
 fn command(line: &str) -> Action {
-    let mut programs = programs(line);
-    programs.retain(|(program, _)| !listed("cd export source . set echo", program));
     // A `grep` further down a pipeline filters output, and searches no code.
-    let searches = programs.first().is_some_and(|(program, verb)| {
-        listed("grep egrep fgrep rg ag ack ugrep ast-grep find fd", program)
-            || (program == "git" && verb.as_deref() == Some("grep"))
-    });
-    let kind = programs.first().map_or("other".to_owned(), |(program, verb)| {
-        let verb = verb.as_ref().filter(|verb| {
-            listed(WITH_VERBS, program)
-                && verb.len() <= 12
-                && verb.bytes().all(|byte| byte.is_ascii_lowercase())
-        });
-        format!(
-            "{}{}",
-            shorten(&plain(program), 40),
-            verb.map(|verb| format!(" {verb}")).unwrap_or_default()
-        )
-    });
+    let first = programs(line).into_iter().find(|(program, _)| !listed(PREPARING, program));
+    let Some((program, verb)) = first else {
+        return Action::Command { kind: "other".to_owned(), searches: false };
+    };
+    let verb = verb.unwrap_or_default();
+    let searches = listed(SEARCHING, &program) || (program == "git" && verb == "grep");
+    let mut kind = shorten(&plain(&program), MAX_PROGRAM_CHARS);
+    if listed(WITH_VERBS, &program) && is_verb(&verb) {
+        kind = format!("{kind} {verb}");
+    }
     Action::Command { kind, searches }
+}
+
+fn is_verb(word: &str) -> bool {
+    (1..=MAX_VERB_BYTES).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 /// A command cut down to its program and the script that it runs, which leaves out any secret.
 pub fn short_command(command: &str) -> String {
-    let Some((program, argument)) =
-        programs(command).into_iter().find(|(program, _)| program != "cd")
-    else {
-        let script = command.split(['/', ' ', '"', '\'']).find(|word| is_script(word));
-        return script.map_or("a command".to_owned(), |script| shorten(&plain(script), 40));
+    let script = command.split(['/', ' ', '"', '\'']).find(|word| is_script(word));
+    let first = programs(command).into_iter().find(|(program, _)| program != "cd");
+    let Some((program, argument)) = first else {
+        return shorten(&plain(script.unwrap_or("a command")), MAX_PROGRAM_CHARS);
     };
-    let takes_script = listed(crate::syntax::languages::SCRIPT_RUNNERS, &program);
-    let script = command.split(['/', ' ', '"', '\'']).find(|word| takes_script && is_script(word));
-    let detail = script.or(argument.as_deref().filter(|_| program == "codeanalyze"));
-    shorten(&plain(&format!("{program} {}", detail.unwrap_or_default())), 60)
+    let detail = match &*program {
+        "codeanalyze" => argument.as_deref(),
+        program if listed(SCRIPT_RUNNERS, program) => script,
+        _ => None,
+    };
+    shorten(&plain(&format!("{program} {}", detail.unwrap_or_default())), MAX_COMMAND_CHARS)
 }
 
 fn is_script(word: &str) -> bool {
-    word.rsplit_once('.')
-        .is_some_and(|(_, extension)| listed("sh bash py js mjs cjs ts php rb pl", extension))
-        && !word.contains('=')
+    let Some((_, extension)) = word.rsplit_once('.') else { return false };
+    listed(SCRIPT_EXTENSIONS, extension) && !word.contains('=')
 }
 
 fn hook_label(event: &str, command: Option<&str>) -> String {
     format!("{}: {}", plain(event), command.map_or("not recorded".to_owned(), short_command))
 }
 
-fn from_hook(attachment: &Attachment, injected: usize) -> impl Iterator<Item = Event> {
+fn from_hook(attachment: &Attachment, injected: usize) -> Vec<Event> {
     let event = attachment.hook_event.as_deref().unwrap_or("hook");
     let reply = attachment
         .stdout
@@ -264,14 +281,14 @@ fn from_hook(attachment: &Attachment, injected: usize) -> impl Iterator<Item = E
     // The summary of a Stop lists its runs again.
     let is_run = (attachment.command.is_some() && event != "Stop")
         || attachment.kind == "async_hook_response";
-    let label = hook_label(event, attachment.command.as_deref());
-    let run = is_run.then(|| Event::HookRun {
-        label,
-        milliseconds: attachment.duration_ms.unwrap_or(0.0),
-        offered,
-    });
-    run.into_iter().chain(
-        (injected > 0)
-            .then(|| Event::Injection { hook_name: hook_label(event, None), characters: injected }),
-    )
+    let mut events = Vec::new();
+    if is_run {
+        let label = hook_label(event, attachment.command.as_deref());
+        let milliseconds = attachment.duration_ms.unwrap_or(0.0);
+        events.push(Event::HookRun { label, milliseconds, offered });
+    }
+    if injected > 0 {
+        events.push(Event::Injection { hook_name: hook_label(event, None), characters: injected });
+    }
+    events
 }

@@ -6,13 +6,17 @@ use std::path::Path;
 
 use super::advice::Change;
 use super::setup::Setup;
-use super::usage::{Consumer, LARGE_OUTPUT_TOKENS, Usage};
+use super::usage::{Consumer, Consumption, LARGE_OUTPUT_TOKENS};
 use crate::base::text::{count, shorten};
 use crate::config::guard::Guard;
 use crate::context::guard::is_too_large;
 use crate::setup::install::rule;
 use crate::workspace::project::Project;
 
+const MAX_NAME_CHARS: usize = 48;
+/// Fewer reads show no habit.
+const MIN_READS: u64 = 10;
+const FAIR_READS_PER_SEARCH: u64 = 3;
 /// What an outline and a targeted read cost in place of a large one.
 const TARGETED_READ_TOKENS: u64 = 1_500;
 const BYTES_PER_TOKEN: u64 = 4;
@@ -33,7 +37,7 @@ enum Remedy {
     Habit(&'static str),
 }
 
-pub fn changes(usage: &Usage, setup: &Setup, project: &Project) -> Vec<Change> {
+pub fn changes(usage: &Consumption, setup: &Setup, project: &Project) -> Vec<Change> {
     let mut changes = Vec::new();
     let mut add = |list: &[Consumer],
                    noun,
@@ -76,7 +80,7 @@ fn change(group: &[&Consumer], noun: &str, kept: u64, remedy: &Remedy, setup: &S
     let names: Vec<_> = group
         .iter()
         .take(2)
-        .map(|it| format!("{} ({}x)", shorten(&it.name, 48), it.calls))
+        .map(|it| format!("{} ({}x)", shorten(&it.name, MAX_NAME_CHARS), it.calls))
         .collect();
     let place = ".codeanalyze/config.toml under [guard]";
     let action = match remedy {
@@ -139,9 +143,9 @@ fn lines_for_output(command: &Consumer, settings: &Guard) -> Option<Vec<String>>
     Some(lines)
 }
 
-fn searching(usage: &Usage, project: &Project) -> Option<Change> {
+fn searching(usage: &Consumption, project: &Project) -> Option<Change> {
     let (reads, searches) = (usage.totals.reads, usage.totals.searches);
-    if reads < 10 || reads <= 3 * searches {
+    if reads < MIN_READS || reads <= FAIR_READS_PER_SEARCH * searches {
         return None;
     }
     let would_write_a_rule =

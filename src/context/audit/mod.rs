@@ -29,7 +29,7 @@ pub struct Audit {
     pub project: PathBuf,
     pub all_projects: bool,
     #[serde(flatten)]
-    pub usage: usage::Usage,
+    pub usage: usage::Consumption,
     pub setup: setup::Setup,
 }
 

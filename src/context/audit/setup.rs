@@ -7,12 +7,14 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::entry::short_command;
-use super::usage::{Usage, tokens};
+use super::usage::{Consumption, tokens};
 use crate::agent;
 use crate::agent::settings::{Origin, Settings};
 use crate::base::files;
 use crate::base::text::{listed, plain};
 
+const USUAL_WINDOW_TOKENS: u64 = 200_000;
+const READING_TOOLS: &str = "Read Grep Glob LS WebFetch WebSearch";
 pub const SUBAGENT_BUDGET_TOKENS: u64 = 15_000;
 const MAX_IMPORT_DEPTH: usize = 5;
 const SETTINGS: [&str; 5] = [
@@ -85,11 +87,11 @@ pub struct McpServer {
     pub calls: u64,
 }
 
-pub fn read(project: &Path, usage: &Usage) -> Setup {
+pub fn read(project: &Path, usage: &Consumption) -> Setup {
     let settings = Settings::read(project);
     let setting = |pointer: &str| settings.get(pointer);
     let is_long = |name: &str| name.contains("[1m]");
-    let has_long_window = usage.totals.peak_context > 200_000
+    let has_long_window = usage.totals.peak_context > USUAL_WINDOW_TOKENS
         || usage.models.iter().any(|name| is_long(name))
         || setting("/model").and_then(Value::as_str).is_some_and(is_long);
     let assumed_window = if has_long_window { 1_000_000 } else { 200_000 };
@@ -169,8 +171,10 @@ fn hooks_on_edit(settings: &Settings, project: &Path) -> Vec<EditHook> {
         {
             continue;
         }
-        let replaced_by =
-            source.replacing_command().filter(|_| hook.asks_ollama_after_edits(project));
+        let replaced_by = match source.replacing_command() {
+            Some(command) if hook.asks_ollama_after_edits(project) => Some(command),
+            _ => None,
+        };
         found.push(EditHook {
             command: short_command(&hook.command()),
             calls_a_model: !hook.is_ours() && hook.calls_a_model(project),
@@ -215,19 +219,31 @@ fn markdown_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The files that instructions at a path take in with `@`.
+fn imports(text: &str, path: &Path) -> impl Iterator<Item = PathBuf> {
+    // Every other piece between backticks is code, where `@` imports nothing.
+    let words = text.split('`').step_by(2).flat_map(str::split_whitespace);
+    words.filter_map(|word| word.strip_prefix('@')).map(|name| {
+        let name = name.trim_end_matches(['.', ',', ')']);
+        match name.strip_prefix("~/") {
+            Some(rest) => agent::home().join(rest),
+            None => path.with_file_name(name),
+        }
+    })
+}
+
 /// The top-level keys between two `---` lines, each with all the text up to the next.
 fn front_matter(text: &str) -> BTreeMap<String, String> {
+    if !text.starts_with("---") {
+        return BTreeMap::new();
+    }
     let mut fields: Vec<(String, String)> = Vec::new();
-    for line in
-        text.lines().skip(1).take_while(|line| text.starts_with("---") && line.trim_end() != "---")
-    {
-        match (
-            line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-'])),
-            fields.last_mut(),
-        ) {
-            (Some((key, value)), _) => fields.push((key.to_owned(), value.to_owned())),
-            (None, Some((_, value))) => *value += &format!(" {line}"),
-            (None, None) => {}
+    for line in text.lines().skip(1).take_while(|line| line.trim_end() != "---") {
+        let is_nested = line.starts_with([' ', '\t', '-']);
+        if !is_nested && let Some((key, value)) = line.split_once(':') {
+            fields.push((key.to_owned(), value.to_owned()));
+        } else if let Some((_, value)) = fields.last_mut() {
+            *value += &format!(" {line}");
         }
     }
     fields
@@ -240,7 +256,7 @@ fn skill(
     fields: &BTreeMap<String, String>,
     path: PathBuf,
     settings: &Settings,
-    usage: &Usage,
+    usage: &Consumption,
 ) -> Option<Listed> {
     const MAX_DESCRIPTION_CHARS: usize = 1_536;
     let named_by = if path.ends_with("SKILL.md") { path.parent()? } else { &path };
@@ -277,13 +293,13 @@ fn subagent(
     fields: &BTreeMap<String, String>,
     path: PathBuf,
     settings: &Settings,
-    usage: &Usage,
+    usage: &Consumption,
 ) -> Option<Listed> {
     let name = fields.get("name")?.clone();
     let only_reads = |tools: &String| {
         tools
             .split(|c: char| !c.is_alphabetic())
-            .all(|tool| tool.is_empty() || listed("Read Grep Glob LS WebFetch WebSearch", tool))
+            .all(|tool| tool.is_empty() || listed(READING_TOOLS, tool))
     };
     Some(Listed {
         estimated_tokens: tokens((name.len() + fields.get("description")?.chars().count()) as u64),
@@ -323,20 +339,9 @@ fn instructions(
             continue;
         };
         let always_loaded = is_always && !front_matter(&text).contains_key("paths");
-        // Every other piece between backticks is code, where `@` imports nothing.
-        let imports = text
-            .split('`')
-            .step_by(2)
-            .flat_map(str::split_whitespace)
-            .filter_map(|word| word.strip_prefix('@'))
-            .filter(|_| depth < MAX_IMPORT_DEPTH);
-        let resolve = |name: &str| {
-            name.strip_prefix("~/")
-                .map_or_else(|| path.with_file_name(name), |rest| agent::home().join(rest))
-        };
-        pending.extend(imports.map(|name| {
-            (resolve(name.trim_end_matches(['.', ',', ')'])), depth + 1, always_loaded)
-        }));
+        if depth < MAX_IMPORT_DEPTH {
+            pending.extend(imports(&text, &path).map(|file| (file, depth + 1, always_loaded)));
+        }
         found.push((
             Instructions {
                 estimated_tokens: tokens(text.chars().count() as u64),
@@ -349,7 +354,7 @@ fn instructions(
     found
 }
 
-fn mcp_servers(project: &Path, disabled: Option<&Value>, usage: &Usage) -> Vec<McpServer> {
+fn mcp_servers(project: &Path, disabled: Option<&Value>, usage: &Consumption) -> Vec<McpServer> {
     let json = |path: PathBuf| {
         serde_json::from_slice::<Value>(crate::base::text::without_mark(
             &std::fs::read(path).unwrap_or_default(),

@@ -10,6 +10,7 @@ use super::entry::{self, Entry, Fault};
 use crate::agent::{self, transcript::Row};
 use crate::state;
 
+const BUFFER_BYTES: usize = 128 << 10;
 /// A longer line is counted, and not read.
 const MAX_LINE_BYTES: u64 = 16 << 20;
 const SLICE_BYTES: u64 = 2 << 20;
@@ -61,7 +62,9 @@ pub fn find(project: Option<&Path>, since: Option<f64>) -> Vec<Transcript> {
                 agent_type: (file.depth() > 1).then(|| agent_type(file.path())),
                 path: file.into_path(),
             };
-            found.extend(since.is_none_or(|since| time >= since).then_some((time, transcript)));
+            if since.is_none_or(|since| time >= since) {
+                found.push((time, transcript));
+            }
         }
     }
     found.sort_by(|(a, _), (b, _)| a.total_cmp(b));
@@ -110,7 +113,10 @@ fn is_in_project(cwd: &Path, project: &Path, shared_name: &str) -> Option<bool> 
     if cwd.starts_with(project) {
         return Some(true);
     }
-    cwd.ancestors().any(|folder| folder_name(folder) == shared_name).then_some(false)
+    if cwd.ancestors().any(|folder| folder_name(folder) == shared_name) {
+        return Some(false);
+    }
+    None
 }
 
 fn agent_type(transcript: &Path) -> String {
@@ -164,7 +170,7 @@ pub fn stream(
 
 /// The entries of the lines that start in one slice of a file.
 fn read_slice(path: &Path, start: u64) -> io::Result<Vec<Entry>> {
-    let mut reader = BufReader::with_capacity(128 << 10, File::open(path)?);
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, File::open(path)?);
     let mut position = reader.seek(SeekFrom::Start(start.saturating_sub(1)))?;
     if start > 0 {
         position += reader.by_ref().take(SLICE_BYTES + 1).skip_until(b'\n')? as u64;

@@ -9,7 +9,8 @@ use jiff::tz::TimeZone;
 use super::entry::{Action, Call, Entry, Event, Fault, ReadRange};
 use super::sources::Transcript;
 use super::usage::{
-    Comparison, Consumer, HookUse, LARGE_OUTPUT_TOKENS, LARGE_READ_TOKENS, Totals, Usage, tokens,
+    Comparison, Consumer, Consumption, HookUse, LARGE_OUTPUT_TOKENS, LARGE_READ_TOKENS, Totals,
+    ratio, tokens,
 };
 use crate::agent::transcript;
 use crate::base::text::plain;
@@ -21,7 +22,7 @@ pub struct Tally {
     installs: Vec<Install>,
     since: Option<f64>,
     zone: TimeZone,
-    usage: Usage,
+    usage: Consumption,
     /// The totals between one install and the next.
     periods: Vec<Totals>,
     seen: HashSet<u64>,
@@ -56,7 +57,7 @@ impl Tally {
             installs,
             since,
             zone: TimeZone::system(),
-            usage: Usage::default(),
+            usage: Consumption::default(),
             seen: HashSet::new(),
             replies: HashMap::new(),
             context: Context::default(),
@@ -111,14 +112,18 @@ impl Tally {
             }
             Event::HookRun { label, milliseconds, offered } => {
                 let hook = self.hooks.entry(label.clone()).or_default();
-                (hook.runs, hook.milliseconds) =
-                    (hook.runs + 1, hook.milliseconds.saturating_add(milliseconds as u64));
-                self.context.offers.extend((offered > 0).then_some((label, offered as u64)));
+                hook.runs += 1;
+                hook.milliseconds = hook.milliseconds.saturating_add(milliseconds as u64);
+                if offered > 0 {
+                    self.context.offers.push((label, offered as u64));
+                }
                 Totals { hook_milliseconds: milliseconds as u64, ..none }
             }
             Event::Injection { hook_name, characters } => {
                 let mut offers = std::mem::take(&mut self.context.offers);
-                offers.extend(offers.is_empty().then_some((hook_name, 1)));
+                if offers.is_empty() {
+                    offers.push((hook_name, 1));
+                }
                 let offered: u64 = offers.iter().map(|(_, length)| length).sum();
                 for (label, length) in offers {
                     self.hooks.entry(label).or_default().injected_characters +=
@@ -137,7 +142,7 @@ impl Tally {
         })
     }
 
-    fn reply(&mut self, id: Option<u64>, usage: transcript::Usage) -> Totals {
+    fn reply(&mut self, id: Option<u64>, usage: transcript::TokenCounts) -> Totals {
         let thinking = usage.output_tokens_details.unwrap_or_default().thinking_tokens;
         let counts = [
             usage.input_tokens,
@@ -171,7 +176,10 @@ impl Tally {
         let mut counted = Totals { tool_calls: 1, ..Totals::default() };
         match &call.action {
             Action::Read { .. } => counted.reads = 1,
-            Action::Edit { path } => (counted.edits, _) = (1, self.context.read.remove(path)),
+            Action::Edit { path } => {
+                counted.edits = 1;
+                self.context.read.remove(path);
+            }
             Action::Search | Action::Command { searches: true, .. } => counted.searches = 1,
             Action::Subagent => counted.subagent_calls = 1,
             Action::Skill(name) => _ = self.usage.skills_used.insert(name.clone()),
@@ -188,8 +196,9 @@ impl Tally {
         let mut is_waste = false;
         let mut blame = |consumers: &mut Consumers, name: &str| {
             let consumer = consumers.entry(name.to_owned()).or_default();
-            (consumer.calls, consumer.estimated_tokens, is_waste) =
-                (consumer.calls + 1, consumer.estimated_tokens + tokens, true);
+            consumer.calls += 1;
+            consumer.estimated_tokens += tokens;
+            is_waste = true;
         };
         match action {
             Action::Read { path, range } if !is_error => {
@@ -226,7 +235,8 @@ impl Tally {
         else {
             return;
         };
-        let Usage { totals, by_day, by_week, by_session, by_agent_type, .. } = &mut self.usage;
+        let Consumption { totals, by_day, by_week, by_session, by_agent_type, .. } =
+            &mut self.usage;
         for ((day, period), cell) in cells {
             let named = |format: &str| {
                 day.map_or("undated".to_owned(), |day| day.strftime(format).to_string())
@@ -237,17 +247,18 @@ impl Tally {
                 (by_session, session.clone()),
                 (by_agent_type, agent_type.clone()),
             ];
-            groups.into_iter().for_each(|(group, key)| group.entry(key).or_default().add(&cell));
+            for (group, key) in groups {
+                group.entry(key).or_default().add(&cell);
+            }
             self.periods[period].add(&cell);
             totals.add(&cell);
         }
     }
 
     /// Paths are shown relative to `project`.
-    pub fn finish(mut self, project: &Path) -> Usage {
+    pub fn finish(mut self, project: &Path) -> Consumption {
         self.close_transcript();
         let totals = &self.usage.totals;
-        let ratio = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
         let ranked = |consumers: Consumers| {
             let named = |(name, consumer): (String, Consumer)| Consumer {
                 name: plain(
@@ -275,7 +286,7 @@ impl Tally {
             before: pair[0].clone(),
             after: pair[1].clone(),
         };
-        Usage {
+        Consumption {
             reads_per_search: ratio(totals.reads, totals.searches),
             waste_share: ratio(totals.wasted_calls, totals.tool_calls),
             installs: self.installs.into_iter().zip(self.periods.windows(2)).map(compare).collect(),

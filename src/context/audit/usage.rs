@@ -11,7 +11,7 @@ pub const LARGE_READ_TOKENS: u64 = 5_000;
 pub const LARGE_OUTPUT_TOKENS: u64 = 2_000;
 
 #[derive(Default, Serialize)]
-pub struct Usage {
+pub struct Consumption {
     pub totals: Totals,
     pub reads_per_search: Option<f64>,
     /// The share of tool calls that were large reads, re-reads or large outputs.
@@ -60,8 +60,9 @@ impl Totals {
         macro_rules! sum {
             ($($field:ident)*) => { $(self.$field = self.$field.saturating_add(other.$field);)* };
         }
-        sum!(requests input_tokens cache_creation_input_tokens cache_read_input_tokens output_tokens total_tokens);
-        sum!(thinking_tokens compactions tool_calls reads searches edits subagent_calls wasted_calls);
+        sum!(requests input_tokens cache_creation_input_tokens cache_read_input_tokens);
+        sum!(output_tokens total_tokens thinking_tokens compactions);
+        sum!(tool_calls reads searches edits subagent_calls wasted_calls);
         sum!(estimated_result_tokens estimated_wasted_tokens hook_characters hook_milliseconds);
         self.peak_context = self.peak_context.max(other.peak_context);
     }
@@ -112,4 +113,12 @@ pub struct Rows {
     pub unknown: u64,
     pub unreadable: u64,
     pub oversized: u64,
+}
+
+/// `None` where there is no whole.
+pub fn ratio(part: u64, whole: u64) -> Option<f64> {
+    if whole == 0 {
+        return None;
+    }
+    Some(part as f64 / whole as f64)
 }

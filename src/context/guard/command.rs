@@ -13,6 +13,14 @@ use crate::agent::shell::{self, Call};
 use crate::base::text::{listed, plain, shorten};
 use crate::workspace::project::Project;
 
+const MAX_COMMAND_CHARS: usize = 60;
+/// With these, `find` does more than list.
+const ACTING_OPTIONS: &str = "-exec -execdir -delete";
+/// Programs that print little or nothing.
+const QUIET: &str = "cd echo export source";
+const SEARCHING: &str = "grep egrep fgrep rg ag ack ugrep ast-grep";
+/// Programs that change nothing.
+const READ_ONLY: &str = "echo ls pwd cat wc head tail grep rg";
 /// No threshold for a flood is lower, which spares reading the config after most commands.
 const MIN_FLOOD_BYTES: usize = 1024;
 /// The client cuts a failing command's output to about this.
@@ -91,7 +99,7 @@ fn decide(
     Some(Objection::Hint(format!(
         "`{}` flooded the context earlier. Send its output to a file (`> out.log 2>&1`), then \
          `tail` or `grep` that.",
-        shorten(&key, 60)
+        shorten(&key, MAX_COMMAND_CHARS)
     )))
 }
 
@@ -138,9 +146,7 @@ fn first_objection(
 }
 
 fn exposed(calls: &[Call]) -> Option<String> {
-    let loud = calls
-        .iter()
-        .filter(|call| call.is_exposed && !listed("cd echo export source", call.program()));
+    let loud = calls.iter().filter(|call| call.is_exposed && !listed(QUIET, call.program()));
     let lines: Vec<_> = loud
         .map(|call| {
             call.words.iter().flatten().map(|word| plain(word)).collect::<Vec<_>>().join(" ")
@@ -150,20 +156,15 @@ fn exposed(calls: &[Call]) -> Option<String> {
 }
 
 fn is_search(call: &Call) -> bool {
-    call.words
-        .iter()
-        .flatten()
-        .take(2)
-        .any(|word| listed("grep egrep fgrep rg ag ack ugrep ast-grep", word))
+    call.words.iter().flatten().take(2).any(|word| listed(SEARCHING, word))
 }
 
 fn folder_after(call: &Call, folder: PathBuf) -> Option<PathBuf> {
     match (call.program(), call.arguments().as_deref()) {
         ("cd", Some([path])) if call.is_exposed => Some(folder.join(path)),
         ("git", Some(["status" | "log" | "diff" | "show" | "branch", ..])) => Some(folder),
-        (program, _) => (call.is_exposed
-            && listed("echo ls pwd cat wc head tail grep rg", program))
-        .then_some(folder),
+        (program, _) if call.is_exposed && listed(READ_ONLY, program) => Some(folder),
+        _ => None,
     }
 }
 
@@ -183,7 +184,7 @@ fn objection(
         }
         "find"
             if settings.search_tools
-                && !arguments.iter().any(|word| listed("-exec -execdir -delete", word)) =>
+                && !arguments.iter().any(|word| listed(ACTING_OPTIONS, word)) =>
         {
             Some("Use the Glob tool, whose output is bounded.".to_owned())
         }
@@ -201,11 +202,13 @@ fn large_cat(arguments: &[&str], folder: &Path, project: &Project) -> Option<Str
     arguments.iter().filter(|word| !word.starts_with('-')).find_map(|name| {
         let file = folder.join(name).canonicalize().ok()?;
         let size = file.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+        if size <= project.config.guard.large_bytes(project.relative(&file)) {
+            return None;
+        }
         let name = plain(&shlex::try_quote(name).ok()?);
         let advice = format!(
             "Search it with `grep -n PATTERN {name}`, or print a part with `sed -n '1,80p' {name}`."
         );
-        (size > project.config.guard.large_bytes(project.relative(&file)))
-            .then(|| format!("{name} is {} KB. {advice}", size >> 10))
+        Some(format!("{name} is {} KB. {advice}", size >> 10))
     })
 }

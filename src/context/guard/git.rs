@@ -37,7 +37,9 @@ pub(super) fn objection(
         return None;
     }
     let advice = if verb == "log" {
-        "Bound it, as in `git log --oneline -n 20`, then look at one commit with `git show --stat COMMIT`.".to_owned()
+        "Bound it, as in `git log --oneline -n 20`, then look at one commit with \
+         `git show --stat COMMIT`."
+            .to_owned()
     } else if rest.iter().any(|word| word.contains(':')) {
         "Pipe it through `grep -n PATTERN` or `sed -n '1,80p'`.".to_owned()
     } else {

@@ -6,6 +6,7 @@ use crate::base::text::{Text, plain, shorten};
 use crate::syntax::language::{Kind, Language};
 use crate::syntax::outline::Outline;
 
+const MAX_NAME_CHARS: usize = 60;
 const MAX_CHARS: usize = 3_200;
 
 struct Entry {
@@ -53,7 +54,7 @@ fn entries(outline: &Outline) -> Vec<Entry> {
         .filter(|declaration| !declaration.local && declaration.kind != Kind::Variable);
     let entry = |declaration: &crate::syntax::outline::Declaration| {
         let lines = outline.text().lines_of(&declaration.span);
-        let name = shorten(&plain(&declaration.name), 60);
+        let name = shorten(&plain(&declaration.name), MAX_NAME_CHARS);
         Entry {
             name,
             first: lines.start,

@@ -8,12 +8,19 @@ use serde::{Deserialize, Serialize};
 use super::deadline::Deadline;
 use crate::agent::protocol::Event;
 use crate::base::process;
-use crate::base::text::{digest, plain, shorten};
+use crate::base::text::{count, digest, plain, shorten};
 use crate::config::environment;
 use crate::hook::{activity, summary};
 use crate::state::{self, State};
 use crate::workspace::project::{Project, git, root};
 
+/// How far into the notes the open findings, and then the edited files, may reach.
+const FINDINGS_MARK: usize = 330;
+const FILES_MARK: usize = 480;
+const MAX_BRANCH_CHARS: usize = 60;
+const MAX_COMMIT_CHARS: usize = 56;
+const MAX_FINDING_CHARS: usize = 110;
+const DAY_SECONDS: u64 = 86_400;
 const MAX_CHARS: usize = 600;
 /// The session that follows a /clear starts at once.
 const CLEAR_SECONDS: f64 = 60.0;
@@ -48,7 +55,7 @@ impl Place {
         };
         let commits = lines(&["log", "-3", "--no-show-signature", "--format=%h %s"])
             .iter()
-            .map(|commit| shorten(commit, 56))
+            .map(|commit| shorten(commit, MAX_COMMIT_CHARS))
             .collect();
         Self { branch: lines(&["symbolic-ref", "--short", "-q", "HEAD"]).pop(), commits, top }
     }
@@ -72,14 +79,17 @@ pub(super) fn save(
         findings: activity
             .open
             .iter()
-            .map(|(file, finding)| shorten(&summary::located(file, finding, &place.top), 110))
+            .map(|(file, finding)| {
+                shorten(&summary::located(file, finding, &place.top), MAX_FINDING_CHARS)
+            })
             .collect(),
         place,
     };
-    let heir = (event.reason.as_deref() == Some("clear")).then(|| heir_name(&notes.place));
-    heir.into_iter()
-        .chain([digest(&event.session_id)])
-        .try_for_each(|name| state.within(state::NOTES).write(&name, &notes))
+    let folder = state.within(state::NOTES);
+    if event.reason.as_deref() == Some("clear") {
+        folder.write(&heir_name(&notes.place), &notes)?;
+    }
+    folder.write(&digest(&event.session_id), &notes)
 }
 
 /// After /clear the session has a new id, but it is the same process of the client.
@@ -93,9 +103,10 @@ pub(super) fn recall(
     state: &State,
     deadline: Deadline,
 ) -> Option<String> {
-    let source = event.source.as_deref().filter(|source| {
-        matches!(*source, "compact" | "clear" | "resume") && project.config.session.notes
-    })?;
+    let source = event.source.as_deref()?;
+    if !project.config.session.notes || !matches!(source, "compact" | "clear" | "resume") {
+        return None;
+    }
     let (now, folder) = (Place::of(event, project, deadline), state.within(state::NOTES));
     let (name, lifetime) = match source {
         "clear" => (heir_name(&now), CLEAR_SECONDS),
@@ -114,27 +125,25 @@ pub(super) fn recall(
 
 fn compose(notes: &Notes, now: &Place) -> Option<String> {
     let has_moved = notes.place.commits.first() != now.commits.first();
-    let handoff = now.top.join("HANDOFF.md");
-    let handoff = state::age(&handoff).map(|age| match age.as_secs() / 86_400 {
-        0 => "Read HANDOFF.md first.".to_owned(),
-        days => {
-            format!(
-                "HANDOFF.md exists, but is {} old.",
-                crate::base::text::count(days as usize, "day")
-            )
+    let mut text = "codeanalyze notes.".to_owned();
+    if let Some(branch) = &now.branch {
+        text += &format!(" Branch {}.", shorten(branch, MAX_BRANCH_CHARS));
+    }
+    if has_moved {
+        text += " HEAD has moved since these notes.";
+    }
+    match state::age(&now.top.join("HANDOFF.md")).map(|age| age.as_secs() / DAY_SECONDS) {
+        None => {}
+        Some(0) => text += " Read HANDOFF.md first.",
+        Some(days) => {
+            text += &format!(" HANDOFF.md exists, but is {} old.", count(days as usize, "day"));
         }
-    });
-    let branch = now.branch.as_ref().map(|branch| format!("Branch {}.", shorten(branch, 60)));
-    let moved = has_moved.then(|| "HEAD has moved since these notes.".to_owned());
-    let mut text = [branch, moved, handoff]
-        .into_iter()
-        .flatten()
-        .fold("codeanalyze notes.".to_owned(), |text, part| format!("{text} {part}"));
+    }
     let findings = if has_moved { &[] } else { &notes.findings[..] };
     // Each list may fill the text up to its mark, and leaves the rest to those after it.
     for (label, items, mark) in [
-        ("Open", findings, 330),
-        ("Edited", &notes.files, 480),
+        ("Open", findings, FINDINGS_MARK),
+        ("Edited", &notes.files, FILES_MARK),
         ("Commits, HEAD first", &now.commits, MAX_CHARS),
     ] {
         let line = |length: usize| format!("\n{label}: {}", items[..length].join("; "));

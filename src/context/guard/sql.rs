@@ -38,10 +38,11 @@ pub(super) fn objection(program: &str, arguments: &[&str], input: Option<&str>) 
             word.strip_prefix("--command=").or(word.strip_prefix("--execute=")).unwrap_or(word)
         })
         .chain(input);
-    let is_unbounded =
-        !arguments.iter().any(is_diverted) && scripts.into_iter().any(has_whole_table);
-    is_unbounded
-        .then(|| "This SELECT prints a whole table. Add a WHERE or `LIMIT 20`, or ask for `COUNT(*)` first.".to_owned())
+    if arguments.iter().any(is_diverted) || !scripts.into_iter().any(has_whole_table) {
+        return None;
+    }
+    let advice = "Add a WHERE or `LIMIT 20`, or ask for `COUNT(*)` first.";
+    Some(format!("This SELECT prints a whole table. {advice}"))
 }
 
 /// Whether sqlite3 is given a file that holds less than the limit in all.

@@ -18,6 +18,7 @@ use crate::base::process;
 use crate::base::text::shorten;
 use crate::workspace::project::root;
 
+const MAX_ERROR_CHARS: usize = 160;
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// `search_path` is the PATH that the settings give to hooks, if any.
@@ -93,7 +94,8 @@ fn try_call(call: &str, folder: &Path, search_path: &OsStr) -> Result<()> {
     shell.args(["-c", call]).current_dir(folder).env("PATH", std::env::join_paths(places)?);
     shell.env("CLAUDE_PROJECT_DIR", folder).env("CODEANALYZE_STATE_DIR", scratch.path());
     let output = process::run(&mut shell, event.to_string().as_bytes(), PATIENCE)?;
-    ensure!(output.status.success(), "{}: {}", output.status, shorten(output.stderr.trim(), 160));
+    let said = shorten(output.stderr.trim(), MAX_ERROR_CHARS);
+    ensure!(output.status.success(), "{}: {said}", output.status);
     let has_left_a_trace = std::fs::read_dir(scratch.path())?.next().is_some()
         || call.contains("CODEANALYZE_STATE_DIR=");
     ensure!(has_left_a_trace, "it did not handle a test event");

@@ -11,6 +11,8 @@ use crate::agent::{self, Scope};
 use crate::base::text::shorten;
 use crate::setup::install::entries::{self, Feature};
 
+const MAX_COMMAND_CHARS: usize = 80;
+
 pub(super) fn examine(settings: &Settings, folder: &Path, tell: Tell) {
     for problem in &settings.problems {
         tell("settings", Fault(format!("{problem}; mend it, or Claude Code ignores its hooks")));
@@ -58,7 +60,7 @@ pub(super) fn examine(settings: &Settings, folder: &Path, tell: Tell) {
     for (source, hook) in others.iter().filter(|(_, hook)| hook.asks_ollama_after_edits(folder)) {
         let remedy =
             source.replacing_command().map(|command| format!("; `{command}` takes it out"));
-        let (command, file) = (shorten(&hook.command(), 80), source.path.display());
+        let (command, file) = (shorten(&hook.command(), MAX_COMMAND_CHARS), source.path.display());
         notes.insert(format!(
             "`{command}` in {file} also asks Ollama{}",
             remedy.unwrap_or_default()
@@ -66,7 +68,8 @@ pub(super) fn examine(settings: &Settings, folder: &Path, tell: Tell) {
     }
     for (source, hook) in &others {
         if let Some(reason) = hook.reason_to_keep(folder) {
-            let (command, file) = (shorten(&hook.command(), 80), source.path.display());
+            let (command, file) =
+                (shorten(&hook.command(), MAX_COMMAND_CHARS), source.path.display());
             notes.insert(format!(
                 "`{command}` in {file} may ask Ollama too; `--replace` leaves it, since {reason}"
             ));

@@ -17,14 +17,19 @@ pub fn path(project: &Path) -> PathBuf {
 
 /// `None` if the project has no large file.
 pub fn compose(project: &Project) -> Option<String> {
-    let large = |entry: ignore::DirEntry| {
-        let (path, size) = (project.relative(entry.path()), entry.metadata().ok()?.len());
+    let mut found = Vec::new();
+    for entry in ignore::Walk::new(&project.root).flatten() {
+        let Ok(metadata) = entry.metadata() else { continue };
+        let path = project.relative(entry.path());
         let is_own_code = crate::syntax::languages::by_extension(path).is_some()
             && admit::by_path(entry.path(), path).is_ok();
-        (is_own_code && size > project.config.guard.large_bytes(path))
-            .then(|| (size, plain(&path.to_string_lossy())))
-    };
-    let mut found: Vec<_> = ignore::Walk::new(&project.root).flatten().filter_map(large).collect();
+        if is_own_code && metadata.len() > project.config.guard.large_bytes(path) {
+            found.push((metadata.len(), plain(&path.to_string_lossy())));
+        }
+    }
+    if found.is_empty() {
+        return None;
+    }
     found.sort_by(|a, b| b.cmp(a));
     let list: Vec<_> = found
         .iter()
@@ -35,7 +40,7 @@ pub fn compose(project: &Project) -> Option<String> {
         "These files are large. Search them first, then read only the lines that you need.\n\n{}",
         list.concat()
     );
-    (!list.is_empty()).then(|| format!("{}{body}", signature(&body)))
+    Some(format!("{}{body}", signature(&body)))
 }
 
 pub fn write(path: &Path, text: &str) -> Result<()> {
