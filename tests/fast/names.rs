@@ -241,3 +241,14 @@ fn a_framework_documents_its_own_names() {
         ],
     );
 }
+
+#[test]
+fn a_docstring_is_not_written_above_a_line_that_must_come_first() {
+    let sandbox = Sandbox::new();
+    sandbox.server.answer("docstring", serde_json::json!("Runs the shop."), 0.9);
+    for opening in ["#!/usr/bin/env ruby\n", "# encoding: iso-8859-1\n"] {
+        sandbox.write("a.rb", format!("{opening}def run\n  go(1)\nend\n"));
+        sandbox.run("--fix a.rb");
+        assert!(sandbox.read("a.rb").starts_with(opening), "{}", sandbox.read("a.rb"));
+    }
+}

@@ -1,7 +1,8 @@
 mod visibility;
 
 use crate::syntax::errors;
-use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language};
+use crate::syntax::language::{Cases, Declared, DocStyle, Kind, Language, LiveDocs};
+use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Grammar, Node, Role};
 
 pub static RUBY: Language = Language {
@@ -12,6 +13,7 @@ pub static RUBY: Language = Language {
     syntax_errors: errors::ruby::errors,
     declare,
     docs: DocStyle::Hash,
+    live_docs,
     cases: Cases::SNAKE,
     dictated_names: "initialize* to_s to_str to_a to_h inspect hash eql? each method_missing \
         respond_to_missing? included extended inherited visit_* on_*",
@@ -97,4 +99,22 @@ fn callee(statement: Node<'_>) -> &[u8] {
         "call" => statement.field("method").map(Node::bytes).unwrap_or_default(),
         _ => &[],
     }
+}
+
+/// The declarations directly below a shebang or an encoding. Documentation goes above directives,
+/// where it would be read in their place.
+fn live_docs(outline: &Outline) -> LiveDocs {
+    /// Ruby looks no further for an encoding.
+    const OPENING_LINES: usize = 2;
+    let text = outline.text();
+    let mut live = LiveDocs::default();
+    for declaration in &outline.declarations {
+        for span in declaration.docs.iter().filter(|it| text.line_of(it.start) <= OPENING_LINES) {
+            let comment = text.slice(span.clone());
+            if comment.starts_with("#!") || comment.contains("coding") {
+                live.declarations.insert(declaration.name_span.start);
+            }
+        }
+    }
+    live
 }
