@@ -54,6 +54,7 @@ const PHRASES: [&str; 14] = [
 
 /// Words that open a directive, and as often a sentence.
 const ALSO_PROSE: &str = "global region pragma webpack no fall falls re-enable";
+const UNDOCUMENTED_ON_PURPOSE: &str = ":nodoc: @ignore";
 /// Go tells these from prose by the missing blank.
 const GO_DIRECTIVES: [&str; 4] = ["//export ", "//extern ", "//line ", "//sys "];
 /// Parts of the tags that only switch something off or on.
@@ -83,7 +84,7 @@ pub fn steers_a_tool(line: &str) -> bool {
     line.starts_with(['@', '!', '<']) || line.starts_with(">>>") || is_directive(line)
 }
 
-/// Whether a comment, given with its markers, holds directives and nothing else.
+/// Whether a comment, given with its markers, holds nothing but directives.
 pub fn is_only_for_tools(comment: &str) -> bool {
     if GO_DIRECTIVES.iter().any(|start| comment.starts_with(start)) {
         return true;
@@ -95,8 +96,7 @@ pub fn is_only_for_tools(comment: &str) -> bool {
 /// Stricter than [`is_directive`], which may take prose for a directive at no cost.
 fn is_surely_directive(line: &str) -> bool {
     let first = line.split_ascii_whitespace().next().unwrap_or_default();
-    // `:nodoc:` says that there is no documentation on purpose.
-    if listed(ALSO_PROSE, first) || first == ":nodoc:" {
+    if listed(ALSO_PROSE, first) || listed(UNDOCUMENTED_ON_PURPOSE, first) {
         return false;
     }
     // Other tags, such as `@psalm-return`, describe the declaration.

@@ -180,12 +180,14 @@ fn a_directive_is_not_documentation() {
         Check::Docstring,
         &[
             ("a.rb", "#!/usr/bin/env ruby\n# encoding: utf-8\n# typed: strict\nclass A; end", "A"),
+            ("a.php", "/** @ignore */\nfunction a() {}", ""),
             ("a.rb", "# Doc.\n# rubocop:disable Style\nclass A; end", ""),
             ("a.rb", "# Doc.\n\n# :reek:TooManyMethods\nclass A; end", "A"),
             ("a.rb", "# global settings of the shop\nclass A; end", ""),
             (
                 "a.go",
-                "package a\n//go:noinline\n//nolint:all // old\nfunc A() {}\n//export B\nfunc B() {}",
+                "package a\n//go:noinline\n//nolint:all // old\nfunc A() {}\n//export B\n\
+                 func B() {}",
                 "A B",
             ),
             ("a.go", "package a\n// A runs.\n//\n//go:noinline\nfunc A() {}", ""),
@@ -193,12 +195,14 @@ fn a_directive_is_not_documentation() {
             ("a.ts", "/// <reference types=\"node\" />\nexport function a() {}", "a"),
             (
                 "a.ts",
-                "/** @ts-ignore */\nexport function a() {}\n/** @returns One. */\nexport function b() {}",
+                "/** @ts-ignore */\nexport function a() {}\n/** @returns One. */\n\
+                 export function b() {}",
                 "a",
             ),
             (
                 "a.php",
-                "/** @phpstan-ignore-next-line */\nfunction a() {}\n/** @psalm-return int */\nfunction b() {}",
+                "/** @phpstan-ignore-next-line */\nfunction a() {}\n/** @psalm-return int */\n\
+                 function b() {}",
                 "a",
             ),
         ],
@@ -212,7 +216,8 @@ fn a_framework_documents_its_own_names() {
         &[
             (
                 "a.php",
-                "class A extends FormRequest { function rules() {} function authorize() {} function total() {} }",
+                "class A extends FormRequest { function rules() {} function authorize() {} \
+                 function total() {} }",
                 "A total",
             ),
             ("a.php", "class A extends B { function rules() {} }", "A rules"),

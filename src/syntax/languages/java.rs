@@ -10,8 +10,8 @@ pub static JAVA: Language = Language {
     grammar: Some(&GRAMMAR),
     syntax_errors: errors::grammar::errors,
     declare,
-    dictated_names: "main toString equals hashCode compareTo clone close finalize premain agentmain \
-        readObject writeObject readObjectNoData readResolve writeReplace",
+    dictated_names: "main toString equals hashCode compareTo clone close finalize premain \
+        agentmain readObject writeObject readObjectNoData readResolve writeReplace",
     indented: false,
     ..Language::PLAIN
 };
@@ -47,7 +47,8 @@ static GRAMMAR: Grammar = Grammar::new(
 
 /// Annotations that have a method or a parameter found by its name.
 const BINDING: &str = "JavascriptInterface ReactMethod CalledByNative DoNotStrip Keep FXML Bean \
-    CEntryPoint CFunction WebMethod RequestParam PathVariable RequestHeader RequestPart CookieValue";
+    CEntryPoint CFunction WebMethod RequestParam PathVariable RequestHeader RequestPart \
+    CookieValue";
 /// Parents that have no method to implement.
 const EMPTY_PARENTS: &str = "Object Serializable Cloneable";
 
