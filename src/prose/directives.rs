@@ -52,12 +52,58 @@ const PHRASES: [&str; 14] = [
     "resharper disable",
 ];
 
+/// Words that open a directive, and as often a sentence.
+const ALSO_PROSE: &str = "global region pragma webpack no fall falls re-enable";
+const UNDOCUMENTED_ON_PURPOSE: &str = ":nodoc: @ignore";
+/// Go tells these from prose by the missing blank.
+const GO_DIRECTIVES: [&str; 4] = ["//export ", "//extern ", "//line ", "//sys "];
+/// Parts of the tags that only switch something off or on.
+const SILENCING_TAGS: [&str; 7] =
+    ["ignore", "Ignore", "uppress", "@ts-", "@noinspection", "@__", "@jsx"];
+/// A shebang, a generator's marker, a TypeScript reference, an RBS type, and more of Ruby's.
+const DIRECTIVE_MARKS: [&str; 10] = [
+    "!/",
+    "+k8s:",
+    "+gen",
+    "<reference ",
+    ": (",
+    ": ->",
+    ":reek:",
+    "warn_indent:",
+    "rbs_inline:",
+    "shareable_constant_value:",
+];
+
+const SETTINGS_OPENINGS: &str = "global globals exported jshint jslint";
+const LICENCES: &str = "gpl lgpl agpl gnu mit apache bsd cecill eupl mpl";
 const SWITCHES: &str = "ignore disable enable allow";
 
 /// Whether a compiler, a linter or a framework could act on this line of a comment.
 pub fn steers_a_tool(line: &str) -> bool {
     let line = line.trim_start();
     line.starts_with(['@', '!', '<']) || line.starts_with(">>>") || is_directive(line)
+}
+
+/// Whether a comment, given with its markers, holds nothing but directives.
+pub fn is_only_for_tools(comment: &str) -> bool {
+    if GO_DIRECTIVES.iter().any(|start| comment.starts_with(start)) {
+        return true;
+    }
+    let lines = comment.lines().map(|line| line.trim_matches(['/', '*', '#', ' ', '\t']));
+    lines.filter(|line| !line.is_empty()).all(is_surely_directive)
+}
+
+/// Stricter than [`is_directive`], which may take prose for a directive at no cost.
+fn is_surely_directive(line: &str) -> bool {
+    let first = line.split_ascii_whitespace().next().unwrap_or_default();
+    if listed(ALSO_PROSE, first) || listed(UNDOCUMENTED_ON_PURPOSE, first) {
+        return false;
+    }
+    // Other tags, such as `@psalm-return`, describe the declaration.
+    if first.starts_with('@') {
+        return SILENCING_TAGS.iter().any(|part| first.contains(part));
+    }
+    DIRECTIVE_MARKS.iter().any(|mark| line.starts_with(mark)) || is_directive(line)
 }
 
 pub(super) fn is_directive(line: &str) -> bool {
@@ -109,8 +155,7 @@ pub(super) fn is_settings(text: &Text, comment: &Comment) -> bool {
     };
     let first =
         content.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default();
-    first.starts_with(b"eslint")
-        || listed("global globals exported jshint jslint", &String::from_utf8_lossy(first))
+    first.starts_with(b"eslint") || listed(SETTINGS_OPENINGS, &String::from_utf8_lossy(first))
 }
 
 /// Where something like `@Route(` or `@OA\Get(` starts.
@@ -171,11 +216,7 @@ pub(super) fn is_notice(text: &Text, comment: &Comment) -> bool {
     let lower = text.slice(comment.span.clone()).to_lowercase();
     let is_kept_by_minifiers =
         lower.starts_with("/*!") || lower.starts_with("/**!") || lower.starts_with("//!");
-    let names_a_licence = || {
-        lower
-            .split(|c| !is_word_char(c))
-            .any(|word| listed("gpl lgpl agpl gnu mit apache bsd cecill eupl mpl", word))
-    };
+    let names_a_licence = || lower.split(|c| !is_word_char(c)).any(|word| listed(LICENCES, word));
     (is_kept_by_minifiers && !comment.dialect.bang_documents)
         || MARKS.iter().any(|mark| lower.contains(mark))
         || lower.contains("@license")

@@ -3,11 +3,14 @@
 pub mod case;
 pub mod changes;
 pub mod comments;
+mod conventions;
 mod data;
+mod documentation;
 pub mod errors;
 pub mod expressions;
 pub mod flow;
 pub mod idioms;
+mod inheritance;
 pub mod language;
 pub mod languages;
 pub mod line_map;
