@@ -7,7 +7,9 @@ use anyhow::{Result, anyhow};
 
 use crate::config::Policy;
 use crate::rules::Finding;
-use crate::rules::{Check, Context, HouseStyle, Suppressions, placeholder_comment};
+use crate::rules::{
+    Check, Context, HouseStyle, Suppressions, conflict_marker, placeholder_comment,
+};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Kind;
 use crate::syntax::outline::Outline;
@@ -31,7 +33,7 @@ impl Parsed {
                     .map(|fault| Finding::new(rule, outline.text(), fault)),
             );
         }
-        let has_conflict = memchr::memmem::find(outline.text().bytes(), b"\n>>>>>>> ").is_some();
+        let has_conflict = !conflict_marker::conflicts(&outline).is_empty();
         let is_broken =
             has_conflict || found.iter().any(|finding| finding.rule.check == Check::Syntax);
         Self { suppressions: Suppressions::read(&outline), outline, is_broken, found }

@@ -2,7 +2,7 @@
 
 use super::rule::{ANY, Check, Context, Fault, Finder, Rule, Severity};
 use crate::syntax::outline::Outline;
-use crate::syntax::tree::Role;
+use crate::syntax::tree::{Node, Role};
 
 pub static RULE: Rule = Rule {
     id: "conflict-marker",
@@ -23,7 +23,7 @@ fn find(context: &Context) -> Vec<Fault> {
 }
 
 /// Where each conflict starts.
-pub(super) fn conflicts(outline: &Outline) -> Vec<usize> {
+pub fn conflicts(outline: &Outline) -> Vec<usize> {
     let text = outline.text();
     let at_line_start = |marker: &'static str| {
         memchr::memmem::find_iter(text.bytes(), marker)
@@ -35,5 +35,17 @@ pub(super) fn conflicts(outline: &Outline) -> Vec<usize> {
     if is_all_code && !outline.tree.nodes().any(|node| node.role() == Role::Error) {
         return Vec::new();
     }
-    at_line_start("<<<<<<< ").filter(|&start| start < last_end).collect()
+    let starts: Vec<_> = at_line_start("<<<<<<< ").filter(|&start| start < last_end).collect();
+    // Or in a file where the grammar stumbles over something else.
+    if starts.iter().all(|&start| is_data(outline, start)) {
+        return Vec::new();
+    }
+    starts
+}
+
+/// Markers in a component's markup or style are a conflict, though they are no code.
+fn is_data(outline: &Outline, marker: usize) -> bool {
+    let is_markup = |node: Node| node.role() == Role::Markup;
+    outline.tree.is_literal_at(marker)
+        && !outline.tree.node_before(marker + 1).is_some_and(is_markup)
 }

@@ -11,7 +11,7 @@ mod strings;
 
 mod assignment_in_condition;
 mod bad_ignore_comment;
-mod conflict_marker;
+pub mod conflict_marker;
 pub mod foreign_comment;
 mod hardcoded_secret;
 pub mod linter_message;

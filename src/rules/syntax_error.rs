@@ -1,7 +1,4 @@
-//! Syntax errors that are the code's and not the grammar's.
-//!
-//! Grammars lag behind languages, so an error counts only if the grammar is known to be complete,
-//! or if no version of the language could accept it.
+//! Code that its compiler would refuse at once. Each language has its own judge of that.
 
 use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
 use crate::base::text::{Span, essence};

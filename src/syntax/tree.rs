@@ -177,6 +177,13 @@ impl Tree {
         self.range(0..self.slots.partition_point(|slot| (slot.start as usize) < offset)).next_back()
     }
 
+    /// Whether an offset is inside a string, a comment or markup, and so no code.
+    pub fn is_literal_at(&self, offset: usize) -> bool {
+        let Some(last) = self.node_before(offset + 1) else { return false };
+        let mut around = std::iter::once(last).chain(last.ancestors());
+        around.any(|node| node.span().contains(&offset) && node.is_literal())
+    }
+
     fn range(&self, indices: Range<usize>) -> impl DoubleEndedIterator<Item = Node<'_>> {
         indices.map(|index| Node { tree: self, index })
     }
@@ -312,6 +319,16 @@ impl<'a> Node<'a> {
         self.slot().after as usize == self.index + 1
     }
 
+    fn is_literal(self) -> bool {
+        const OTHER_LITERALS: &str = "heredoc_body nowdoc_body regex jsx_text uninterpreted";
+        match self.role() {
+            Role::String | Role::Comment => true,
+            // With children, it is the host of a script.
+            Role::Markup => self.is_leaf(),
+            _ => listed(OTHER_LITERALS, self.kind()),
+        }
+    }
+
     pub fn span(self) -> Span {
         self.slot().start as usize..self.slot().end as usize
     }
@@ -357,6 +374,12 @@ impl<'a> Node<'a> {
     /// The node and all below it.
     pub fn subtree(self) -> impl Iterator<Item = Self> {
         self.tree.range(self.index..self.slot().after as usize)
+    }
+
+    /// The leaves below it that are in the source, and are no comments.
+    pub fn tokens(self) -> impl Iterator<Item = Self> {
+        self.subtree()
+            .filter(|node| node.is_leaf() && !matches!(node.role(), Role::Comment | Role::Missing))
     }
 
     /// The nodes that start before this one, nearest first.

@@ -49,6 +49,6 @@ pub fn document(report: &Report) -> impl Serialize {
         files: report.files.len(),
         fixed: report.fixed,
         model: report.model.as_deref(),
-        reviewed: report.model.is_some() && report.is_complete(),
+        reviewed: report.is_reviewed(),
     }
 }

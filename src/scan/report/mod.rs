@@ -8,7 +8,7 @@ pub mod text;
 
 use serde::Serialize;
 
-use crate::rules::Finding;
+use crate::rules::{Check, Finding};
 use crate::secrets::mask_message;
 
 #[derive(Default)]
@@ -84,6 +84,12 @@ impl Report {
     /// Whether all that was asked for was done.
     pub fn is_complete(&self) -> bool {
         !self.skipped.iter().any(Skipped::is_failure)
+    }
+
+    /// Whether a model saw every file. It is not asked about one that does not parse.
+    pub fn is_reviewed(&self) -> bool {
+        let has_broken_file = self.findings().any(|(_, it)| it.rule.check == Check::Syntax);
+        self.model.is_some() && self.is_complete() && !has_broken_file
     }
 
     pub fn exit_status(&self) -> u8 {

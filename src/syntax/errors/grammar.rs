@@ -1,107 +1,42 @@
 //! Errors in tree-sitter's tree that no version of the language could accept.
 
-use super::SyntaxError;
+use super::{SyntaxError, brackets, go, template};
 use crate::base::text::{listed, shorten};
 use crate::secrets::masked;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
-/// How far a grammar can be believed.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Trust {
-    /// A pattern for lines of valid code that it cannot read.
-    pub gaps: Option<&'static str>,
-    /// Whether any other error of its is the code's.
-    pub is_complete: bool,
-}
+const MAX_STUMBLES: usize = 50;
 
 pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
-    trusting(outline, Trust::default())
-}
-
-pub(super) fn trusting(outline: &Outline, trust: Trust) -> Vec<SyntaxError> {
-    let programs = outline.tree.nodes().filter(|node| match outline.language.embedding {
-        Some(embedding) => node.parent().is_some_and(|host| embedding(host).is_some()),
-        None => node.parent().is_none(),
-    });
-    programs.flat_map(|program| errors_in(outline, program, trust)).collect()
+    let reread = go::without_special_calls(outline);
+    let root = reread.as_ref().unwrap_or(&outline.tree).nodes().next();
+    root.map(|program| errors_in(outline, program)).unwrap_or_default()
 }
 
 pub(super) fn is_error(node: &Node) -> bool {
     matches!(node.role(), Role::Error | Role::Missing)
 }
 
-fn errors_in(outline: &Outline, program: Node, trust: Trust) -> Vec<SyntaxError> {
+/// The first places that the grammar could not read, whoever is at fault.
+pub(super) fn stumbles(program: Node) -> Vec<Node> {
     // An error that holds another is only the wreckage around it.
-    let errors: Vec<_> = program
-        .subtree()
-        .filter(|node| is_error(node) && !node.subtree().skip(1).any(|inner| is_error(&inner)))
-        .take(50)
-        .collect();
-    if errors.is_empty() || touches_a_gap(outline, &errors, trust) {
+    let is_innermost = |node: &Node| !node.subtree().skip(1).any(|inner| is_error(&inner));
+    program.subtree().filter(is_error).filter(is_innermost).take(MAX_STUMBLES).collect()
+}
+
+pub(super) fn errors_in(outline: &Outline, program: Node) -> Vec<SyntaxError> {
+    let stumbles = stumbles(program);
+    let Some(&first) = stumbles.first() else { return Vec::new() };
+    if template::explains(outline, first.span().start) {
         return Vec::new();
     }
-    let tokens: Vec<_> = program
-        .subtree()
-        .filter(|node| node.is_leaf() && !matches!(node.role(), Role::Comment | Role::Missing))
-        .collect();
-    if let Some(bracket) = unpaired_bracket(&tokens).filter(|_| !has_even_brackets(program)) {
+    if let Some(bracket) = brackets::unpaired(program) {
         return vec![bracket];
     }
-    let trusted =
-        |error: &&Node| trust.is_complete || is_certain(**error, **error == errors[0], &tokens);
-    errors.iter().filter(trusted).map(|&error| describe(outline, error)).collect()
-}
-
-fn touches_a_gap(outline: &Outline, errors: &[Node], trust: Trust) -> bool {
-    let Some(gaps) = trust.gaps.and_then(|gaps| regex::Regex::new(gaps).ok()) else {
-        return false;
-    };
-    let mut lines = errors
-        .iter()
-        .flat_map(|error| error.lines().start.saturating_sub(2).max(1)..error.lines().end + 2);
-    lines.any(|line| gaps.is_match(&outline.text().line(line)))
-}
-
-/// A parser that has lost its way can take code for a string, and so miss a bracket that is there.
-fn has_even_brackets(program: Node) -> bool {
-    let count = |node: Node, byte: u8| memchr::memchr_iter(byte, node.bytes()).count();
-    let comments = || program.subtree().filter(|node| node.role() == Role::Comment);
-    let in_code = |byte: u8| {
-        count(program, byte) - comments().map(|comment| count(comment, byte)).sum::<usize>()
-    };
-    [b"()", b"[]", b"{}"].into_iter().all(|&[opener, closer]| in_code(opener) == in_code(closer))
-}
-
-/// The first bracket that has no partner. Indentation tells which of several open ones is meant.
-fn unpaired_bracket(tokens: &[Node]) -> Option<SyntaxError> {
-    let mut open: Vec<(Node, u8)> = Vec::new();
-    let mut suspect = None;
-    for &token in tokens.iter().filter(|token| !token.is_named() || token.role() == Role::Error) {
-        match token.bytes() {
-            [.., b'('] => open.push((token, b')')),
-            [.., b'['] => open.push((token, b']')),
-            [.., b'{'] | b"{|" => open.push((token, b'}')),
-            [closer @ (b')' | b']' | b'}')] | [b'|', closer @ b'}'] => match open.pop() {
-                Some((opener, expected)) if expected != *closer => {
-                    return Some(never_closed(opener));
-                }
-                Some((opener, _))
-                    if token.indentation() < opener.indentation() && *closer == b'}' =>
-                {
-                    suspect = suspect.or(Some(opener))
-                }
-                Some(_) => {}
-                None => return Some((token.span(), format!("`{}` closes nothing", token.text()))),
-            },
-            _ => {}
-        }
-    }
-    open.pop().map(|(opener, _)| never_closed(suspect.unwrap_or(opener)))
-}
-
-fn never_closed(opener: Node) -> SyntaxError {
-    (opener.span(), format!("`{}` is never closed", opener.text()))
+    let tokens: Vec<_> = program.tokens().collect();
+    let certain = stumbles.into_iter().filter(|&error| is_certain(error, error == first, &tokens));
+    certain.map(|error| describe(outline, error)).collect()
 }
 
 /// Whether the error is at an open string, an operator with nothing after it, a doubled token or a
@@ -124,6 +59,7 @@ fn is_certain(error: Node, is_first: bool, tokens: &[Node]) -> bool {
     let holder =
         error.ancestors().take(3).find(|outer| !matches!(outer.role(), Role::Pair | Role::Call));
     let is_in_list = is_first
+        && !is_in_pattern(&tokens[..first])
         && holder.is_some_and(|outer| matches!(outer.role(), Role::List | Role::Arguments));
     let is_wrong = |pair: &[Node]| {
         (!pair[0].is_named() && dangles(pair) && !trailing(pair))
@@ -131,6 +67,14 @@ fn is_certain(error: Node, is_first: bool, tokens: &[Node]) -> bool {
             || (is_in_list && lacks_comma(pair))
     };
     open_string || (error.lines().len() <= 2 && near.windows(2).any(is_wrong))
+}
+
+/// Whether these tokens end inside a pattern, where a type and a name may stand side by side, and
+/// which a grammar that does not know its form takes for a call.
+fn is_in_pattern(tokens: &[Node]) -> bool {
+    let mut statement =
+        tokens.iter().rev().take_while(|token| !listed("; { } -> => :", &token.text()));
+    statement.any(|token| listed("case instanceof is", &token.text()))
 }
 
 /// Whether two values stand side by side. A grammar takes a keyword that it does not know for a

@@ -1,8 +1,97 @@
+//! PHP, by Mago's parser.
+
+mod compile;
+mod semantics;
+
+use std::borrow::Cow;
+
+use mago_allocator::LocalArena;
+use mago_database::file::File;
+use mago_span::HasSpan;
+use mago_syntax::cst::Program;
+use mago_syntax::error::{ParseError, SyntaxError as LexerError};
+use mago_syntax::parser::parse_file_borrowed_with_settings;
+use mago_syntax::settings::{LexerSettings, ParserSettings};
+use mago_syntax::token::TokenKind;
+
 use super::SyntaxError;
-use super::grammar::{self, Trust};
+use super::compiler::{self, Verdict};
+use super::source::Source;
+use crate::base::text::Span;
 use crate::syntax::outline::Outline;
 
 pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
-    let gaps = Some(r"__halt_compiler|\breadonly\s*\(");
-    grammar::trusting(outline, Trust { gaps, is_complete: true })
+    compiler::errors(outline, |source| {
+        // A file that prints an XML declaration is for a server that has short tags off.
+        let has_short_tags: &[bool] =
+            if source.code.contains("<?xml") { &[false, true] } else { &[true] };
+        Verdict::kindest(has_short_tags.iter().map(|&short_tags| parse(source, short_tags)))
+    })
+}
+
+fn parse(source: &Source, enable_short_tags: bool) -> Verdict {
+    let file = File::ephemeral(Cow::Borrowed(b"a.php"), source.code.as_bytes().to_vec().into());
+    let arena = LocalArena::new();
+    let settings =
+        ParserSettings { lexer: LexerSettings { enable_short_tags }, ..ParserSettings::default() };
+    let program = parse_file_borrowed_with_settings(&arena, &file, settings);
+    if let Some(error) = program.errors.first() {
+        return describe(program, error).map_or(Verdict::VALID, Verdict::Unreadable);
+    }
+    let mut errors = semantics::errors(&arena, &file, program);
+    errors.extend(compile::errors(program));
+    Verdict::Read(errors)
+}
+
+fn span_of(node: &impl HasSpan) -> Span {
+    let span = node.span();
+    span.start.offset as usize..span.end.offset as usize
+}
+
+/// `None` where Mago gave up at a depth that PHP allows.
+fn describe(program: &Program, error: &ParseError) -> Option<SyntaxError> {
+    let span = span_of(error);
+    let message = match error {
+        ParseError::RecursionLimitExceeded(_)
+        | ParseError::SyntaxError(LexerError::RecursionLimitExceeded(..)) => return None,
+        ParseError::UnexpectedToken(expected, found, _) => {
+            let last = end_of_code_before(program, span.start);
+            let is_on_new_line = program.source_text[last..span.start].contains(&b'\n');
+            if is_on_new_line && expected.kinds().contains(&TokenKind::Semicolon) {
+                return Some((last.saturating_sub(1)..last, "`;` is missing".to_owned()));
+            }
+            format!("unexpected {}", token_name(*found, &program.source_text[span.clone()]))
+        }
+        ParseError::UnexpectedEndOfFile(..) => "the file ends too early".to_owned(),
+        ParseError::UnclosedLiteralString(..) => "the string is never closed".to_owned(),
+        ParseError::SyntaxError(error) => error.to_string(),
+    };
+    Some((span, message))
+}
+
+/// Goes back over blanks and comments.
+fn end_of_code_before(program: &Program, mut offset: usize) -> usize {
+    for trivia in program.trivia.iter().rev().map(span_of) {
+        if trivia.end == offset {
+            offset = trivia.start;
+        }
+    }
+    offset
+}
+
+/// Only keywords and punctuation are quoted, since all else can be a secret.
+fn token_name(kind: TokenKind, token: &[u8]) -> String {
+    const MAX_OPERATOR_BYTES: usize = 3;
+    let is_operator =
+        token.len() <= MAX_OPERATOR_BYTES && token.iter().all(u8::is_ascii_punctuation);
+    if kind.is_keyword() || is_operator {
+        return format!("`{}`", String::from_utf8_lossy(token));
+    }
+    let name = match token.first() {
+        Some(b'$') => "variable",
+        Some(b'"' | b'\'') => "string",
+        Some(b'0'..=b'9') => "number",
+        _ => "text",
+    };
+    name.to_owned()
 }

@@ -1,8 +1,144 @@
-use super::SyntaxError;
-use super::grammar::{self, Trust};
+//! JavaScript and TypeScript, by Oxc's parser and its early errors, in files and in components.
+
+use oxc_allocator::Allocator;
+use oxc_diagnostics::OxcDiagnostic;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_semantic::SemanticBuilder;
+use oxc_span::SourceType;
+
+use super::compiler::{self, Verdict};
+use super::source::Source;
+use super::{SyntaxError, brackets};
+use crate::base::text::listed;
 use crate::syntax::outline::Outline;
+use crate::syntax::tree::{Node, Role};
 
 pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
-    let gaps = None;
-    grammar::trusting(outline, Trust { gaps, is_complete: false })
+    let Some(root) = outline.tree.nodes().next() else { return Vec::new() };
+    if outline.language.embedding.is_some() {
+        return component_errors(outline);
+    }
+    let dialects = dialects(outline, root);
+    let errors = compiler::errors(outline, |source| {
+        Verdict::kindest(dialects.iter().map(|&dialect| parse(source, dialect)))
+    });
+    // Oxc does not read Flow's types.
+    if !errors.is_empty() && dialects[0].is_javascript() && is_flow(root) {
+        return brackets::unpaired(root).into_iter().collect();
+    }
+    errors
+}
+
+/// The ways in which a file may be meant, the likeliest first.
+fn dialects(outline: &Outline, root: Node) -> Vec<SourceType> {
+    let named = SourceType::from_path(&outline.path);
+    if outline.language.name != "JavaScript" {
+        return vec![named.unwrap_or(SourceType::ts().with_jsx(outline.language.name == "TSX"))];
+    }
+    // Bundlers take JSX in any file.
+    let (module, common) = (SourceType::mjs().with_jsx(true), SourceType::cjs().with_jsx(true));
+    let imports_or_exports = |node: Node| listed("import_statement export_statement", node.kind());
+    let is_named_module = outline.path.extension().is_some_and(|extension| extension == "mjs");
+    if is_named_module || root.children().any(imports_or_exports) {
+        return vec![module];
+    }
+    vec![common, module]
+}
+
+fn is_flow(root: Node) -> bool {
+    let mut comments = root.subtree().filter(|node| node.role() == Role::Comment);
+    comments.any(|comment| comment.text().contains("@flow") || comment.text().contains("@noflow"))
+}
+
+fn component_errors(outline: &Outline) -> Vec<SyntaxError> {
+    let scripts: Vec<_> = outline.tree.nodes().filter_map(Script::at).collect();
+    // One script's `lang` holds for the other too.
+    let has_lang = |names| scripts.iter().any(|script| listed(names, &script.lang));
+    let dialect = match (has_lang("tsx"), has_lang("ts typescript")) {
+        (true, _) => SourceType::tsx(),
+        (false, true) => SourceType::ts(),
+        (false, false) => SourceType::jsx(),
+    };
+    let parse = |source: &Source| parse(source, dialect.with_module(true));
+    let errors_of = |it: &Script| compiler::errors_in(outline, it.program, it.host.span(), parse);
+    let mut errors: Vec<_> = scripts.iter().flat_map(errors_of).collect();
+    // What a script exports may be declared in the other one, or be a snippet in the markup.
+    errors.retain(|(_, message)| !message.starts_with("export '"));
+    errors
+}
+
+/// One of a component's own scripts, which its compiler reads.
+struct Script<'a> {
+    host: Node<'a>,
+    program: Node<'a>,
+    lang: String,
+}
+
+impl<'a> Script<'a> {
+    const LANGS: &'static str = "js jsx javascript babel ts tsx typescript";
+
+    fn at(host: Node<'a>) -> Option<Self> {
+        let element = host.parent().filter(|_| host.kind() == "raw_text")?;
+        let program = host.children().next()?;
+        // One inside the markup is for the browser.
+        if element.ancestors().any(|outer| outer.kind() == "element") {
+            return None;
+        }
+        let tag = element.children().next()?;
+        let lang = attribute(tag, "lang").or_else(|| attribute(tag, "type"));
+        let lang = lang.as_deref().unwrap_or("js").trim_start_matches("text/").to_owned();
+        (lang == "module" || listed(Self::LANGS, &lang)).then_some(Self { host, program, lang })
+    }
+}
+
+fn attribute(tag: Node, name: &str) -> Option<String> {
+    tag.children().find_map(|attribute| {
+        let text = attribute.text();
+        let value = text.strip_prefix(name)?.trim_start().strip_prefix('=')?;
+        Some(value.trim().trim_matches(['"', '\'']).to_lowercase())
+    })
+}
+
+fn parse(source: &Source, dialect: SourceType) -> Verdict {
+    let allocator = Allocator::default();
+    let options = ParseOptions {
+        parse_regular_expression: true,
+        allow_v8_intrinsics: dialect.is_javascript(),
+        ..ParseOptions::default()
+    };
+    let parsed = Parser::new(&allocator, &source.code, dialect).with_options(options).parse();
+    let mut errors: Vec<_> = parsed.diagnostics.iter().map(describe).collect();
+    if parsed.fatal_error {
+        return errors.into_iter().next().map_or(Verdict::VALID, Verdict::Unreadable);
+    }
+    let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
+    errors.extend(checked.diagnostics.iter().map(describe));
+    if dialect.is_typescript() {
+        errors.retain(|(span, _)| !is_silenced(&source.code[..span.start]));
+    }
+    Verdict::Read(errors)
+}
+
+/// Of several places, the one to act on is the last: the second declaration of a name.
+fn describe(diagnostic: &OxcDiagnostic) -> SyntaxError {
+    let labels = || diagnostic.labels.iter();
+    let primary = labels().find(|label| label.primary());
+    let label = primary.or(labels().max_by_key(|label| label.offset()));
+    let span = label.map(|label| label.span()).unwrap_or_default();
+    let message = match &*diagnostic.message {
+        it if it.starts_with("Expected a semicolon or an implicit") => {
+            "the statement should end here"
+        }
+        it => it,
+    };
+    (span.start as usize..span.end as usize, message.to_owned())
+}
+
+/// TypeScript leaves these errors to its checker, which a comment can silence.
+fn is_silenced(before: &str) -> bool {
+    let is_remark = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with("//");
+    let above = before.rsplit('\n').skip(1);
+    let remarks = above.clone().take_while(is_remark).count();
+    let silences = |line: &str| line.contains("@ts-ignore") || line.contains("@ts-expect-error");
+    before.contains("@ts-nocheck") || above.take(remarks + 1).any(silences)
 }

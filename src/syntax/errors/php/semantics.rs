@@ -1,0 +1,78 @@
+//! Those of Mago's semantic errors that are also the compiler's.
+
+use mago_allocator::LocalArena;
+use mago_database::file::File;
+use mago_names::resolver::NameResolver;
+use mago_php_version::PHPVersion;
+use mago_reporting::{AnnotationKind, Issue};
+use mago_semantics::SemanticsChecker;
+use mago_syntax::cst::Program;
+
+use super::span_of;
+use crate::syntax::errors::SyntaxError;
+
+/// Parts of their messages, since they have no codes. Mago's other errors are warnings in PHP,
+/// arise only when the code runs, or depend on the version.
+const FATAL: &[&str] = &[
+    // Declared twice.
+    "has already been defined",
+    "is already defined",
+    "cannot have the same name",
+    "can only have one default",
+    // Modifiers.
+    "duplicate `",
+    "duplicate visibility",
+    "cannot have multiple",
+    "has multiple",
+    "cannot be both",
+    "modifier is not allowed on",
+    "cannot have the `static` modifier",
+    "visibility modifier.",
+    "Abstract class `",
+    "Final class `",
+    "cannot be readonly",
+    "must have a type hint",
+    "Promoted properties are not allowed",
+    // Bodies and members.
+    "a concrete body",
+    "must be declared abstract",
+    "must not be abstract",
+    "Interface method `",
+    "cannot use traits",
+    "cannot contain enum cases",
+    "cannot have non-hooked properties",
+    "cannot have properties",
+    "backed enum `",
+    "backing type must be",
+    "can only extend one other type",
+    // Parameters, arguments and results.
+    "Invalid parameter",
+    "Cannot use positional argument",
+    "Cannot use argument unpacking",
+    "must not return",
+    "must return a value",
+    // Statements.
+    "must be the first statement",
+    "must be at the top level",
+    "Cannot mix",
+    "without a `catch` or `finally`",
+    "Invalid type hint in `catch`",
+    "must be wrapped in parentheses",
+];
+
+pub(super) fn errors<'a>(
+    arena: &'a LocalArena,
+    file: &File,
+    program: &Program<'a>,
+) -> Vec<SyntaxError> {
+    let names = NameResolver::new(arena).resolve(program);
+    let issues = SemanticsChecker::new(PHPVersion::NEXT).check(file, program, &names);
+    let is_fatal = |issue: &&Issue| FATAL.iter().any(|part| issue.message.contains(part));
+    issues.iter().filter(is_fatal).filter_map(describe).collect()
+}
+
+fn describe(issue: &Issue) -> Option<SyntaxError> {
+    let primary = issue.annotations.iter().find(|it| it.kind == AnnotationKind::Primary);
+    let place = primary.or(issue.annotations.first())?;
+    Some((span_of(&place.span), issue.message.to_string()))
+}
