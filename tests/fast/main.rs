@@ -21,3 +21,4 @@ mod model;
 mod rules;
 mod secrets;
 mod session;
+mod syntax;

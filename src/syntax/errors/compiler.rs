@@ -14,10 +14,12 @@ const MAX_MESSAGE_CHARACTERS: usize = 120;
 
 /// What a parser says of a source, in that source's offsets.
 pub(super) enum Verdict {
-    /// It lost its way here. What it says of the rest is mostly a consequence.
-    Unreadable(SyntaxError),
+    /// It lost its way at the first of these. The others are mostly a consequence.
+    Unreadable(Vec<SyntaxError>),
     /// It read all, and these break a rule such as "no parameter twice". None, for valid code.
     Read(Vec<SyntaxError>),
+    /// The code is beyond it, and may well be valid. Only its brackets are checked then.
+    Undecided,
 }
 
 impl Verdict {
@@ -26,8 +28,9 @@ impl Verdict {
     /// Where the first error is.
     pub fn first(&self) -> Option<usize> {
         match self {
-            Self::Unreadable((span, _)) => Some(span.start),
+            Self::Unreadable(errors) => errors.first().map(|(span, _)| span.start),
             Self::Read(errors) => errors.iter().map(|(span, _)| span.start).min(),
+            Self::Undecided => None,
         }
     }
 
@@ -60,23 +63,61 @@ pub(super) fn errors_in(
     span: Span,
     parse: impl Fn(&Source) -> Verdict,
 ) -> Vec<SyntaxError> {
-    if loose_tokens(program) > MAX_RECURSION - MAX_DEPTH {
-        return grammar::errors_in(outline, program);
-    }
     let text = outline.text();
     let source = Source::new(text, span);
-    let verdict = stacker::grow(MAX_RECURSION * STACK_BYTES_PER_LEVEL, || parse(&source));
-    let Some(first) = verdict.first() else { return Vec::new() };
-    if template::explains(outline, source.in_file(first..first).start) {
+    let verdict = if loose_tokens(program) > MAX_RECURSION - MAX_DEPTH {
+        Verdict::Undecided
+    } else {
+        stacker::grow(MAX_RECURSION * STACK_BYTES_PER_LEVEL, || parse(&source))
+    };
+    let first = verdict.first().map(|offset| source.in_file(offset..offset).start);
+    if first.is_some_and(|first| template::explains(outline, first)) {
         return Vec::new();
     }
-    let worded = |(span, message): SyntaxError| {
-        (on_its_first_line(text, source.in_file(span)), plainly(&message))
+    let worded = |errors: Vec<SyntaxError>| -> Vec<_> {
+        let place = |span| on_its_first_line(text, source.in_file(span));
+        errors.into_iter().map(|(span, message)| (place(span), plainly(&message))).collect()
     };
     match verdict {
-        Verdict::Unreadable(error) => vec![cause(text, program, worded(error))],
-        Verdict::Read(errors) => errors.into_iter().map(worded).collect(),
+        Verdict::Unreadable(errors) => causes(outline, program, worded(errors)),
+        Verdict::Read(errors) => worded(errors),
+        Verdict::Undecided => brackets::unpaired(program).into_iter().collect(),
     }
+}
+
+/// A parser notices a missing quote or bracket late, often at the end of the file.
+fn causes(outline: &Outline, program: Node, errors: Vec<SyntaxError>) -> Vec<SyntaxError> {
+    let text = outline.text();
+    let Some((first, later)) = errors.split_first() else { return Vec::new() };
+    if let Some(quote) = runaway_string(text, first.0.start) {
+        return vec![(quote, "the string is never closed".to_owned())];
+    }
+    if let Some(bracket) = brackets::unpaired(program) {
+        let is_cause = text.line_of(bracket.0.start) <= text.line_of(first.0.start);
+        return vec![if is_cause { bracket } else { first.clone() }];
+    }
+    let mut causes = independent(outline, program, later.to_vec());
+    causes.retain(|(span, _)| span.start > first.0.end);
+    causes.insert(0, first.clone());
+    causes
+}
+
+/// The later errors that stand by themselves, so that an old one does not hide an edit's. Both
+/// parsers must stop at the line, or else the error must be certain.
+fn independent(outline: &Outline, program: Node, mut later: Vec<SyntaxError>) -> Vec<SyntaxError> {
+    let stumbles = grammar::stumbles(program);
+    // Once a parser has taken code for a string, or lost a block, nothing that it says holds.
+    if stumbles.iter().any(|stumble| stumble.lines().len() > grammar::MAX_LOCAL_LINES) {
+        return Vec::new();
+    }
+    later.retain(|(span, _)| {
+        let line = outline.text().line_of(span.start);
+        // A line whose first word is refused may only be in the wrong block.
+        let is_first_word = outline.text().before_on_line(span.start).trim_ascii().is_empty();
+        !is_first_word && stumbles.iter().any(|stumble| stumble.lines().contains(&line))
+    });
+    later.extend(grammar::errors_in(outline, program));
+    later
 }
 
 /// tree-sitter lays out flat what it cannot read, so a million open brackets are a shallow tree.
@@ -86,12 +127,20 @@ fn loose_tokens(program: Node) -> usize {
     errors.flat_map(Node::children).filter(|child| !child.is_named()).count()
 }
 
-/// A parser notices a missing bracket late, often at the end of the file.
-fn cause(text: &Text, program: Node, error: SyntaxError) -> SyntaxError {
-    match brackets::unpaired(program) {
-        Some(bracket) if text.line_of(bracket.0.start) <= text.line_of(error.0.start) => bracket,
-        _ => error,
+/// A string that is left open ends where the next one should start, and the error is that one's
+/// first word. This finds the first one's quote.
+fn runaway_string(text: &Text, error: usize) -> Option<Span> {
+    const QUOTES: [&str; 5] = ["\"\"\"", "'''", "\"", "'", "`"];
+    let (before, rest) = text.bytes().split_at(error);
+    let quote = QUOTES.into_iter().find(|quote| before.ends_with(quote.as_bytes()))?;
+    let content = &before[..error - quote.len()];
+    let start =
+        memchr::memmem::rfind_iter(content, quote).find(|&at| !content[..at].ends_with(b"\\"))?;
+    let is_word = rest.first().is_some_and(|&next| next.is_ascii_alphanumeric());
+    if !is_word || text.line_of(start) == text.line_of(error) {
+        return None;
     }
+    Some(start..start + quote.len())
 }
 
 fn on_its_first_line(text: &Text, span: Span) -> Span {

@@ -7,6 +7,8 @@ use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
 const MAX_STUMBLES: usize = 50;
+/// An error over more lines than this says little about its cause.
+pub(super) const MAX_LOCAL_LINES: usize = 2;
 
 pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
     let reread = go::without_special_calls(outline);
@@ -66,7 +68,7 @@ fn is_certain(error: Node, is_first: bool, tokens: &[Node]) -> bool {
             || doubled(pair)
             || (is_in_list && lacks_comma(pair))
     };
-    open_string || (error.lines().len() <= 2 && near.windows(2).any(is_wrong))
+    open_string || (error.lines().len() <= MAX_LOCAL_LINES && near.windows(2).any(is_wrong))
 }
 
 /// Whether these tokens end inside a pattern, where a type and a name may stand side by side, and

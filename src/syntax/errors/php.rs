@@ -1,7 +1,9 @@
 //! PHP, by Mago's parser.
 
-mod compile;
+mod expressions;
+mod names;
 mod semantics;
+mod statements;
 
 use std::borrow::Cow;
 
@@ -20,6 +22,9 @@ use super::source::Source;
 use crate::base::text::Span;
 use crate::syntax::outline::Outline;
 
+/// Each takes a pass over the comments to describe.
+const MAX_PARSE_ERRORS: usize = 50;
+
 pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
     compiler::errors(outline, |source| {
         // A file that prints an XML declaration is for a server that has short tags off.
@@ -35,11 +40,15 @@ fn parse(source: &Source, enable_short_tags: bool) -> Verdict {
     let settings =
         ParserSettings { lexer: LexerSettings { enable_short_tags }, ..ParserSettings::default() };
     let program = parse_file_borrowed_with_settings(&arena, &file, settings);
-    if let Some(error) = program.errors.first() {
-        return describe(program, error).map_or(Verdict::VALID, Verdict::Unreadable);
+    if program.errors.first().is_some_and(is_too_deep) {
+        return Verdict::Undecided;
+    }
+    if !program.errors.is_empty() {
+        let errors = program.errors.iter().take(MAX_PARSE_ERRORS);
+        return Verdict::Unreadable(errors.map(|error| describe(program, error)).collect());
     }
     let mut errors = semantics::errors(&arena, &file, program);
-    errors.extend(compile::errors(program));
+    errors.extend(statements::errors(program));
     Verdict::Read(errors)
 }
 
@@ -48,25 +57,40 @@ fn span_of(node: &impl HasSpan) -> Span {
     span.start.offset as usize..span.end.offset as usize
 }
 
-/// `None` where Mago gave up at a depth that PHP allows.
-fn describe(program: &Program, error: &ParseError) -> Option<SyntaxError> {
+fn error_at(node: &impl HasSpan, message: impl Into<String>) -> SyntaxError {
+    (span_of(node), message.into())
+}
+
+/// Mago gives up at a depth that PHP allows.
+fn is_too_deep(error: &ParseError) -> bool {
+    matches!(
+        error,
+        ParseError::RecursionLimitExceeded(_)
+            | ParseError::SyntaxError(LexerError::RecursionLimitExceeded(..))
+    )
+}
+
+fn describe(program: &Program, error: &ParseError) -> SyntaxError {
     let span = span_of(error);
     let message = match error {
-        ParseError::RecursionLimitExceeded(_)
-        | ParseError::SyntaxError(LexerError::RecursionLimitExceeded(..)) => return None,
         ParseError::UnexpectedToken(expected, found, _) => {
             let last = end_of_code_before(program, span.start);
             let is_on_new_line = program.source_text[last..span.start].contains(&b'\n');
+            // A member starts where the method above needs a body, or else a semicolon.
+            let lacks_body = found.is_modifier() && expected.kinds() == [TokenKind::LeftBrace];
             if is_on_new_line && expected.kinds().contains(&TokenKind::Semicolon) {
-                return Some((last.saturating_sub(1)..last, "`;` is missing".to_owned()));
+                return (last.saturating_sub(1)..last, "`;` is missing".to_owned());
+            }
+            if is_on_new_line && lacks_body {
+                return (last.saturating_sub(1)..last, "`{` or `;` is missing".to_owned());
             }
             format!("unexpected {}", token_name(*found, &program.source_text[span.clone()]))
         }
         ParseError::UnexpectedEndOfFile(..) => "the file ends too early".to_owned(),
         ParseError::UnclosedLiteralString(..) => "the string is never closed".to_owned(),
-        ParseError::SyntaxError(error) => error.to_string(),
+        _ => error.to_string(),
     };
-    Some((span, message))
+    (span, message)
 }
 
 /// Goes back over blanks and comments.

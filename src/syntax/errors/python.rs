@@ -22,8 +22,9 @@ fn parse(source: &Source) -> Verdict {
         return Verdict::VALID;
     }
     let parsed = parse_unchecked(&source.code, ParseOptions::from(Mode::Module));
-    if let Some(error) = parsed.errors().first() {
-        return Verdict::Unreadable(describe(&source.code, error));
+    if parsed.has_invalid_syntax() {
+        let errors = parsed.errors().iter().map(|error| describe(&source.code, error));
+        return Verdict::Unreadable(errors.collect());
     }
     let body = parsed.syntax().as_module().map_or(&[][..], |module| &module.body);
     Verdict::Read(scopes::errors(&source.code, body))

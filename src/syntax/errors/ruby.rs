@@ -5,6 +5,7 @@ use ruby_prism::{Diagnostic, Options, ParseResult, Version};
 use super::SyntaxError;
 use super::compiler::{self, Verdict};
 use super::source::Source;
+use crate::base::text::Span;
 use crate::syntax::outline::Outline;
 
 /// Each accepts a little that the other refuses.
@@ -23,27 +24,25 @@ pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
 fn parse(source: &Source, version: Version) -> Verdict {
     let options = Options::default().version(version).build();
     let result = ruby_prism::parse_with_options(source.code.as_bytes(), &options);
-    let Some((span, message)) = result.errors().next().map(describe) else {
-        return Verdict::VALID;
-    };
-    let is_about_end = message.contains("end-of-input") || message.contains("`end`");
-    let is_extra_end = message.starts_with("unexpected 'end'");
-    if let Some(mismatch) = first_mismatch(&result) {
-        if is_extra_end {
-            return Verdict::Unreadable((mismatch.closer, "`end` closes nothing".to_owned()));
-        }
-        if is_about_end {
-            let start = result.line_offsets()[mismatch.opening_line - 1] as usize;
-            let message = format!("`{}` has no `end`", mismatch.opener);
-            let blanks = source.code[start..].len() - source.code[start..].trim_start().len();
-            return Verdict::Unreadable((start + blanks..mismatch.closer.start, message));
-        }
+    let mut errors: Vec<_> = result.errors().map(describe).map(without_aside).collect();
+    let Some((first, message)) = errors.first() else { return Verdict::VALID };
+    // After a token that it cannot place, Prism also misses the `end` of all that is open.
+    let is_stray_token = ["unexpected", "unterminated"].iter().any(|it| message.starts_with(it))
+        && !message.starts_with("unexpected end-of-input");
+    let missing = if is_stray_token { None } else { missing_end(&source.code, &result) };
+    let cause = missing.or_else(|| extra_end(&source.code, &result));
+    if let Some(cause) = cause.filter(|(span, _)| span.start <= first.start) {
+        errors = vec![cause];
     }
-    // The rest tells how Prism went on, or quotes a pattern.
-    let message = message.split(", ignoring").next().unwrap_or_default();
-    let message = message.split(", assuming").next().unwrap_or_default();
-    let message = message.split(": /").next().unwrap_or_default();
-    Verdict::Unreadable((span, message.to_owned()))
+    Verdict::Unreadable(errors)
+}
+
+/// The end of a message may tell how Prism went on, or quote a pattern.
+fn without_aside((span, mut message): SyntaxError) -> SyntaxError {
+    for aside in [", ignoring", ", assuming", ", expecting end-of-input", ": /"] {
+        message.truncate(message.find(aside).unwrap_or(message.len()));
+    }
+    (span, message)
 }
 
 fn describe(diagnostic: Diagnostic) -> SyntaxError {
@@ -52,18 +51,49 @@ fn describe(diagnostic: Diagnostic) -> SyntaxError {
     (place.start() as usize..place.end() as usize, message)
 }
 
-/// An `end` that is not indented as the keyword that it closes.
-struct Mismatch {
-    closer: std::ops::Range<usize>,
-    opener: String,
-    opening_line: usize,
+fn missing_end(code: &str, result: &ParseResult) -> Option<SyntaxError> {
+    let is_about_end = |it: &str| it.contains("expected an `end`") || it.ends_with("with `end`");
+    let error = result.errors().map(describe).find(|(_, message)| is_about_end(message))?;
+    let Some(mismatch) = mismatches(code, result).find(|it| !it.is_end_deeper) else {
+        return Some(error);
+    };
+    Some((mismatch.opener, format!("an `end` is missing in this `{}`", mismatch.keyword)))
 }
 
-/// A missing or extra `end` is an error only far below. Prism's warning knows where it began.
-fn first_mismatch(result: &ParseResult) -> Option<Mismatch> {
-    result.warnings().map(describe).find_map(|(closer, message)| {
+fn extra_end(code: &str, result: &ParseResult) -> Option<SyntaxError> {
+    let (last, _) =
+        result.errors().map(describe).find(|(_, it)| it.contains("unexpected 'end'"))?;
+    let mismatch = mismatches(code, result).find(|it| it.is_end_deeper);
+    Some((mismatch.map_or(last, |it| it.end), "`end` closes nothing".to_owned()))
+}
+
+/// A missing or extra `end` is an error only far below. Prism's warnings know where it began.
+fn mismatches(code: &str, result: &ParseResult) -> impl Iterator<Item = Mismatch> {
+    result.warnings().filter_map(move |warning| Mismatch::of(code, result, warning))
+}
+
+/// An `end` that is not indented as the keyword that it closes.
+struct Mismatch {
+    keyword: String,
+    opener: Span,
+    end: Span,
+    is_end_deeper: bool,
+}
+
+impl Mismatch {
+    fn of(code: &str, result: &ParseResult, warning: Diagnostic) -> Option<Self> {
+        let end_column = warning.location().start_column() as usize;
+        let (end, message) = describe(warning);
         let rest = message.strip_prefix("mismatched indentations at 'end' with '")?;
-        let (opener, line) = rest.split_once("' at ")?;
-        Some(Mismatch { closer, opener: opener.to_owned(), opening_line: line.parse().ok()? })
-    })
+        let (keyword, line) = rest.split_once("' at ")?;
+        let index = line.parse::<usize>().ok()?.checked_sub(1)?;
+        let line_start = *result.line_offsets().get(index)? as usize;
+        let column = code[line_start..].find(keyword)?;
+        Some(Self {
+            keyword: keyword.to_owned(),
+            opener: line_start + column..line_start + column + keyword.len(),
+            end,
+            is_end_deeper: end_column > column,
+        })
+    }
 }

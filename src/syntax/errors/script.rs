@@ -1,14 +1,16 @@
 //! JavaScript and TypeScript, by Oxc's parser and its early errors, in files and in components.
 
+use std::path::Path;
+
 use oxc_allocator::Allocator;
 use oxc_diagnostics::OxcDiagnostic;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::SemanticBuilder;
 use oxc_span::SourceType;
 
+use super::SyntaxError;
 use super::compiler::{self, Verdict};
 use super::source::Source;
-use super::{SyntaxError, brackets};
 use crate::base::text::listed;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
@@ -18,36 +20,44 @@ pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
     if outline.language.embedding.is_some() {
         return component_errors(outline);
     }
-    let dialects = dialects(outline, root);
-    let errors = compiler::errors(outline, |source| {
-        Verdict::kindest(dialects.iter().map(|&dialect| parse(source, dialect)))
-    });
-    // Oxc does not read Flow's types.
-    if !errors.is_empty() && dialects[0].is_javascript() && is_flow(root) {
-        return brackets::unpaired(root).into_iter().collect();
-    }
-    errors
+    compiler::errors(outline, |source| match outline.language.name {
+        "JavaScript" if is_flow(root) => Verdict::Undecided,
+        "JavaScript" => parse_javascript(source, &outline.path, root),
+        name => {
+            let by_language = SourceType::ts().with_jsx(name == "TSX");
+            parse_typescript(source, SourceType::from_path(&outline.path).unwrap_or(by_language))
+        }
+    })
 }
 
-/// The ways in which a file may be meant, the likeliest first.
-fn dialects(outline: &Outline, root: Node) -> Vec<SourceType> {
-    let named = SourceType::from_path(&outline.path);
-    if outline.language.name != "JavaScript" {
-        return vec![named.unwrap_or(SourceType::ts().with_jsx(outline.language.name == "TSX"))];
-    }
+/// A file that neither imports nor exports may be CommonJS or a module.
+fn parse_javascript(source: &Source, path: &Path, root: Node) -> Verdict {
     // Bundlers take JSX in any file.
-    let (module, common) = (SourceType::mjs().with_jsx(true), SourceType::cjs().with_jsx(true));
+    let parse_as = |dialect: SourceType| parse(source, dialect.with_jsx(true));
     let imports_or_exports = |node: Node| listed("import_statement export_statement", node.kind());
-    let is_named_module = outline.path.extension().is_some_and(|extension| extension == "mjs");
+    let is_named_module = path.extension().is_some_and(|extension| extension == "mjs");
     if is_named_module || root.children().any(imports_or_exports) {
-        return vec![module];
+        return parse_as(SourceType::mjs());
     }
-    vec![common, module]
+    Verdict::kindest([SourceType::cjs(), SourceType::mjs()].into_iter().map(parse_as))
 }
 
+/// TypeScript refuses a parameter twice in a script too, which Oxc does only in a module.
+fn parse_typescript(source: &Source, dialect: SourceType) -> Verdict {
+    let is_repeat = |(_, message): &SyntaxError| message.ends_with("has already been declared");
+    match parse(source, dialect.with_module(true)) {
+        Verdict::Read(errors) if errors.iter().all(is_repeat) => Verdict::Read(errors),
+        _ => parse(source, dialect),
+    }
+}
+
+/// Oxc does not read Flow's types.
 fn is_flow(root: Node) -> bool {
     let mut comments = root.subtree().filter(|node| node.role() == Role::Comment);
-    comments.any(|comment| comment.text().contains("@flow") || comment.text().contains("@noflow"))
+    comments.any(|comment| {
+        let text = comment.text();
+        text.split([' ', '\t', '\r', '\n', '*', '/']).any(|word| listed("@flow @noflow", word))
+    })
 }
 
 fn component_errors(outline: &Outline) -> Vec<SyntaxError> {
@@ -109,11 +119,13 @@ fn parse(source: &Source, dialect: SourceType) -> Verdict {
     let parsed = Parser::new(&allocator, &source.code, dialect).with_options(options).parse();
     let mut errors: Vec<_> = parsed.diagnostics.iter().map(describe).collect();
     if parsed.fatal_error {
-        return errors.into_iter().next().map_or(Verdict::VALID, Verdict::Unreadable);
+        return Verdict::Unreadable(errors);
     }
     let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
     errors.extend(checked.diagnostics.iter().map(describe));
     if dialect.is_typescript() {
+        // Inside a function, TypeScript lets a module use `await` as a name.
+        errors.retain(|(_, message)| message != "The keyword 'await' is reserved");
         errors.retain(|(span, _)| !is_silenced(&source.code[..span.start]));
     }
     Verdict::Read(errors)

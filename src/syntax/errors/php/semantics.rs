@@ -8,7 +8,7 @@ use mago_reporting::{AnnotationKind, Issue};
 use mago_semantics::SemanticsChecker;
 use mago_syntax::cst::Program;
 
-use super::span_of;
+use super::error_at;
 use crate::syntax::errors::SyntaxError;
 
 /// Parts of their messages, since they have no codes. Mago's other errors are warnings in PHP,
@@ -45,6 +45,7 @@ const FATAL: &[&str] = &[
     "backed enum `",
     "backing type must be",
     "can only extend one other type",
+    "reserved keyword `static`",
     // Parameters, arguments and results.
     "Invalid parameter",
     "Cannot use positional argument",
@@ -52,8 +53,8 @@ const FATAL: &[&str] = &[
     "must not return",
     "must return a value",
     // Statements.
-    "must be the first statement",
-    "must be at the top level",
+    "Strict type declaration must be the first statement",
+    "must be declared at the top level",
     "Cannot mix",
     "without a `catch` or `finally`",
     "Invalid type hint in `catch`",
@@ -74,5 +75,5 @@ pub(super) fn errors<'a>(
 fn describe(issue: &Issue) -> Option<SyntaxError> {
     let primary = issue.annotations.iter().find(|it| it.kind == AnnotationKind::Primary);
     let place = primary.or(issue.annotations.first())?;
-    Some((span_of(&place.span), issue.message.to_string()))
+    Some(error_at(&place.span, issue.message.clone()))
 }
