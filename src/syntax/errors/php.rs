@@ -40,7 +40,7 @@ fn parse(source: &Source, enable_short_tags: bool) -> Verdict {
     let settings =
         ParserSettings { lexer: LexerSettings { enable_short_tags }, ..ParserSettings::default() };
     let program = parse_file_borrowed_with_settings(&arena, &file, settings);
-    if program.errors.first().is_some_and(is_too_deep) {
+    if program.errors.first().is_some_and(|error| is_magos_own(program, error)) {
         return Verdict::Undecided;
     }
     if !program.errors.is_empty() {
@@ -61,13 +61,18 @@ fn error_at(node: &impl HasSpan, message: impl Into<String>) -> SyntaxError {
     (span_of(node), message.into())
 }
 
-/// Mago gives up at a depth that PHP allows.
-fn is_too_deep(error: &ParseError) -> bool {
-    matches!(
-        error,
+/// Mago gives up at a depth that PHP allows, and takes any statement that starts with `Enum` for a
+/// declaration.
+fn is_magos_own(program: &Program, error: &ParseError) -> bool {
+    match error {
         ParseError::RecursionLimitExceeded(_)
-            | ParseError::SyntaxError(LexerError::RecursionLimitExceeded(..))
-    )
+        | ParseError::SyntaxError(LexerError::RecursionLimitExceeded(..)) => true,
+        ParseError::UnexpectedToken(_, TokenKind::ColonColon | TokenKind::LeftParenthesis, _) => {
+            let before = program.source_text[..span_of(error).start].trim_ascii_end();
+            before.last_chunk::<4>().is_some_and(|word| word.eq_ignore_ascii_case(b"enum"))
+        }
+        _ => false,
+    }
 }
 
 fn describe(program: &Program, error: &ParseError) -> SyntaxError {

@@ -15,6 +15,13 @@ use crate::base::text::listed;
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
+/// Each takes a pass over the text above it.
+const MAX_ERRORS: usize = 50;
+/// Oxc's errors that TypeScript has only in part: not for `await` as a name inside a function, nor
+/// for `export =` beside exported types.
+const TYPESCRIPT_MAY_ALLOW: [&str; 2] =
+    ["The keyword 'await' is reserved", "An export assignment cannot be used in a module with"];
+
 pub fn errors(outline: &Outline) -> Vec<SyntaxError> {
     let Some(root) = outline.tree.nodes().next() else { return Vec::new() };
     if outline.language.embedding.is_some() {
@@ -123,9 +130,10 @@ fn parse(source: &Source, dialect: SourceType) -> Verdict {
     }
     let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&parsed.program);
     errors.extend(checked.diagnostics.iter().map(describe));
+    errors.truncate(MAX_ERRORS);
     if dialect.is_typescript() {
-        // Inside a function, TypeScript lets a module use `await` as a name.
-        errors.retain(|(_, message)| message != "The keyword 'await' is reserved");
+        errors
+            .retain(|(_, message)| !TYPESCRIPT_MAY_ALLOW.iter().any(|it| message.starts_with(it)));
         errors.retain(|(span, _)| !is_silenced(&source.code[..span.start]));
     }
     Verdict::Read(errors)

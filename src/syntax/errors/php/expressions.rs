@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use mago_syntax::cst::{
-    Access, ArrayElement, Binary, Conditional, Construct, Expression, UnaryPrefixOperator, Variable,
+    Access, ArrayElement, Binary, Conditional, Construct, Expression, Variable,
 };
 
 use super::{error_at, span_of};
@@ -45,6 +45,10 @@ impl Expressions {
     }
 
     fn check_target(&mut self, target: &Expression) -> Option<SyntaxError> {
+        if let Some(operand) = last_operand(target) {
+            self.will_write(operand);
+            return None;
+        }
         for element in elements(target) {
             match element {
                 ArrayElement::KeyValue(pair) => self.will_write(pair.value),
@@ -68,14 +72,24 @@ fn elements<'a, 'arena>(expression: &'a Expression<'arena>) -> &'a [ArrayElement
     }
 }
 
+/// In `a && !b = c` PHP assigns to `b`, where Mago may take all that stands before the `=`.
+fn last_operand<'a, 'arena>(target: &'a Expression<'arena>) -> Option<&'a Expression<'arena>> {
+    match target {
+        Expression::Binary(binary) => Some(binary.rhs),
+        Expression::Pipe(pipe) => Some(pipe.callable),
+        Expression::Conditional(ternary) => Some(ternary.r#else),
+        Expression::UnaryPrefix(prefix) => Some(prefix.operand),
+        Expression::Clone(clone) => Some(clone.object),
+        Expression::Parenthesized(inner) => Some(inner.expression),
+        _ => None,
+    }
+}
+
 fn is_writable(target: &Expression) -> bool {
     match target {
         Expression::Variable(Variable::Direct(variable)) => variable.name != b"$this",
         Expression::Access(Access::Property(access)) => !is_constant(access.object),
         Expression::ArrayAccess(access) => !is_constant(access.array),
-        Expression::UnaryPrefix(prefix) => {
-            matches!(prefix.operator, UnaryPrefixOperator::Reference(_))
-        }
         Expression::Variable(_)
         | Expression::Access(Access::StaticProperty(_))
         | Expression::ArrayAppend(_)

@@ -51,7 +51,6 @@ const FATAL: &[&str] = &[
     "Cannot use positional argument",
     "Cannot use argument unpacking",
     "must not return",
-    "must return a value",
     // Statements.
     "Strict type declaration must be the first statement",
     "must be declared at the top level",
@@ -68,7 +67,12 @@ pub(super) fn errors<'a>(
 ) -> Vec<SyntaxError> {
     let names = NameResolver::new(arena).resolve(program);
     let issues = SemanticsChecker::new(PHPVersion::NEXT).check(file, program, &names);
-    let is_fatal = |issue: &&Issue| FATAL.iter().any(|part| issue.message.contains(part));
+    // A generator may return nothing, and Mago overlooks a `yield` in some places.
+    let has_generator = memchr::memmem::find(program.source_text, b"yield").is_some();
+    let is_fatal = |issue: &&Issue| {
+        FATAL.iter().any(|part| issue.message.contains(part))
+            || (!has_generator && issue.message.contains("must return a value"))
+    };
     issues.iter().filter(is_fatal).filter_map(describe).collect()
 }
 
