@@ -100,6 +100,7 @@ fn nor_do_open_brackets_in_a_scan_or_the_hook() {
             broken.push(name);
         }
     }
+    sandbox.write("prefixes.ts", format!("a = {}b;", "new\n".repeat(150_000)));
     let report = sandbox.run("--no-model --only syntax --format json .").json();
     assert_eq!(report["skipped"].as_array().unwrap().len(), 0, "{}", report["skipped"]);
     let findings = report["findings"].as_array().unwrap().iter();

@@ -121,10 +121,16 @@ fn independent(outline: &Outline, program: Node, mut later: Vec<SyntaxError>) ->
 }
 
 /// tree-sitter lays out flat what it cannot read, so a million open brackets are a shallow tree.
-/// A recursive parser may go one level down for each.
+/// It also takes a prefix operator for a name where it sees no operand. A recursive parser may go
+/// one level down for each of these.
 fn loose_tokens(program: Node) -> usize {
-    let errors = program.subtree().filter(|node| node.role() == Role::Error);
-    errors.flat_map(Node::children).filter(|child| !child.is_named()).count()
+    let is_loose = |token: &Node| {
+        if token.is_named() {
+            return matches!(token.bytes(), b"new" | b"typeof" | b"void" | b"delete" | b"await");
+        }
+        token.parent().is_some_and(|parent| parent.role() == Role::Error)
+    };
+    program.tokens().filter(is_loose).count()
 }
 
 /// A string that is left open ends where the next one should start, and the error is that one's

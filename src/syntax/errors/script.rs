@@ -139,11 +139,15 @@ fn parse(source: &Source, dialect: SourceType) -> Verdict {
     Verdict::Read(errors)
 }
 
-/// Of several places, the one to act on is the last: the second declaration of a name.
+/// Of several places, the one to act on is the last, such as the second declaration of a name. But
+/// a line that is broken too early is itself at fault.
 fn describe(diagnostic: &OxcDiagnostic) -> SyntaxError {
     let labels = || diagnostic.labels.iter();
-    let primary = labels().find(|label| label.primary());
-    let label = primary.or(labels().max_by_key(|label| label.offset()));
+    let label = if diagnostic.message.starts_with("Illegal newline") {
+        labels().min_by_key(|label| label.offset())
+    } else {
+        labels().find(|label| label.primary()).or(labels().max_by_key(|label| label.offset()))
+    };
     let span = label.map(|label| label.span()).unwrap_or_default();
     let message = match &*diagnostic.message {
         it if it.starts_with("Expected a semicolon or an implicit") => {

@@ -20,13 +20,13 @@ fn assert_inert(output: &str) {
 fn paths_and_quoted_code_open_no_command() {
     let sandbox = Sandbox::new();
     for name in [
-        "::stop-commands::t.py",
-        " \t::error::t.py",
-        "a\n::error::t.py",
-        "##[error]t.py",
-        "##vso[task.x]t.py",
+        "::stop-commands::t.rs",
+        " \t::error::t.rs",
+        "a\n::error::t.rs",
+        "##[error]t.rs",
+        "##vso[task.x]t.rs",
     ] {
-        sandbox.write(name, "go(1 2, '##[error]', '##vso[task.x]')\n");
+        sandbox.write(name, r###"fn f() { go(1 2, "##[error]", "##vso[task.x]") }"###);
     }
     sandbox.write("##[error]wide.py", b"\xFF\xFEa\0");
     for flags in ["--color never", "--color always"] {
@@ -35,13 +35,13 @@ fn paths_and_quoted_code_open_no_command() {
         assert_has(&run.stderr, "wide.py");
         assert_inert(&(run.stdout + &run.stderr));
     }
-    assert_has(&sandbox.run("--no-model .").stdout, "./::stop-commands::t.py:1:");
+    assert_has(&sandbox.run("--no-model .").stdout, "./::stop-commands::t.rs:1:");
 }
 
 #[test]
 fn annotations_hold_no_second_command() {
     let sandbox = Sandbox::new();
-    sandbox.write("##vso[task.x]\n::t.py", "go(1 2, '##[error]')\n");
+    sandbox.write("##vso[task.x]\n::t.rs", r###"fn f() { go(1 2, "##[error]") }"###);
     let output = sandbox.run("--no-model --format github .").stdout;
     assert_eq!(output.matches("::error file=").count(), 1, "{output}");
     assert_inert(&output.replace("::error file=", "").replace("::notice title=", ""));
