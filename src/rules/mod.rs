@@ -11,7 +11,7 @@ mod selector;
 mod assignment_in_condition;
 mod bad_ignore_comment;
 mod code_injection;
-mod conflict_marker;
+pub mod conflict_marker;
 pub mod foreign_comment;
 mod hardcoded_secret;
 mod html_injection;

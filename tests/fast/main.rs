@@ -22,3 +22,4 @@ mod names;
 mod rules;
 mod secrets;
 mod session;
+mod syntax;
