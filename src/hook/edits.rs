@@ -11,6 +11,7 @@ use crate::agent::protocol::Event;
 use crate::agent::shell;
 use crate::base::files;
 use crate::base::text::{Text, listed};
+use crate::syntax::languages;
 use crate::workspace::project::admit::{self, Refusal};
 use crate::workspace::project::{Project, root};
 
@@ -219,8 +220,10 @@ fn snapshot(
     judge(admit::by_path(&named, relative))?;
     judge(admit::by_path(&file, relative))?;
     let after = files::read(&file).map_err(|error| match file.extension() {
-        Some(_) => Skip::loudly(&named, &error.to_string()),
-        None => Skip::quietly(&named, &error.to_string()),
+        Some(_) if !languages::is_data(&file) || *is_linted => {
+            Skip::loudly(&named, &error.to_string())
+        }
+        _ => Skip::quietly(&named, &error.to_string()),
     })?;
     judge(admit::by_content(&file, &after, false).map(drop))?;
     let before = before(&after).filter(|before| before.len() <= files::MAX_FILE_BYTES);
@@ -230,7 +233,7 @@ fn snapshot(
 /// Code in another folder, as one of `--add-dir`, may not be the user's to send. They hear of that
 /// once.
 fn outside(file: &Path) -> Skip {
-    let is_code = file.extension().is_some() && admit::may_be_code(file);
+    let is_code = languages::by_extension(file).is_some_and(|language| !language.is_data());
     let notice = "Edits outside the project's folder and its worktrees are not analysed. \
         `codeanalyze --diff` in the other folder checks them.";
     Skip {

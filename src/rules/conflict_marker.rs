@@ -32,7 +32,11 @@ pub(super) fn conflicts(outline: &Outline) -> Vec<usize> {
     let Some(last_end) = at_line_start(">>>>>>> ").last() else { return Vec::new() };
     // A string may hold markers as data, in a file that then still parses.
     let is_all_code = outline.language.grammar.is_some() && outline.language.embedding.is_none();
-    if is_all_code && !outline.tree.nodes().any(|node| node.role() == Role::Error) {
+    let is_in_string = match outline.language.format {
+        Some(format) => format.has_raw_strings && outline.reading.error.is_none(),
+        None => is_all_code && !outline.tree.nodes().any(|node| node.role() == Role::Error),
+    };
+    if is_in_string {
         return Vec::new();
     }
     at_line_start("<<<<<<< ").filter(|&start| start < last_end).collect()

@@ -1,6 +1,6 @@
 //! Comments that are not in the project's language.
 
-use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
 use crate::base::text::{Text, essence};
 use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN, Passage, SURELY_FOREIGN};
 use crate::syntax::comments::Comment;
@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     id: "foreign-comment",
     check: Check::Translate,
     severity: Severity::Minor,
-    languages: PARSED,
+    languages: "PHP JavaScript TypeScript TSX Svelte Vue Python Rust Go Java C# Ruby \
+        JSON YAML TOML Shell Blade Twig SQL",
     page: include_str!("../../docs/rules/foreign-comment.md"),
     finder: Finder::Parser(find),
 };

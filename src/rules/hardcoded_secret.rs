@@ -1,9 +1,11 @@
 //! Keys and passwords written into the code. No message repeats one.
 
 use super::nodes::{arguments, binding, callee, is_literal};
-use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
-use crate::base::text::{listed, shorten};
+use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
+use crate::base::text::{digest, listed, shorten};
 use crate::secrets::certain::{self, Content, is_secret_name};
+use crate::secrets::settings::{self, Found};
+use crate::syntax::formats::{has_word, is_fixture};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
@@ -11,16 +13,25 @@ pub static RULE: Rule = Rule {
     id: "hardcoded-secret",
     check: Check::Review,
     severity: Severity::Serious,
-    languages: PARSED,
+    languages: "PHP JavaScript TypeScript TSX Svelte Vue Python Rust Go Java C# Ruby \
+        JSON YAML TOML Shell Blade Twig",
     page: include_str!("../../docs/rules/hardcoded-secret.md"),
     finder: Finder::Parser(find),
 };
 
 /// With its quotes.
 const MIN_STRING_BYTES: usize = 10;
+const MAX_NAME_CHARS: usize = 40;
+/// The words in the path of a file whose values are made up, or are a user interface's texts.
+const SAMPLE_WORDS: &str = "example examples sample samples mock mocks openapi swagger locale \
+    locales lang i18n translations";
 
 fn find(context: &Context) -> Vec<Fault> {
-    context.each(Role::String, literal)
+    let mut faults = context.each(Role::String, literal);
+    if context.outline.language.format.is_some() {
+        faults.extend(outside_the_code(context.outline));
+    }
+    faults
 }
 
 fn literal(string: Node, outline: &Outline) -> Option<Fault> {
@@ -29,21 +40,55 @@ fn literal(string: Node, outline: &Outline) -> Option<Fault> {
     }
     let text = string.text();
     let value = text.trim_matches(['"', '\'', '`']);
-    let message = match certain::content(value) {
-        Some(Content::Token) => "an access token is written into the code".to_owned(),
-        Some(Content::PrivateKey) => "a private key is written into the code".to_owned(),
-        Some(Content::UrlPassword) if is_literal(string) => {
-            "a URL holds a password that is written into the code".to_owned()
+    let found = match certain::content(value) {
+        Some(Content::UrlPassword) if !is_literal(string) => return None,
+        Some(content) => Found::Content(content),
+        None if certain::looks_random(value) && is_literal(string) => {
+            let name = variable(string).or_else(|| call(string));
+            Found::Named(name.filter(|name| certain::is_secret_of(name, value))?)
         }
-        _ if certain::looks_random(value) && is_literal(string) => {
-            let name = variable(string)
-                .or_else(|| call(string))
-                .filter(|name| !certain::is_label_of(name, value))?;
-            format!("`{}` is given a secret that is written into the code", shorten(&name, 40))
-        }
-        _ => return None,
+        None => return None,
     };
-    Some(Fault::on(string, message))
+    Some(Fault::on(string, message(&found)))
+}
+
+/// The secrets in data, in a shell script and in a template's markup.
+fn outside_the_code(outline: &Outline) -> Vec<Fault> {
+    if outline.is_test || is_fixture(&outline.path) {
+        return Vec::new();
+    }
+    let bytes = outline.text().bytes();
+    let is_sample = has_word(&outline.path, SAMPLE_WORDS) || describes_an_api(bytes);
+    let mut faults = Vec::new();
+    for (span, found) in settings::find(bytes) {
+        let is_in_comment =
+            outline.comment_from(span.start).is_some_and(|it| it.span.contains(&span.start));
+        let is_in_code =
+            outline.tree.node_before(span.start + 1).is_some_and(|it| it.role() != Role::Markup);
+        // A service's own token is not made up, wherever it stands.
+        let is_made_up = is_sample && !matches!(found, Found::Content(Content::Token));
+        if !is_in_comment && !is_in_code && !is_made_up {
+            faults.push(Fault::new(span.clone(), &digest(&bytes[span]), message(&found)));
+        }
+    }
+    faults
+}
+
+/// Such a file is full of examples.
+fn describes_an_api(bytes: &[u8]) -> bool {
+    const HEAD_BYTES: usize = 500;
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(HEAD_BYTES)]).replace('"', "");
+    head.lines().any(|line| ["openapi:", "swagger:"].iter().any(|key| line.trim().starts_with(key)))
+}
+
+fn message(found: &Found) -> String {
+    let what = match found {
+        Found::Content(Content::Token) => "an access token".to_owned(),
+        Found::Content(Content::PrivateKey) => "a private key".to_owned(),
+        Found::Content(Content::UrlPassword) => "a URL holds a password that".to_owned(),
+        Found::Named(name) => format!("`{}` is given a secret that", shorten(name, MAX_NAME_CHARS)),
+    };
+    format!("{what} is written into the code")
 }
 
 /// The variable or key that takes a string as a secret.

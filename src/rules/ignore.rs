@@ -74,7 +74,7 @@ fn directive(outline: &Outline, offset: usize) -> Option<Directive> {
     let written = text.slice(span.clone());
     let words = written.strip_prefix(MARK)?.trim_start();
     let after_verb = words.trim_start_matches(|c| is_word_char(c) || c == '-');
-    // The dashes may be those of `-->`.
+    // The dashes may be those of `-->` or `--}}`.
     let verb = words[..words.len() - after_verb.len()].trim_end_matches('-');
     if !verb.starts_with("ignor") && !verb.starts_with("disable") {
         return None;
@@ -133,9 +133,9 @@ fn line_of_code_below(outline: &Outline, comment: &Span) -> usize {
     below
 }
 
-/// The comment that holds an offset. Without a grammar, any line may be one.
+/// The comment that holds an offset. Where comments are not known, any line may be one.
 fn comment_at(outline: &Outline, offset: usize) -> Option<Span> {
-    if outline.language.grammar.is_none() {
+    if outline.language.grammar.is_none() && outline.language.format.is_none() {
         return Some(outline.text().line_span(outline.text().line_of(offset)));
     }
     let comment = outline

@@ -3,14 +3,15 @@
 //! Grammars lag behind languages, so an error counts only if the grammar is known to be complete,
 //! or if no version of the language could accept it.
 
-use super::rule::{Check, Context, Fault, Finder, PARSED, Rule, Severity};
+use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
 use crate::base::text::{Span, essence};
 
 pub static RULE: Rule = Rule {
     id: "syntax-error",
     check: Check::Syntax,
     severity: Severity::Serious,
-    languages: PARSED,
+    languages: "PHP JavaScript TypeScript TSX Svelte Vue Python Rust Go Java C# Ruby \
+        JSON YAML TOML Shell Blade Twig",
     page: include_str!("../../docs/rules/syntax-error.md"),
     finder: Finder::Parser(find),
 };

@@ -23,6 +23,7 @@ use crate::rules::Finding;
 use crate::scan::report::{FileReport, Gap, Report, Skipped};
 use crate::state::State;
 use crate::syntax::changes::new_lines;
+use crate::syntax::languages;
 use crate::workspace::project::admit::{self, Refusal};
 use crate::workspace::project::{Project, git, root};
 use targets::{Target, Targets};
@@ -168,6 +169,9 @@ fn read_and_analyze(
     let bytes = match piped.map_or_else(|| files::read(&file), Ok) {
         Ok(bytes) => bytes,
         Err(_) if !is_named && file.extension().is_none() => return None,
+        Err(_) if !is_named && languages::is_data(&file) && !project.is_named_by_a_linter(&file) => {
+            return None;
+        }
         Err(error) => {
             return skip(
                 if files::is_past_limits(&error) { Gap::Rule } else { Gap::Error },

@@ -25,13 +25,19 @@ pub enum Content {
 }
 
 pub fn content(value: &str) -> Option<Content> {
-    if value.split([' ', '=', ':']).any(|word| is_private_token(word) && could_be_real(word)) {
-        Some(Content::Token)
-    } else if holds_private_key(value.as_bytes()) {
-        Some(Content::PrivateKey)
-    } else {
-        url_password(value).is_some_and(looks_random).then_some(Content::UrlPassword)
+    if holds_private_key(value.as_bytes()) {
+        return Some(Content::PrivateKey);
     }
+    content_of_word(value)
+}
+
+pub(super) fn content_of_word(value: &str) -> Option<Content> {
+    let mut parts = value.split([' ', '=', ':', '@']);
+    if parts.any(|part| is_private_token(part) && could_be_real(part)) {
+        return Some(Content::Token);
+    }
+    let password = url_password(value).filter(|password| !password.starts_with('$'));
+    password.is_some_and(looks_random).then_some(Content::UrlPassword)
 }
 
 pub fn is_secret_name(name: &str) -> bool {
@@ -44,9 +50,9 @@ pub fn takes_password(called: &str, position: usize) -> bool {
     LOGINS.iter().any(|&(index, calls)| index == position && listed(calls, called))
 }
 
-/// Whether a value only repeats the name that it is given to.
-pub fn is_label_of(name: &str, value: &str) -> bool {
-    value.to_lowercase().contains(&essence(name).to_lowercase())
+/// Whether a value that looks random is a secret when this name takes it.
+pub fn is_secret_of(name: &str, value: &str) -> bool {
+    !super::spared::is_spared(name, value)
 }
 
 /// What stands between the colon and the at sign in `scheme://user:password@host`.

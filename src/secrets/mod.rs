@@ -20,7 +20,9 @@ mod names;
 mod nearby;
 mod quotes;
 mod search;
+pub mod settings;
 mod shapes;
+mod spared;
 mod statement;
 mod values;
 

@@ -116,6 +116,9 @@ fn lines_with_new_tokens<'a>(
 fn tokens(outline: &Outline) -> Vec<Token> {
     let text = outline.text();
     let mut tokens = Vec::new();
+    if outline.language.is_data() {
+        return tokens;
+    }
     if outline.language.grammar.is_none() {
         let is_remark = |line: &str| {
             ["//", "/*", "* ", "*/", "# ", "-- "]

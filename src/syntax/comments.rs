@@ -1,6 +1,6 @@
 //! Comments, with their markers set apart from their content.
 
-use super::tree::{Node, Role, Tree};
+use super::tree::{Role, Tree};
 use crate::base::text::{Span, Text};
 
 /// One block comment, one docstring, or a run of line comments.
@@ -30,7 +30,10 @@ impl Dialect {
 }
 
 /// Openers with their closers, the longer of two alike first.
-const MARKERS: [(&str, &str); 10] = [
+const MARKERS: [(&str, &str); 13] = [
+    ("{{--", "--}}"),
+    ("{#", "#}"),
+    ("--", ""),
     ("/*", "*/"),
     ("//", ""),
     ("#", ""),
@@ -43,14 +46,20 @@ const MARKERS: [(&str, &str); 10] = [
     ("", ""),
 ];
 
-pub fn collect(tree: &Tree, dialect: Dialect) -> Vec<Comment> {
+/// `others` are the comments that the tree does not know.
+pub fn collect(tree: &Tree, others: &[Span], dialect: Dialect) -> Vec<Comment> {
     let text = &tree.text;
     let mut comments: Vec<Comment> = Vec::new();
     // The marker and line of the last comment, if another may continue it.
     let mut run: Option<(&[u8], usize)> = None;
-    for node in tree.nodes().filter(|node| node.role() == Role::Comment) {
-        let span = text.trim(node.span());
-        let (marker, is_line_comment, lines) = read(text, node, span.clone());
+    let in_tree = tree.nodes().filter(|node| node.role() == Role::Comment).map(|node| node.span());
+    let mut spans: Vec<_> = in_tree.chain(others.iter().cloned()).collect();
+    spans.sort_by_key(|span| span.start);
+    // A template's comment may hold code with comments of its own.
+    spans.dedup_by(|inner, outer| inner.start < outer.end);
+    for span in spans {
+        let span = text.trim(span);
+        let (marker, is_line_comment, lines) = read(text, span.clone());
         let line = text.line_of(span.start);
         let alone = is_line_comment && text.before_on_line(span.start).trim_ascii().is_empty();
         match comments.last_mut() {
@@ -65,20 +74,26 @@ pub fn collect(tree: &Tree, dialect: Dialect) -> Vec<Comment> {
     comments
 }
 
-fn read<'a>(text: &'a Text, node: Node, span: Span) -> (&'a [u8], bool, Vec<Span>) {
+fn read(text: &Text, span: Span) -> (&[u8], bool, Vec<Span>) {
     let bytes = text.bytes();
-    let string_prefix = usize::from(node.bytes().first().is_some_and(u8::is_ascii_alphabetic));
+    let string_prefix = usize::from(bytes[span.clone()].first().is_some_and(u8::is_ascii_alphabetic));
     let start = span.start + string_prefix;
     let (opener, closer) = MARKERS
         .into_iter()
         .find(|(opener, _)| bytes[start..].starts_with(opener.as_bytes()))
         .unwrap_or_default();
     let inner = &bytes[(start + opener.len()).min(span.end)..span.end];
-    let end = span.end - if inner.ends_with(closer.as_bytes()) { closer.len() } else { 0 };
+    let mut end = span.end - if inner.ends_with(closer.as_bytes()) { closer.len() } else { 0 };
+    // Twig's `-#}` and `~#}` trim the blanks that follow.
+    if opener == "{#" && matches!(inner, [.., b'-' | b'~', b'#', b'}']) {
+        end -= 1;
+    }
     let decoration: &[u8] = match opener {
         "/*" => b"*!",
         "//" => b"/!",
         "#" => b"#",
+        "--" => b"-",
+        "{#" => b"-~#",
         _ => b"",
     };
     let skip = |from: usize, to: usize| {

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::case::Case;
 use super::comments::{Comment, Dialect};
 use super::errors::SyntaxError;
+use super::formats::Format;
 use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
 use crate::base::text::{Text, is_word_char, listed};
@@ -17,6 +18,8 @@ pub struct Language {
     /// The programs that a script's first line may name, without a version.
     pub interpreters: &'static str,
     pub grammar: Option<&'static Grammar>,
+    /// Set for data, shell, SQL and templates, which a reader of their own goes through.
+    pub format: Option<&'static Format>,
     /// Set for markup that holds scripts.
     pub embedding: Option<Embedding>,
     pub syntax_errors: fn(&Outline) -> Vec<SyntaxError>,
@@ -50,6 +53,7 @@ impl Language {
         extensions: "",
         interpreters: "",
         grammar: None,
+        format: None,
         embedding: None,
         syntax_errors: |_| Vec::new(),
         declare: |_| None,
@@ -70,6 +74,10 @@ impl Language {
         lazy_async: false,
         implicit_receiver: false,
     };
+
+    pub fn is_data(&self) -> bool {
+        self.format.is_some_and(|format| format.is_data)
+    }
 
     pub fn dictates(&self, name: &str) -> bool {
         let matches = |entry: &str| {

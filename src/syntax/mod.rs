@@ -5,6 +5,7 @@ pub mod changes;
 pub mod comments;
 mod data;
 pub mod errors;
+pub mod formats;
 pub mod language;
 pub mod languages;
 pub mod line_map;

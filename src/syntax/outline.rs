@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use anyhow::Result;
 
 use super::comments::{self, Comment};
+use super::formats::Reading;
 use super::language::{Declared, DocStyle, Kind, Language, LiveDocs, Purpose};
 use super::tree::{Node, Role, Tree};
 use crate::base::text::{Span, Text, is_word_char, listed};
@@ -17,6 +18,8 @@ pub struct Outline {
     pub path: PathBuf,
     pub language: &'static Language,
     pub tree: Tree,
+    /// What the reader of its format found, if it has one.
+    pub reading: Reading,
     /// In source order, each before those inside it.
     pub declarations: Vec<Declaration>,
     pub comments: Vec<Comment>,
@@ -56,13 +59,15 @@ impl Outline {
         };
         let is_test = is_test_path(path);
         let declarations = declarations(&tree, language, path, is_test);
-        let mut comments = comments::collect(&tree, language.dialect);
+        let reading = language.format.map(|it| (it.read)(path, &tree.text)).unwrap_or_default();
+        let mut comments = comments::collect(&tree, &reading.comments, language.dialect);
         comments.retain(|comment| !(language.is_code_comment)(&tree.text, comment));
         Ok(Self {
             path: path.to_owned(),
             language,
             comments,
             tree,
+            reading,
             declarations,
             is_test,
             live_docs: OnceLock::new(),

@@ -103,7 +103,7 @@ pub fn rewrite(
             }
             Task::Naming { .. } | Task::Review => continue,
         };
-        match (fit_to_write(words, is_utf8, target).and(splice), doubt) {
+        match (may_be_rewritten(&outline).and(fit_to_write(words, is_utf8, target)).and(splice), doubt) {
             (Ok(splice), None) => {
                 rewrite.findings.insert(finding);
                 rewrite.splices.push(splice);
@@ -148,6 +148,16 @@ fn without_words(analysis: &Analysis, outline: &Outline) -> Vec<(usize, String)>
         left.push((finding.span.start, reason.to_owned()));
     }
     left
+}
+
+fn may_be_rewritten(outline: &Outline) -> Result<(), Left> {
+    if let Some(reason) = outline.language.format.and_then(|format| format.is_kept_since) {
+        return Err(reason);
+    }
+    if outline.reading.is_guessed {
+        return Err("the file does not parse as it stands, so its comments are not certain");
+    }
+    Ok(())
 }
 
 fn fit_to_write(words: &str, is_utf8: bool, target: HumanLanguage) -> Result<(), Left> {

@@ -14,8 +14,21 @@ use crate::syntax::tree::{Node, Role};
 /// Parses the new text, and fails unless its code is read as the old one's is.
 pub(super) fn same_code(old: &Outline, new: Text) -> Result<Outline> {
     let new = Outline::new(Path::new(""), new, old.language)?;
-    ensure!(code(old).eq(code(&new)), "the new comments would change how the code is read");
+    // A template's tree has no comments of its format; its tokens hold them as text.
+    let is_same = if old.reading.comments.is_empty() {
+        new.reading.comments.is_empty() && code(old).eq(code(&new))
+    } else {
+        between_comments(old).eq(between_comments(&new))
+    };
+    ensure!(is_same, "the new comments would change how the code is read");
     Ok(new)
+}
+
+fn between_comments(outline: &Outline) -> impl Iterator<Item = &[u8]> {
+    let bytes = outline.text().bytes();
+    let starts = std::iter::once(0).chain(outline.comments.iter().map(|it| it.span.end));
+    let ends = outline.comments.iter().map(|it| it.span.start).chain([bytes.len()]);
+    starts.zip(ends).map(|(start, end)| &bytes[start..end])
 }
 
 /// The tree without its comments: each node's kind and number of children, and each token's bytes.
@@ -48,7 +61,7 @@ pub(super) fn not_prose(outline: &Outline) -> Vec<Span> {
     let text = outline.text();
     let mut spans = Vec::new();
     // The outline leaves out the comments that are code to a toolchain.
-    for comment in comments::collect(&outline.tree, outline.language.dialect) {
+    for comment in comments::collect(&outline.tree, &outline.reading.comments, outline.language.dialect) {
         let is_code = outline
             .comment_from(comment.span.start)
             .is_none_or(|listed| listed.span != comment.span);

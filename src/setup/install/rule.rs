@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::base::files;
 use crate::base::text::{digest, plain};
+use crate::syntax::languages;
 use crate::workspace::project::{Project, admit};
 
 const MAX_FILES: usize = 12;
@@ -19,7 +20,7 @@ pub fn path(project: &Path) -> PathBuf {
 pub fn compose(project: &Project) -> Option<String> {
     let large = |entry: ignore::DirEntry| {
         let (path, size) = (project.relative(entry.path()), entry.metadata().ok()?.len());
-        let is_own_code = crate::syntax::languages::by_extension(path).is_some()
+        let is_own_code = languages::by_extension(path).is_some_and(|language| !language.is_data())
             && admit::by_path(entry.path(), path).is_ok();
         (is_own_code && size > project.config.guard.large_bytes(path))
             .then(|| (size, plain(&path.to_string_lossy())))

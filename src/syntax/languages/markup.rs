@@ -1,7 +1,7 @@
 //! Svelte and Vue components: markup whose `<script>` elements are read as TypeScript.
 
 use super::javascript::{SCRIPT, TSX_GRAMMAR, TYPESCRIPT_GRAMMAR};
-use crate::syntax::errors;
+use crate::syntax::{errors, formats};
 use crate::syntax::language::Language;
 use crate::syntax::tree::{Grammar, Node, Role};
 
@@ -9,6 +9,7 @@ pub static SVELTE: Language = Language {
     name: "Svelte",
     extensions: "svelte",
     grammar: Some(&SVELTE_GRAMMAR),
+    format: Some(&formats::svelte::FORMAT),
     syntax_errors: errors::svelte::errors,
     embedding: Some(script),
     ..SCRIPT

@@ -13,15 +13,28 @@ mod rust;
 
 use std::path::Path;
 
+use super::formats::{BLADE, JSON, JSON_NAMES, SHELL, SQL, TOML, TWIG, YAML};
 use super::language::Language;
 use crate::base::text::{listed, without_mark};
 
 pub use other::{DATA, OTHER, is_data};
+pub(super) use php::PHP;
 
 /// The programs whose first argument is usually a script.
 pub const SCRIPT_RUNNERS: &str = "python python3 node bash sh zsh php ruby perl bun deno uv npx";
 
-pub static ALL: [&Language; 13] = [
+/// How the names of package managers' lock files end, where they have a format's extension.
+const LOCK_FILES: [&str; 7] = [
+    "-lock.json",
+    ".lock.json",
+    "-lock.yaml",
+    "-lock.yml",
+    ".lock.yml",
+    "shrinkwrap.json",
+    "pylock.toml",
+];
+
+pub static ALL: [&Language; 20] = [
     &php::PHP,
     &javascript::TYPESCRIPT,
     &javascript::TSX,
@@ -34,20 +47,48 @@ pub static ALL: [&Language; 13] = [
     &java::JAVA,
     &csharp::CSHARP,
     &ruby::RUBY,
+    &JSON,
+    &YAML,
+    &TOML,
+    &SHELL,
+    &SQL,
+    &BLADE,
+    &TWIG,
     &OTHER,
 ];
 
 /// The language of a file, from its extension or else from the interpreter on its first line.
 pub fn detect(path: &Path, bytes: &[u8]) -> Option<&'static Language> {
-    by_extension(path).or_else(|| {
+    let by_interpreter = || {
         let program = interpreter(bytes)?;
         ALL.into_iter().find(|language| listed(language.interpreters, &program)).or(Some(&OTHER))
-    })
+    };
+    match by_extension(path) {
+        // Scripts for zsh and for other programs are called `.sh` too.
+        Some(language) if std::ptr::eq(language, &SHELL) => by_interpreter().or(Some(language)),
+        known => known.or_else(by_interpreter),
+    }
 }
 
 pub fn by_extension(path: &Path) -> Option<&'static Language> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    if name.ends_with(".blade.php") {
+        return Some(&BLADE);
+    }
+    if listed(JSON_NAMES, &name) {
+        return Some(&JSON);
+    }
+    if LOCK_FILES.iter().any(|ending| name.ends_with(ending)) {
+        return None;
+    }
     let extension = path.extension()?.to_string_lossy().to_lowercase();
     ALL.into_iter().find(|language| listed(language.extensions, &extension))
+}
+
+/// Whether a file is data or a template that holds no programming language, going by its name.
+/// A linter for the programs in its folder would stumble over it.
+pub fn is_beside_the_code(path: &Path) -> bool {
+    by_extension(path).is_some_and(|language| language.is_data() || std::ptr::eq(language, &TWIG))
 }
 
 fn interpreter(bytes: &[u8]) -> Option<String> {
@@ -93,7 +134,10 @@ mod tests {
         assert_eq!(name("OLD.PHP", ""), Some("PHP"));
         assert_eq!(name("tool", "#!/usr/bin/env -S python3.12 -u\r\n"), Some("Python"));
         assert_eq!(name("tool", "#!/usr/local/bin/node\n"), Some("JavaScript"));
-        assert_eq!(name("tool", "#!/bin/sh\n"), Some("code"));
+        assert_eq!(name("tool", "#!/bin/sh\n"), Some("Shell"));
+        assert_eq!(name("tool.sh", "#!/bin/zsh\n"), Some("code"));
+        assert_eq!(name("home.blade.php", ""), Some("Blade"));
+        assert_eq!(name("package-lock.json", ""), None);
         assert_eq!(name("main.kt", ""), Some("code"));
         assert_eq!(name("LICENSE", "MIT"), None);
     }

@@ -7,8 +7,8 @@ use crate::syntax::language::Language;
 
 pub static OTHER: Language = Language {
     extensions: "c h cc cpp cxx hh hpp hxx cu m mm kt kts scala sc groovy gradle swift dart zig \
-        nim cr d v odin sh bash zsh fish ksh ps1 psm1 bat cmd awk pl pm lua tcl r jl ex exs erl \
-        hrl gleam hs ml mli fs fsx elm purs clj cljs cljc lisp el scm rkt sql pas pp adb ads f f90 \
+        nim cr d v odin zsh fish ksh ps1 psm1 bat cmd awk pl pm lua tcl r jl ex exs erl \
+        hrl gleam hs ml mli fs fsx elm purs clj cljs cljc lisp el scm rkt pas pp adb ads f f90 \
         f95 cob cbl vb vbs sol move gd hx coffee astro razor cshtml jsp erb pyx mojo asm s glsl \
         hlsl wgsl sv vhd vhdl nix vim apex cls",
     ..Language::PLAIN

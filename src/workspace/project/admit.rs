@@ -14,6 +14,8 @@ use crate::syntax::languages;
 const MAX_LINE_BYTES: usize = 1_000_000;
 /// A file that is mostly lines longer than this is minified.
 const LONG_LINE_BYTES: usize = 1_000;
+/// Data past this size is not written by hand, and is read only when it is named.
+const MAX_DATA_BYTES: usize = 1 << 20;
 const HEAD_BYTES: usize = 8192;
 
 const VENDORED: &str = "vendor vendors node_modules bower_components third_party third-party \
@@ -102,6 +104,21 @@ pub fn by_content(path: &Path, bytes: &[u8], is_named: bool) -> Result<&'static 
     }
     let unknown = (is_named && !languages::is_data(path)).then_some(&languages::OTHER);
     let language = languages::detect(path, bytes).or(unknown).ok_or(Refusal::NotCode)?;
+    if !language.is_data() {
+        return judge_content(bytes, is_named).map(|()| language);
+    }
+    if !is_named && bytes.len() > MAX_DATA_BYTES {
+        return Err(Refusal::NotCode);
+    }
+    // Programs write data in every shape, which is nobody's fault. A linter may still want it.
+    match judge_content(bytes, is_named) {
+        Ok(()) | Err(Refusal::LongLine) => Ok(language),
+        Err(refusal) if is_named && refusal.is_fault() => Err(refusal),
+        Err(_) => Err(Refusal::NotCode),
+    }
+}
+
+fn judge_content(bytes: &[u8], is_named: bool) -> Result<(), Refusal> {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let long_lines = long_lines(bytes);
     let is_wide = head.len() >= 8
@@ -119,7 +136,7 @@ pub fn by_content(path: &Path, bytes: &[u8], is_named: bool) -> Result<&'static 
     } else if long_lines.iter().any(|&length| length > MAX_LINE_BYTES) {
         Err(Refusal::LongLine)
     } else {
-        Ok(language)
+        Ok(())
     }
 }
 
