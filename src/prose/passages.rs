@@ -80,6 +80,19 @@ pub fn passages(text: &Text, comment: &Comment) -> Vec<Passage> {
     runs.into_iter().map(|spans| Passage::new(text, spans)).collect()
 }
 
+/// Whether a line is a key with its value, and no label such as `note:` with its sentence.
+fn is_setting(line: &str) -> bool {
+    const LABELS: &str = "note nota notiz attention achtung ojo todo fixme remarque remark rappel \
+        hinweis important importante wichtig exemple ejemplo beispiel esempio exemplo warning";
+    let entry = line.trim_start_matches(['-', ' ']);
+    let Some(end) = entry.find([':', '=']) else { return false };
+    // French puts a blank before the colon of a label.
+    let key = if entry[end..].starts_with('=') { entry[..end].trim_end() } else { &entry[..end] };
+    key.starts_with(|c: char| c.is_ascii_lowercase() || c == '"')
+        && !key.contains(' ')
+        && !listed(LABELS, key)
+}
+
 fn classify(text: &Text, comment: &Comment, span: Span, place: Place) -> Line {
     // As in RBS's `#: (String) -> void` with its further lines, `#|`, and Flow's `/*: string */`.
     let follows_marker =
@@ -91,6 +104,9 @@ fn classify(text: &Text, comment: &Comment, span: Span, place: Place) -> Line {
     let span = text.trim(span);
     let line = in_ascii(&text.bytes()[span.clone()]);
     if place == Place::Declaration || line.starts_with("!/") || directives::is_directive(&line) {
+        return Line::Other;
+    }
+    if comment.dialect.has_settings && is_setting(&line) {
         return Line::Other;
     }
     // A doctest, with the output that it is held against.

@@ -158,5 +158,8 @@ fn left_open_by_annotation(line: &str) -> Option<End> {
 }
 
 pub(super) fn column(before: &[u8]) -> usize {
-    before.len() + 3 * memchr::memchr_iter(b'\t', before).count()
+    /// Keeps a line with many comments from taking quadratic time.
+    const MAX_INDENTATION: usize = 100;
+    let indentation = &before[..before.len().min(MAX_INDENTATION)];
+    before.len() + 3 * memchr::memchr_iter(b'\t', indentation).count()
 }

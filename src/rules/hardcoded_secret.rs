@@ -5,7 +5,7 @@ use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
 use crate::base::text::{digest, listed, shorten};
 use crate::secrets::certain::{self, Content, is_secret_name};
 use crate::secrets::settings::{self, Found};
-use crate::syntax::formats::{has_word, is_fixture};
+use crate::syntax::formats::{Nature, has_word, is_fixture};
 use crate::syntax::outline::Outline;
 use crate::syntax::tree::{Node, Role};
 
@@ -24,12 +24,12 @@ const MIN_STRING_BYTES: usize = 10;
 const MAX_NAME_CHARS: usize = 40;
 /// The words in the path of a file whose values are made up, or are a user interface's texts.
 const SAMPLE_WORDS: &str = "example examples sample samples mock mocks openapi swagger locale \
-    locales lang i18n translations";
+    locales lang i18n translations doc docs";
 
 fn find(context: &Context) -> Vec<Fault> {
     let mut faults = context.each(Role::String, literal);
-    if context.outline.language.format.is_some() {
-        faults.extend(outside_the_code(context.outline));
+    if let Some(format) = context.outline.language.format {
+        faults.extend(outside_the_code(context.outline, format.nature));
     }
     faults
 }
@@ -53,7 +53,7 @@ fn literal(string: Node, outline: &Outline) -> Option<Fault> {
 }
 
 /// The secrets in data, in a shell script and in a template's markup.
-fn outside_the_code(outline: &Outline) -> Vec<Fault> {
+fn outside_the_code(outline: &Outline, nature: Nature) -> Vec<Fault> {
     if outline.is_test || is_fixture(&outline.path) {
         return Vec::new();
     }
@@ -65,9 +65,13 @@ fn outside_the_code(outline: &Outline) -> Vec<Fault> {
             outline.comment_from(span.start).is_some_and(|it| it.span.contains(&span.start));
         let is_in_code =
             outline.tree.node_before(span.start + 1).is_some_and(|it| it.role() != Role::Markup);
+        // In a template, a value without quotes is a variable.
+        let is_variable = nature == Nature::Markup
+            && matches!(found, Found::Named(_))
+            && !matches!(bytes[span.start - 1], b'"' | b'\'');
         // A service's own token is not made up, wherever it stands.
         let is_made_up = is_sample && !matches!(found, Found::Content(Content::Token));
-        if !is_in_comment && !is_in_code && !is_made_up {
+        if !is_in_comment && !is_in_code && !is_variable && !is_made_up {
             faults.push(Fault::new(span.clone(), &digest(&bytes[span]), message(&found)));
         }
     }

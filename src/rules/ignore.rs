@@ -12,6 +12,8 @@ const MARK: &str = "codeanalyze:";
 /// How many comments may stand between a directive and its code.
 const MAX_COMMENTS_BETWEEN: usize = 3;
 const MAX_VERB_CHARS: usize = 30;
+/// What stands in for a comment in strict JSON.
+const COMMENT_KEYS: [&str; 3] = ["\"//", "\"_comment", "\"$comment"];
 
 #[derive(Default)]
 pub struct Suppressions {
@@ -135,11 +137,15 @@ fn line_of_code_below(outline: &Outline, comment: &Span) -> usize {
 
 /// The comment that holds an offset. Where comments are not known, any line may be one.
 fn comment_at(outline: &Outline, offset: usize) -> Option<Span> {
-    if outline.language.grammar.is_none() && outline.language.format.is_none() {
-        return Some(outline.text().line_span(outline.text().line_of(offset)));
+    let (text, language) = (outline.text(), outline.language);
+    let knows_comments = language.grammar.is_some() || language.format.is_some();
+    if !knows_comments || (language.is_data() && has_comment_key(text.before_on_line(offset))) {
+        return Some(text.line_span(text.line_of(offset)));
     }
-    let comment = outline
-        .comments
-        .get(outline.comments.partition_point(|comment| comment.span.end <= offset))?;
+    let comment = outline.comment_from(offset)?;
     comment.span.contains(&offset).then(|| comment.span.clone())
+}
+
+fn has_comment_key(line: &[u8]) -> bool {
+    COMMENT_KEYS.iter().any(|key| line.trim_ascii_start().starts_with(key.as_bytes()))
 }

@@ -123,7 +123,8 @@ impl Rule {
     /// What the parser finds for this rule.
     pub fn find(&self, context: &Context) -> Vec<Fault> {
         let language = context.outline.language;
-        let reads_its_code = language.format.and_then(|it| it.code).is_some_and(|it| self.reads(it));
+        let reads_its_code =
+            language.format.and_then(|it| it.code).is_some_and(|it| self.reads(it));
         match self.finder {
             Finder::Parser(find) if self.reads(language) || reads_its_code => find(context),
             _ => Vec::new(),

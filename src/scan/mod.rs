@@ -169,7 +169,9 @@ fn read_and_analyze(
     let bytes = match piped.map_or_else(|| files::read(&file), Ok) {
         Ok(bytes) => bytes,
         Err(_) if !is_named && file.extension().is_none() => return None,
-        Err(_) if !is_named && languages::is_data(&file) && !project.is_named_by_a_linter(&file) => {
+        Err(_)
+            if !is_named && languages::is_data(&file) && !project.is_named_by_a_linter(&file) =>
+        {
             return None;
         }
         Err(error) => {

@@ -26,7 +26,8 @@ const OTHER_TOKENS: &str = "eyJ AIza ASIA ya29. GOCSPX- ghu_ ghr_ gldt- glrt- gl
     doo_v1_ dckr_pat_ sq0atp- sq0csp- hvs. hvb. lin_api_ ntn_ sbp_ sntrys_ PMAK- NRAK- ATATT \
     dp.pt. dp.st. pscale_ tskey- xkeysib- figd_ rubygems_ AGE-SECRET-KEY-";
 /// How password hashes start.
-pub(super) const HASHES: [&str; 8] = ["$2a$", "$2b$", "$2y$", "$argon2", "$apr1$", "$5$", "$6$", "$P$"];
+pub(super) const HASHES: [&str; 8] =
+    ["$2a$", "$2b$", "$2y$", "$argon2", "$apr1$", "$5$", "$6$", "$P$"];
 const VOWELS: [char; 10] = ['a', 'e', 'i', 'o', 'u', 'A', 'E', 'I', 'O', 'U'];
 const MIN_TOKEN_BYTES: usize = 16;
 const MIN_RANDOM_BYTES: usize = 20;

@@ -22,11 +22,17 @@ pub struct Dialect {
     /// Whether `/*!` and `//!` open documentation. Elsewhere they open a notice that minifiers
     /// keep.
     pub bang_documents: bool,
+    /// Whether a line such as `port: 80` is a setting that is switched off.
+    pub has_settings: bool,
 }
 
 impl Dialect {
-    pub const COMMON: Self =
-        Self { bare_types: false, colon_documents: false, bang_documents: false };
+    pub const COMMON: Self = Self {
+        bare_types: false,
+        colon_documents: false,
+        bang_documents: false,
+        has_settings: false,
+    };
 }
 
 /// Openers with their closers, the longer of two alike first.
@@ -76,7 +82,8 @@ pub fn collect(tree: &Tree, others: &[Span], dialect: Dialect) -> Vec<Comment> {
 
 fn read(text: &Text, span: Span) -> (&[u8], bool, Vec<Span>) {
     let bytes = text.bytes();
-    let string_prefix = usize::from(bytes[span.clone()].first().is_some_and(u8::is_ascii_alphabetic));
+    let string_prefix =
+        usize::from(bytes[span.clone()].first().is_some_and(u8::is_ascii_alphabetic));
     let start = span.start + string_prefix;
     let (opener, closer) = MARKERS
         .into_iter()

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::case::Case;
 use super::comments::{Comment, Dialect};
 use super::errors::SyntaxError;
-use super::formats::Format;
+use super::formats::{Format, Nature};
 use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
 use crate::base::text::{Text, is_word_char, listed};
@@ -76,7 +76,7 @@ impl Language {
     };
 
     pub fn is_data(&self) -> bool {
-        self.format.is_some_and(|format| format.is_data)
+        self.format.is_some_and(|format| format.nature == Nature::Data)
     }
 
     pub fn dictates(&self, name: &str) -> bool {

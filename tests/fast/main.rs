@@ -10,6 +10,7 @@ mod delivery;
 mod eval;
 mod faults;
 mod fix;
+mod formats;
 mod fuzz;
 mod guards;
 mod hook;

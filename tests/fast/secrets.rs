@@ -39,7 +39,7 @@ fn what_may_be_a_secret_is_starred_out() {
             "password = (\n    '@@'\n    '@@'\n)\npymysql.connect('db', 'me', '@@')\nsecret = '''\n@@\n'''".into(),
         ),
         ("h.go", "package a\nvar user, password = \"me\", []byte(\"@@\")".into()),
-        ("e.sh", "export DB_PASSWORD=@@\nmysql --password=@@".into()),
+        ("e.zsh", "export DB_PASSWORD=@@\nmysql --password=@@".into()),
         ("f.kt", format!("val password = \"@@\"\nval header = \"{token}\"")),
     ];
     let sandbox = Sandbox::new();

@@ -103,7 +103,10 @@ pub fn rewrite(
             }
             Task::Naming { .. } | Task::Review => continue,
         };
-        match (may_be_rewritten(&outline).and(fit_to_write(words, is_utf8, target)).and(splice), doubt) {
+        match (
+            may_be_rewritten(&outline).and(fit_to_write(words, is_utf8, target)).and(splice),
+            doubt,
+        ) {
             (Ok(splice), None) => {
                 rewrite.findings.insert(finding);
                 rewrite.splices.push(splice);

@@ -61,7 +61,9 @@ pub(super) fn not_prose(outline: &Outline) -> Vec<Span> {
     let text = outline.text();
     let mut spans = Vec::new();
     // The outline leaves out the comments that are code to a toolchain.
-    for comment in comments::collect(&outline.tree, &outline.reading.comments, outline.language.dialect) {
+    for comment in
+        comments::collect(&outline.tree, &outline.reading.comments, outline.language.dialect)
+    {
         let is_code = outline
             .comment_from(comment.span.start)
             .is_none_or(|listed| listed.span != comment.span);

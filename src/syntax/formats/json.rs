@@ -7,7 +7,7 @@ use jsonc_parser::tokens::Token;
 use jsonc_parser::{CollectOptions, ParseOptions, Scanner, ScannerOptions};
 use serde::de::IgnoredAny;
 
-use super::{Format, Reading, error_at, readable};
+use super::{Format, Nature, Reading, error_at, readable};
 use crate::base::text::{Text, listed};
 use crate::syntax::errors::SyntaxError;
 use crate::syntax::language::Language;
@@ -15,7 +15,7 @@ use crate::syntax::language::Language;
 pub static JSON: Language = Language {
     name: "JSON",
     extensions: "json jsonc json5 webmanifest code-workspace code-snippets",
-    format: Some(&Format { is_data: true, ..Format::read_by(read) }),
+    format: Some(&Format::new(Nature::Data, read)),
     syntax_errors: super::errors_unless_template,
     ..Language::PLAIN
 };
@@ -100,6 +100,7 @@ fn error(
         Err(error) => Some(describe(text, &error)),
         Ok(_) if matches!(dialect, Dialect::Commented | Dialect::Json5) => None,
         Ok(_) if dialect == Dialect::Plain && has_word_for_number(source) => None,
+        Ok(parsed) if parsed.value.is_none() => Some(error_at(text, 0, "the file is empty")),
         // It lets a few things pass, such as a line break in a string.
         Ok(_) => {
             let offset = text.line_start(refusal.line()) + refusal.column().saturating_sub(1);

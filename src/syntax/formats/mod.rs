@@ -29,7 +29,7 @@ pub use yaml::YAML;
 
 /// The folders whose files are inputs to tests, which may well be wrong.
 const FIXTURE_FOLDERS: &str = "fixture fixtures __fixtures__ test-fixtures test_fixtures testdata \
-    test-data test_data testfiles test-files test_files testcases";
+    test-data test_data testfiles test-files test_files testcases mocks __mocks__";
 /// The words by which a file's name says that it is wrong on purpose.
 const BROKEN_WORDS: &str = "invalid malformed broken corrupt corrupted unparsable unparseable";
 /// These say so only among tests.
@@ -38,8 +38,7 @@ const FAILING_WORDS: &str = "bad error errors fail fails failing failure wrong i
 
 pub struct Format {
     pub read: fn(&Path, &Text) -> Reading,
-    /// Whether it holds no program, and so nothing for the model to review.
-    pub is_data: bool,
+    pub nature: Nature,
     /// Whether a string can hold whole lines as they are, conflict markers too.
     pub has_raw_strings: bool,
     /// The language of the code inside, whose rules apply to it.
@@ -48,9 +47,17 @@ pub struct Format {
     pub is_kept_since: Option<&'static str>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Nature {
+    /// It holds no program, and so nothing for the model to review.
+    Data,
+    Script,
+    Markup,
+}
+
 impl Format {
-    const fn read_by(read: fn(&Path, &Text) -> Reading) -> Self {
-        Self { read, is_data: false, has_raw_strings: false, code: None, is_kept_since: None }
+    const fn new(nature: Nature, read: fn(&Path, &Text) -> Reading) -> Self {
+        Self { read, nature, has_raw_strings: false, code: None, is_kept_since: None }
     }
 }
 
@@ -134,10 +141,13 @@ fn readable(text: &Text) -> Cow<'_, str> {
 /// An error from an offset to the end of its line. One at the end of the text is on its last word.
 fn error_at(text: &Text, offset: usize, message: &str) -> SyntaxError {
     let start = offset.min(text.bytes().trim_ascii_end().len().saturating_sub(1));
+    let start = start.max(text.line_start(1));
     let end = text.line_span(text.line_of(start)).end.max(start);
-    let mut letters = message.chars();
-    let first = letters.next().unwrap_or_default().to_ascii_lowercase();
-    (start..end, format!("{first}{}", letters.as_str()))
+    let mut message = message.to_owned();
+    if let Some(first) = message.get_mut(..1) {
+        first.make_ascii_lowercase();
+    }
+    (start..end, message)
 }
 
 fn never_closed(text: &Text, opener: Span) -> SyntaxError {

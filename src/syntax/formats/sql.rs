@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Format, Reading, end_of, line_end, string_end};
+use super::{Format, Nature, Reading, end_of, line_end, string_end};
 use crate::base::text::Text;
 use crate::syntax::language::Language;
 
@@ -11,7 +11,7 @@ pub static SQL: Language = Language {
     extensions: "sql",
     format: Some(&Format {
         is_kept_since: Some("a migration tool may hold a checksum of the file"),
-        ..Format::read_by(read)
+        ..Format::new(Nature::Script, read)
     }),
     ..Language::PLAIN
 };

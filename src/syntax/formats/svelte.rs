@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use super::blocks::{self, Step, Tag, entry};
-use super::{Format, Reading, end_of, is_word_byte, line_end, never_closed, run_end, string_end};
+use super::{
+    Format, Nature, Reading, end_of, is_word_byte, line_end, never_closed, run_end, string_end,
+};
 use crate::base::text::Text;
 use crate::syntax::errors::SyntaxError;
 
-pub static FORMAT: Format = Format::read_by(read);
+pub static FORMAT: Format = Format::new(Nature::Markup, read);
 
 const BLOCKS: &str = "if each await key snippet";
 /// The elements whose content is no markup.

@@ -9,6 +9,7 @@ const TAGS: [(&str, &str); 5] =
     [("{{", "}}"), ("{%", "%}"), ("{#", "#}"), ("<%", "%>"), ("<?", "?>")];
 /// After one of these a value starts.
 const SEPARATORS: [&str; 6] = [": ", "- ", "= ", ", ", "\":", "["];
+const BLOCK_OPENERS: [&str; 6] = [" |", " |-", " |+", " >", " >-", " >+"];
 const TEMPLATE_WORDS: &str = "template templates tmpl tpl skeleton stub stubs blueprints";
 
 /// `error` is where the file fails to parse.
@@ -35,13 +36,24 @@ fn closer_of_tag(bytes: &[u8], at: usize) -> Option<&'static str> {
 
 /// Whether a tag opens a line or a value. One inside a string, as in `"Hello {{name}}"`, is data.
 fn has_tag_as_structure(text: &Text) -> bool {
-    let lines = text.lines().into_iter().map(<[u8]>::trim_ascii_start);
-    lines.filter(|line| !line.starts_with(b"#")).any(|line| {
+    // The indentation of the key that opened a block of text in YAML, while the block lasts.
+    let mut block = None;
+    for whole in text.lines() {
+        let line = whole.trim_ascii_start();
+        let indentation = whole.len() - line.len();
+        if line.is_empty() || line.starts_with(b"#") || block.is_some_and(|key| indentation > key) {
+            continue;
+        }
         let opens_value =
             |at: usize| SEPARATORS.iter().any(|mark| line[..at].ends_with(mark.as_bytes()));
-        outside_quotes(line)
-            .any(|at| closer_of_tag(line, at).is_some() && (at == 0 || opens_value(at)))
-    })
+        let is_tag = |at| closer_of_tag(line, at).is_some() && (at == 0 || opens_value(at));
+        if outside_quotes(line).any(is_tag) {
+            return true;
+        }
+        let opens_block = BLOCK_OPENERS.iter().any(|mark| line.ends_with(mark.as_bytes()));
+        block = opens_block.then_some(indentation);
+    }
+    false
 }
 
 /// As in `"{{ name | default("app") }}"`, where the tag's own quotes end the string.
@@ -70,7 +82,9 @@ fn is_at_placeholder(text: &Text, error: usize) -> bool {
     match &text.bytes()[start..end] {
         [b'$', b'{', b'{', ..] => false,
         [b'$', _, ..] | [b'_', b'_', .., b'_', b'_'] => true,
-        [b'%', name @ .., b'%'] => name.iter().all(|it| is_word_byte(it) && !it.is_ascii_lowercase()),
+        [b'%', name @ .., b'%'] => {
+            name.iter().all(|it| is_word_byte(it) && !it.is_ascii_lowercase())
+        }
         [b'@', rest @ ..] => rest.contains(&b'@'),
         _ => false,
     }

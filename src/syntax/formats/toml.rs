@@ -6,15 +6,17 @@ use toml::de::DeTable;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use super::{Format, Reading, error_at, readable};
+use super::{Format, Nature, Reading, error_at, readable};
 use crate::base::text::Text;
+use crate::syntax::comments::Dialect;
 use crate::syntax::language::Language;
 
 pub static TOML: Language = Language {
     name: "TOML",
     extensions: "toml",
-    format: Some(&Format { is_data: true, has_raw_strings: true, ..Format::read_by(read) }),
+    format: Some(&Format { has_raw_strings: true, ..Format::new(Nature::Data, read) }),
     syntax_errors: super::errors_unless_template,
+    dialect: Dialect { has_settings: true, ..Dialect::COMMON },
     ..Language::PLAIN
 };
 

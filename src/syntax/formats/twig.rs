@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::blocks::{self, Step, Tag, entry};
-use super::{Format, Reading, end_of, is_word_byte, line_end, never_closed, run_end, string_end};
+use super::{
+    Format, Nature, Reading, end_of, is_word_byte, line_end, never_closed, run_end, string_end,
+};
 use crate::base::text::{Span, Text, listed};
 use crate::syntax::errors::SyntaxError;
 use crate::syntax::language::Language;
@@ -12,7 +14,7 @@ use crate::syntax::language::Language;
 pub static TWIG: Language = Language {
     name: "Twig",
     extensions: "twig",
-    format: Some(&Format::read_by(read)),
+    format: Some(&Format::new(Nature::Markup, read)),
     syntax_errors: super::errors,
     ..Language::PLAIN
 };

@@ -4,18 +4,20 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StructureStyle};
 
-use super::{Format, Reading, error_at, readable};
+use super::{Format, Nature, Reading, error_at, readable};
 use crate::base::text::{Span, Text, shorten};
+use crate::syntax::comments::Dialect;
 use crate::syntax::errors::SyntaxError;
 use crate::syntax::language::Language;
 
 pub static YAML: Language = Language {
     name: "YAML",
     extensions: "yaml yml",
-    format: Some(&Format { is_data: true, ..Format::read_by(read) }),
+    format: Some(&Format::new(Nature::Data, read)),
     syntax_errors: super::errors_unless_template,
+    dialect: Dialect { has_settings: true, ..Dialect::COMMON },
     ..Language::PLAIN
 };
 
@@ -23,10 +25,12 @@ pub static YAML: Language = Language {
 const MERGE_KEY: &str = "<<";
 const MAX_KEY_CHARS: usize = 40;
 
-fn read(_: &Path, text: &Text) -> Reading {
+fn read(path: &Path, text: &Text) -> Reading {
     let mark = text.line_start(1);
     let source = &readable(text)[mark..];
     let options = granit_parser::options! { max_buffered_comment_events: usize::MAX };
+    // Cirrus CI has each task under the same key.
+    let may_repeat_keys = path.file_stem().is_some_and(|stem| stem == ".cirrus");
     let (mut reading, mut keys, mut done) = (Reading::default(), Keys::default(), 0);
     for next in Parser::new_from_str_with_options(source, options) {
         let (event, span) = match next {
@@ -45,12 +49,22 @@ fn read(_: &Path, text: &Text) -> Reading {
         done = done.max(span.end);
         if matches!(event, Event::Comment { .. }) {
             reading.comments.push(span);
-        } else if keys.is_repeated_by(event) && reading.error.is_none() {
+        } else if reading.error.is_some() {
+            continue;
+        } else if is_indented_by_tab(text, &event, &span) {
+            reading.error = Some(error_at(text, span.start, "a tab cannot indent a line"));
+        } else if keys.is_repeated_by(event) && !may_repeat_keys {
             reading.error = Some(repeated_key(text, span));
         }
     }
     reading.comments.sort_by_key(|comment| comment.start);
     reading
+}
+
+/// The parser lets this pass on a document's first line, where others refuse it.
+fn is_indented_by_tab(text: &Text, event: &Event, span: &Span) -> bool {
+    matches!(event, Event::MappingStart { style: StructureStyle::Block, .. })
+        && text.before_on_line(span.start).starts_with(b"\t")
 }
 
 fn repeated_key(text: &Text, key: Span) -> SyntaxError {
@@ -80,7 +94,7 @@ impl<'a> Keys<'a> {
             Event::Scalar { value, style, tag: None, .. } if is_key && value != MERGE_KEY => {
                 let Some(Some(mapping)) = self.0.last_mut() else { return false };
                 let is_plain = matches!(style, ScalarStyle::Plain { .. });
- let may_be_no_string = is_plain && !is_surely_a_string(&value);
+                let may_be_no_string = is_plain && !is_surely_a_string(&value);
                 return !mapping.keys.insert((value, may_be_no_string));
             }
             _ => {}

@@ -1,9 +1,9 @@
 //! Svelte and Vue components: markup whose `<script>` elements are read as TypeScript.
 
 use super::javascript::{SCRIPT, TSX_GRAMMAR, TYPESCRIPT_GRAMMAR};
-use crate::syntax::{errors, formats};
 use crate::syntax::language::Language;
 use crate::syntax::tree::{Grammar, Node, Role};
+use crate::syntax::{errors, formats};
 
 pub static SVELTE: Language = Language {
     name: "Svelte",

@@ -86,7 +86,8 @@ impl Project {
     /// The linters that check a file.
     pub fn linters_of(&self, file: &Path) -> impl Iterator<Item = &Linter> {
         let (path, needs_naming) = (self.relative(file), languages::is_beside_the_code(file));
-        let covers = move |it: &&Linter| if needs_naming { it.names(path) } else { it.covers(path) };
+        let covers =
+            move |it: &&Linter| if needs_naming { it.names(path) } else { it.covers(path) };
         let covering = self.config.linters.iter().filter(covers);
         covering.filter(|_| self.config.policy(self.relative(file)).runs(&linter_message::RULE))
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::base::text::{Span, Text, listed};
 use crate::syntax::formats::blocks::{Step, Tag, entry};
+use crate::syntax::formats::indentation_at;
 
 /// All of these become PHP's `if`, so that any one's end closes any other.
 const CONDITIONS: &str =
@@ -61,7 +62,7 @@ pub(super) fn tags(text: &Text, directives: &[Directive]) -> [Vec<Tag>; 2] {
         } else if is_unknown(&directive.name) {
             let has_end = names.contains(&*format!("end{}", directive.name));
             has_own_block |= has_end;
-            has_own_opener |= !has_end;
+            has_own_opener = has_own_opener || (!has_end && may_open_a_block(text, directive));
         }
     }
     [controls, buffers]
@@ -69,6 +70,24 @@ pub(super) fn tags(text: &Text, directives: &[Directive]) -> [Vec<Tag>; 2] {
 
 fn is_unknown(name: &str) -> bool {
     !takes_php(name) && !listed(INERT, name) && !name.starts_with("end")
+}
+
+/// Tells a condition from a directive such as `@icon('star')`, by the layout of what follows.
+fn may_open_a_block(text: &Text, directive: &Directive) -> bool {
+    const MAX_LINE_BYTES: usize = 300;
+    const MAX_BLANK_LINES: usize = 3;
+    let line = text.line_of(directive.span.start);
+    let rest = &text.bytes()[directive.span.end..text.line_start(line + 1)];
+    let rest = String::from_utf8_lossy(&rest[..rest.len().min(MAX_LINE_BYTES)]);
+    if rest.contains("@endif") || rest.contains("@else") {
+        return true;
+    }
+    let own = indentation_at(text, directive.span.start);
+    let mut below = (line + 1..=text.line_count()).take(MAX_BLANK_LINES + 1);
+    let next = below.find_map(|line| Some(text.line_span(line)).filter(|span| !span.is_empty()));
+    let opens_its_line = text.before_on_line(directive.span.start).len() == own;
+    // In a template without indentation the layout says nothing.
+    opens_its_line && (own == 0 || next.is_some_and(|next| indentation_at(text, next.end) > own))
 }
 
 fn is_condition(name: &str) -> bool {

@@ -5,7 +5,7 @@ mod scan;
 
 use std::path::Path;
 
-use super::{Format, Reading, blocks};
+use super::{Format, Nature, Reading, blocks};
 use crate::base::text::{Span, Text, is_word_char, listed};
 use crate::syntax::errors::SyntaxError;
 use crate::syntax::language::Language;
@@ -17,7 +17,7 @@ pub static BLADE: Language = Language {
     name: "Blade",
     extensions: "",
     interpreters: "",
-    format: Some(&Format { code: Some(&PHP), ..Format::read_by(read) }),
+    format: Some(&Format { code: Some(&PHP), ..Format::new(Nature::Markup, read) }),
     syntax_errors,
     ..PHP
 };
@@ -64,7 +64,7 @@ fn errors_in_php(outline: &Outline) -> Vec<SyntaxError> {
     }
     let blank = |byte: &u8| if *byte == b'\n' { b'\n' } else { b' ' };
     let mut code: Vec<_> = text.bytes().iter().map(blank).collect();
-    // Blanks before the first tag would be output, which `declare` and `namespace` cannot follow.
+    // The lines are counted from past the byte-order mark.
     let mark = 0..text.line_start(1);
     for span in php.into_iter().chain([mark]) {
         code[span.clone()].copy_from_slice(&text.bytes()[span]);

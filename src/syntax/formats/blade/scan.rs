@@ -78,12 +78,19 @@ impl Scan {
             let (after, count) = read_arguments(bytes, opener).ok_or_else(unclosed)?;
             (end, arguments) = (after, Some(count));
         } else if name == "verbatim" || name == "php" {
-            let closer = end_of(&format!("@end{name}"), bytes, end);
-            return closer.ok_or_else(|| never_closed(text, span));
+            return raw_block_end(bytes, end, &name).ok_or_else(|| never_closed(text, span));
         }
         self.directives.push(Directive { span, name, arguments });
         Ok(end)
     }
+}
+
+/// A line that opens PHP a second time shows that the end is another block's.
+fn raw_block_end(bytes: &[u8], start: usize, name: &str) -> Option<usize> {
+    let end = end_of(&format!("@end{name}"), bytes, start)?;
+    let mut lines = bytes[start..end].split(|&byte| byte == b'\n');
+    let is_reopened = name == "php" && lines.any(|line| line.trim_ascii() == b"@php");
+    (!is_reopened).then_some(end)
 }
 
 /// Where the list that opens at an offset ends, and how many arguments it has.

@@ -30,11 +30,11 @@ impl Parser<'_> {
             }
             has_command = true;
             self.chain()?;
-            if self.depth == 0 && self.leaves_the_script(&first) {
-                return Err(Stop::Left);
-            }
             if !self.accept("; & \n")? {
                 return Ok(true);
+            }
+            if self.depth == 0 && self.leaves_the_script(&first) {
+                return Err(Stop::Left);
             }
         }
     }
@@ -135,7 +135,8 @@ impl Parser<'_> {
 
     /// Only `function name ( … )` has commands in these parentheses.
     fn subshell_of_function(&mut self, opener: &Token) -> Parsed {
-        if !self.text.before_on_line(opener.span.start).trim_ascii_start().starts_with(b"function") {
+        if !self.text.before_on_line(opener.span.start).trim_ascii_start().starts_with(b"function")
+        {
             return Err(self.unexpected(opener));
         }
         self.block(opener, ")")

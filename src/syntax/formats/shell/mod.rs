@@ -9,7 +9,7 @@ mod words;
 
 use std::path::Path;
 
-use super::{Format, Reading};
+use super::{Format, Nature, Reading};
 use crate::base::text::{Span, Text, is_word_char, listed};
 use crate::syntax::errors::SyntaxError;
 use crate::syntax::language::{Language, LiveDocs};
@@ -20,7 +20,7 @@ pub static SHELL: Language = Language {
     name: "Shell",
     extensions: "sh bash",
     interpreters: "sh bash dash ash",
-    format: Some(&Format { has_raw_strings: true, ..Format::read_by(read) }),
+    format: Some(&Format { has_raw_strings: true, ..Format::new(Nature::Script, read) }),
     syntax_errors: super::errors_unless_template,
     live_docs,
     ..Language::PLAIN

@@ -1,0 +1,2 @@
+-- codeanalyze: ignore(review)
+SELECT 2;

@@ -1,0 +1,2 @@
+# codeanalyze: ignore(review)
+rate: 2

@@ -1,0 +1,7 @@
+cat <<EOF
+<<<<<<< HEAD
+a
+=======
+b
+>>>>>>> main
+EOF

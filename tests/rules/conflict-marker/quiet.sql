@@ -1,0 +1,2 @@
+-- <<<<<<< HEAD, and >>>>>>> main
+SELECT 2;

@@ -1,0 +1,2 @@
+# <<<<<<< HEAD, and >>>>>>> main
+rate: 2

@@ -1,0 +1,2 @@
+-- On applique la remise avant la taxe.
+SELECT 2;

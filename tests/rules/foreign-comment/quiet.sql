@@ -1,0 +1,4 @@
+-- The discount comes before the tax.
+
+SELECT '
+-- On applique la remise avant la taxe.';

@@ -1,0 +1,7 @@
+password: k9Xw2LqT7vRb4ZpM
+environment:
+  - DB_PASSWORD=k9Xw2LqT7vRb4ZpM1
+env:
+  - name: API_TOKEN
+    value: "k9Xw2LqT7vRb4ZpM2"
+url: postgres://shop:k9Xw2LqT7vRb4ZpM@db/shop

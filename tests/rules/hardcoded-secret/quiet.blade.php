@@ -1,0 +1,1 @@
+<x-map api-key="{{ $Key2Use }}" :secret="$user->Pin4Code" />

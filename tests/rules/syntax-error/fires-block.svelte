@@ -1,0 +1,4 @@
+{#each rows as row}
+  {#if row.paid}
+    <b>paid</b>
+{/each}

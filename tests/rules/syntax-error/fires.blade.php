@@ -1,0 +1,4 @@
+@foreach ($rows as $row)
+  @if ($row->paid)
+    <b>paid</b>
+@endforeach

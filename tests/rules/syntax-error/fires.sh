@@ -1,0 +1,4 @@
+for file in *; do
+  if [ -f "$file" ]; then
+    echo "$file"
+done

@@ -1,0 +1,4 @@
+services:
+  web:
+    image: shop
+   ports: [80]
