@@ -3,6 +3,7 @@
 use super::keys::holds_private_key;
 use super::names::LOGINS;
 use super::shapes::is_private_token;
+use super::spared::{is_name_or_path, is_spared};
 use crate::base::text::{essence, listed};
 
 const NAME_ENDINGS: [&str; 9] = [
@@ -32,12 +33,19 @@ pub fn content(value: &str) -> Option<Content> {
 }
 
 pub(super) fn content_of_word(value: &str) -> Option<Content> {
-    let mut parts = value.split([' ', '=', ':', '@']);
-    if parts.any(|part| is_private_token(part) && could_be_real(part)) {
+    if value.split([' ', '=', ':']).any(opens_with_token) {
         return Some(Content::Token);
     }
     let password = url_password(value).filter(|password| !password.starts_with('$'));
     password.is_some_and(looks_random).then_some(Content::UrlPassword)
+}
+
+/// A token may follow the `:-` of a default, or the `://` of an address.
+fn opens_with_token(part: &str) -> bool {
+    let part = part.trim_start_matches(['-', '/']);
+    let mut words = part.split(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c));
+    let word = words.next().unwrap_or_default();
+    is_private_token(word) && could_be_real(word) && !is_name_or_path(word)
 }
 
 pub fn is_secret_name(name: &str) -> bool {
@@ -52,7 +60,7 @@ pub fn takes_password(called: &str, position: usize) -> bool {
 
 /// Whether a value that looks random is a secret when this name takes it.
 pub fn is_secret_of(name: &str, value: &str) -> bool {
-    !super::spared::is_spared(name, value)
+    !is_spared(name, value)
 }
 
 /// What stands between the colon and the at sign in `scheme://user:password@host`.
@@ -73,16 +81,20 @@ pub fn looks_random(value: &str) -> bool {
 
 /// Whether a value could be a real credential, rather than a label, a template or a placeholder.
 fn could_be_real(value: &str) -> bool {
-    let lower = value.to_lowercase();
-    let is_placeholder = [
-        "example", "xxxx", "your", "dummy", "change", "test", "fake", "sample", "0000", "${", "{{",
-        "://", "<", "%s",
-    ];
     let has_digit_inside =
         value.trim_end_matches(|c: char| c.is_ascii_digit()).contains(|c: char| c.is_ascii_digit());
     value.len() >= 8
         && value.chars().all(|c| c.is_ascii_graphic())
         && value.contains(|c: char| c.is_ascii_alphabetic())
         && has_digit_inside
-        && !is_placeholder.iter().any(|mark| lower.contains(mark))
+        && !is_placeholder(value)
+}
+
+fn is_placeholder(value: &str) -> bool {
+    const MARKS: [&str; 14] = [
+        "example", "xxxx", "your", "dummy", "change", "test", "fake", "sample", "0000", "${", "{{",
+        "://", "<", "%s",
+    ];
+    let lower = value.to_lowercase();
+    MARKS.iter().any(|mark| lower.contains(mark))
 }

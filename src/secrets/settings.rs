@@ -3,8 +3,8 @@
 //! It needs no grammar, so it also reads a script inside YAML, a template and a broken file.
 
 use super::certain::{self, Content};
-use super::keys;
-use crate::base::text::Span;
+use super::{keys, names};
+use crate::base::text::{Span, listed};
 
 const MAX_NAME_BYTES: usize = 80;
 /// A longer value is a certificate or a ciphertext.
@@ -12,6 +12,11 @@ const MAX_VALUE_BYTES: usize = 200;
 const MIN_WORD_BYTES: usize = 16;
 /// What a value starts with when it points at another: a variable, a parameter, a tag, an alias.
 const REFERENCE_SIGNS: [char; 7] = ['$', '%', '!', '*', '&', '@', '{'];
+
+const SECRET_KEYS: &str = "private encryption signing master";
+/// The tokens that mark a place or a request.
+const PLAIN_TOKENS: &str = "next page continuation pagination sync change resume cursor csrf xsrf \
+    request client idempotency key verification";
 
 pub enum Found {
     /// What is a secret wherever it stands.
@@ -49,8 +54,22 @@ fn named(bytes: &[u8], separator: usize) -> Option<(Span, Found)> {
     }
     let name = name_before(bytes, separator)?;
     let name = if name == "value" { name_above(bytes, separator)? } else { name };
-    let is_secret = certain::is_secret_name(name) && certain::is_secret_of(name, value);
+    let is_secret = names_a_secret(name, value) && certain::is_secret_of(name, value);
     is_secret.then(|| (span, Found::Named(name.to_owned())))
+}
+
+/// Settings have more such names than code has, where a `token` is mostly a lexer's.
+fn names_a_secret(name: &str, value: &str) -> bool {
+    let words = names::words(name);
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    match words[..] {
+        [.., "pass" | "pwd" | "passphrase"] | [.., "secret", "key", "base"] => true,
+        [.., kind, "key"] if listed(SECRET_KEYS, kind) => true,
+        [.., kind, "token"] if listed(PLAIN_TOKENS, kind) => false,
+        // An address on a blockchain is called a token too.
+        [.., "token"] if value.len() >= MIN_WORD_BYTES && !value.starts_with("0x") => true,
+        _ => certain::is_secret_name(name),
+    }
 }
 
 fn is_reference(value: &str) -> bool {
@@ -95,8 +114,8 @@ fn name_before(bytes: &[u8], end: usize) -> Option<&str> {
     str::from_utf8(&before[start..end]).ok()
 }
 
-/// As Kubernetes writes it: `name: DB_PASSWORD`, and below it `value: …`.
+/// As Kubernetes writes it: `name: DB_PASSWORD`, and after it `value: …`.
 fn name_above(bytes: &[u8], separator: usize) -> Option<&str> {
     let from = separator.saturating_sub(MAX_NAME_BYTES);
-    name_before(bytes, from + memchr::memrchr(b'\n', &bytes[from..separator])?)
+    name_before(bytes, from + memchr::memrchr2(b'\n', b',', &bytes[from..separator])?)
 }

@@ -42,7 +42,7 @@ fn is_version(value: &str) -> bool {
 }
 
 /// As `k8s-webhook-s3-cert` and `/api/v1/auth/resetPass` are: words, with a few abbreviations.
-fn is_name_or_path(value: &str) -> bool {
+pub(super) fn is_name_or_path(value: &str) -> bool {
     let is_path = value.contains('/');
     let parts: Vec<_> = value.split(['-', '_', '.', '/', ':', '~']).collect();
     // People build passwords from words too, but give them capitals.

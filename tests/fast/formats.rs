@@ -94,6 +94,7 @@ fn what_is_wrong_on_purpose_is_quiet() {
         ("ci.yml", "a: ${{ b }}\n c: 1\n", 2),
         ("play.yml", "a: \"{{ b }}\"\nc: |\n  {% if d %}\ne: f: g\n", 4),
         ("en.json", "{\n\"a\": \"Hi {{name}}\"\n\"b\": 1}", 2),
+        ("a.json", "{$ref\": 1}", 1),
         ("tests/users.json", "[1,]", 1),
     ]);
 }
@@ -171,9 +172,27 @@ fn an_ignore_comment_works_in_each_format() {
 }
 
 #[test]
+fn a_services_token_is_found_wherever_it_stands() {
+    // It is built here so that no scanner takes this file for a leak.
+    let token = format!("ghp_{}", SECRET.repeat(3));
+    for (path, text) in [
+        ("a.sh", "git clone https://@@@host.invalid/a.git\n"),
+        ("a.sh", "login \"${LOGIN:-@@}\"\n"),
+        ("a.json", "{\"headers\": [\"Bearer @@\"]}\n"),
+        ("docs/example.yml", "run: login @@\n"),
+    ] {
+        assert_eq!(found(path, text.replace("@@", &token)), ["1 hardcoded-secret"], "{text}");
+    }
+}
+
+#[test]
 fn blade_keeps_the_checks_of_the_php_in_it() {
     let text = format!("<p>a</p>\n<?php\n// {FRENCH}\nif ($paid = true) {{ go(); }}\n?>\n");
     assert_eq!(found("a.blade.php", text), ["3 foreign-comment", "4 assignment-in-condition"]);
+    assert_quiet(&[
+        ("a.blade.php", "<?php if ($a): ?> b @endif\n"),
+        ("a.blade.php", "@foreach ($a as $b) <?php continue; ?> @endforeach\n"),
+    ]);
 }
 
 #[test]

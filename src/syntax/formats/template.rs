@@ -81,6 +81,8 @@ fn is_at_placeholder(text: &Text, error: usize) -> bool {
     let end = error + after.iter().position(is_break).unwrap_or(after.len());
     match &text.bytes()[start..end] {
         [b'$', b'{', b'{', ..] => false,
+        // A key such as `"$ref"` that has lost its first quote.
+        [b'$', ..] if text.bytes().get(end) == Some(&b'"') => false,
         [b'$', _, ..] | [b'_', b'_', .., b'_', b'_'] => true,
         [b'%', name @ .., b'%'] => {
             name.iter().all(|it| is_word_byte(it) && !it.is_ascii_lowercase())

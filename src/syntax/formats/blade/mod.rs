@@ -24,6 +24,8 @@ pub static BLADE: Language = Language {
 
 /// Directives become these words, so plain PHP can open a block that a directive closes.
 const BLOCK_WORDS: &str = "endif endforeach endfor endwhile endswitch";
+/// Their loop may be a directive.
+const LOOP_WORDS: &str = "break continue";
 
 fn read(_: &Path, text: &Text) -> Reading {
     let Scan { comments, directives, php, error } = Scan::new(text);
@@ -37,9 +39,12 @@ fn read(_: &Path, text: &Text) -> Reading {
 }
 
 fn has_half_a_block(text: &Text, php: &Span) -> bool {
-    let code = text.slice(php.clone());
-    code.trim_end_matches("?>").trim_end().ends_with(':')
-        || code.split(|c| !is_word_char(c)).any(|word| listed(BLOCK_WORDS, word))
+    text.slice(php.clone()).trim_end_matches("?>").trim_end().ends_with(':')
+        || has_word(text, php, BLOCK_WORDS)
+}
+
+fn has_word(text: &Text, php: &Span, words: &str) -> bool {
+    text.slice(php.clone()).split(|c| !is_word_char(c)).any(|word| listed(words, word))
 }
 
 /// Blade does run a directive there, but it may as well be prose that names one.
@@ -58,7 +63,8 @@ fn syntax_errors(outline: &Outline) -> Vec<SyntaxError> {
 fn errors_in_php(outline: &Outline) -> Vec<SyntaxError> {
     let text = outline.text();
     let Scan { php, directives, .. } = Scan::new(text);
-    let is_mixed = !directives.is_empty() && php.iter().any(|span| has_half_a_block(text, span));
+    let needs_directives = |span| has_half_a_block(text, span) || has_word(text, span, LOOP_WORDS);
+    let is_mixed = !directives.is_empty() && php.iter().any(needs_directives);
     if php.is_empty() || is_mixed {
         return Vec::new();
     }
