@@ -7,6 +7,7 @@ use super::case::Case;
 use super::comments::{Comment, Dialect};
 use super::conventions::Convention;
 use super::errors::SyntaxError;
+use super::formats::{Format, Nature};
 use super::idioms::Idioms;
 use super::outline::Outline;
 use super::tree::{Embedding, Grammar, Node, Role};
@@ -19,6 +20,8 @@ pub struct Language {
     /// The programs that a script's first line may name, without a version.
     pub interpreters: &'static str,
     pub grammar: Option<&'static Grammar>,
+    /// Set for data, shell, SQL and templates, which a reader of their own goes through.
+    pub format: Option<&'static Format>,
     /// Set for markup that holds scripts.
     pub embedding: Option<Embedding>,
     pub syntax_errors: fn(&Outline) -> Vec<SyntaxError>,
@@ -53,6 +56,7 @@ impl Language {
         extensions: "",
         interpreters: "",
         grammar: None,
+        format: None,
         embedding: None,
         syntax_errors: |_| Vec::new(),
         declare: |_| None,
@@ -74,6 +78,10 @@ impl Language {
         idioms: &Idioms::NONE,
         implicit_receiver: false,
     };
+
+    pub fn is_data(&self) -> bool {
+        self.format.is_some_and(|format| format.nature == Nature::Data)
+    }
 
     pub fn dictates(&self, name: &str) -> bool {
         super::conventions::matches(self.dictated_names, name)

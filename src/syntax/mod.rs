@@ -9,6 +9,7 @@ mod documentation;
 pub mod errors;
 pub mod expressions;
 pub mod flow;
+pub mod formats;
 pub mod idioms;
 mod inheritance;
 pub mod language;

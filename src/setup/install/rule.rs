@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::base::files;
 use crate::base::text::{digest, plain};
+use crate::syntax::languages;
 use crate::workspace::project::{Project, admit};
 
 const MAX_FILES: usize = 12;
@@ -21,7 +22,7 @@ pub fn compose(project: &Project) -> Option<String> {
     for entry in ignore::Walk::new(&project.root).flatten() {
         let Ok(metadata) = entry.metadata() else { continue };
         let path = project.relative(entry.path());
-        let is_own_code = crate::syntax::languages::by_extension(path).is_some()
+        let is_own_code = languages::by_extension(path).is_some_and(|language| !language.is_data())
             && admit::by_path(entry.path(), path).is_ok();
         if is_own_code && metadata.len() > project.config.guard.large_bytes(path) {
             found.push((metadata.len(), plain(&path.to_string_lossy())));
