@@ -20,7 +20,9 @@ mod workspace;
 // From a change to its findings.
 mod pipeline;
 
-mod model;
+mod ask;
+
+mod llm;
 
 mod state;
 
@@ -43,10 +45,10 @@ pub use cli::run;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::agent::hooks::listed as listed_hooks;
+    pub use crate::ask::Model;
     pub use crate::base::text::{Text, digest, inert_json, inert_line};
     pub use crate::config::Config;
     pub use crate::eval::cases::{Case, bundled as bundled_cases};
-    pub use crate::model::Model;
     pub use crate::pipeline::{Analysis, Change, analyze};
     pub use crate::prose::{HumanLanguage, code_words, foreignness};
     pub use crate::rules::{

@@ -8,12 +8,13 @@ use serde::Serialize;
 
 use super::console::{self, Format};
 use super::progress;
+use crate::ask::Model;
+use crate::ask::calibration::Calibration;
+use crate::base::text::plain;
 use crate::config::{Config, Flags, REPOSITORY_FOLDER};
 use crate::eval::cases::{self, Case};
 use crate::eval::score::{self, Score};
 use crate::eval::{self, LOWEST_THRESHOLD, Outcome};
-use crate::model::Model;
-use crate::model::calibration::Calibration;
 use crate::prose::HumanLanguage;
 use crate::rules::Check;
 use crate::state::State;
@@ -36,7 +37,13 @@ pub struct Arguments {
     /// Run only the cases in this folder
     #[arg(long, value_name = "FOLDER")]
     cases: Option<PathBuf>,
-    /// Store the threshold, and switch off what the model cannot do
+    /// Review each form as a whole file, and not as an edit of the other
+    #[arg(long)]
+    whole_files: bool,
+    /// List what the model claimed, and why each claim was rejected
+    #[arg(long, conflicts_with = "no_model")]
+    claims: bool,
+    /// Store the thresholds, and switch off what the model cannot do
     #[arg(long)]
     save: bool,
     #[arg(long, value_enum, default_value = "text")]
@@ -49,7 +56,40 @@ struct Run {
     prompts: Option<PathBuf>,
     threshold: Option<f64>,
     checks: BTreeMap<Check, Score>,
+    /// The team's rules that have cases.
+    rules: BTreeMap<&'static str, RuleScore>,
     saved: Option<Calibration>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    claims: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct RuleScore {
+    /// `None` if the model is not asked.
+    threshold: Option<f64>,
+    #[serde(flatten)]
+    score: Score,
+}
+
+impl Run {
+    fn new(outcomes: &[Outcome], config: &Config, model: Option<&Model>) -> Self {
+        let mut rules = BTreeMap::new();
+        for rule in config.team.iter().map(|entry| &entry.rule) {
+            let threshold = rule.ask.as_ref().and(model).and_then(|it| it.threshold_of(rule));
+            let score = score::of_rule(outcomes, rule.rule.id, threshold.unwrap_or(f64::INFINITY));
+            rules.extend(score.map(|score| (rule.rule.id, RuleScore { threshold, score })));
+        }
+        let threshold = model.map(|model| model.threshold);
+        Self {
+            model: model.map(|model| model.name.clone()),
+            prompts: None,
+            threshold,
+            checks: score::by_check(outcomes, threshold.unwrap_or_default()),
+            rules,
+            saved: None,
+            claims: Vec::new(),
+        }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -66,8 +106,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     cases.retain(|case| arguments.only.is_empty() || arguments.only.contains(&case.check));
     ensure!(!cases.is_empty(), "there is no case to run");
     let runs = if arguments.no_model {
-        let checks = score::by_check(&outcomes(&cases, &project.config, None)?, 0.0);
-        vec![Run { model: None, prompts: None, threshold: None, checks, saved: None }]
+        vec![Run::new(&outcomes(&cases, &project.config, None, arguments)?, &project.config, None)]
     } else {
         run_models(arguments, &cases, &project, &state)?
     };
@@ -103,7 +142,7 @@ fn run_models(
             }
             let folder = prompts.clone().unwrap_or(project.prompt_folder());
             let model = Model::new(&config, &folder, state)?;
-            let run = run_model(model, &config, cases, arguments.save, state)?;
+            let run = run_model(model, &config, cases, arguments, state)?;
             runs.push(Run { prompts: prompts.clone(), ..run });
         }
     }
@@ -114,38 +153,46 @@ fn run_model(
     mut model: Model,
     config: &Config,
     cases: &[Case],
-    saves: bool,
+    arguments: &Arguments,
     state: &State,
 ) -> Result<Run> {
-    let mut threshold = model.threshold;
+    // Claims are gathered without the calibration, and then counted with it.
+    let in_use = model.calibration.take();
     model.cache = None;
-    model.calibration = None;
-    if saves {
+    if arguments.save {
         model.threshold = LOWEST_THRESHOLD;
     }
-    progress::offer_download(&model)?;
-    let outcomes = outcomes(cases, config, Some(&model))?;
-    let mut saved = None;
-    if saves {
-        let calibration = score::calibrate(&outcomes);
-        model.save_calibration(state, &calibration).context("cannot save the result")?;
-        threshold = calibration.threshold;
-        saved = Some(calibration);
+    let question_threshold = model.question_threshold;
+    if arguments.save || in_use.as_ref().is_some_and(|it| !it.questions.is_empty()) {
+        model.question_threshold = LOWEST_THRESHOLD;
     }
-    let checks = score::by_check(&outcomes, threshold);
-    Ok(Run { model: Some(model.name), prompts: None, threshold: Some(threshold), checks, saved })
+    progress::offer_download(&model)?;
+    let outcomes = outcomes(cases, config, Some(&model), arguments)?;
+    let saved = arguments.save.then(|| score::calibrate(&outcomes, config));
+    if let Some(calibration) = &saved {
+        model.save_calibration(state, calibration).context("cannot save the result")?;
+        model.threshold = calibration.threshold;
+    }
+    model.question_threshold = question_threshold;
+    model.calibration = saved.clone().or(in_use);
+    let mut run = Run { saved, ..Run::new(&outcomes, config, Some(&model)) };
+    if arguments.claims {
+        run.claims = outcomes.into_iter().flat_map(|outcome| outcome.claims).collect();
+    }
+    Ok(run)
 }
 
 fn outcomes<'a>(
     cases: &'a [Case],
     config: &Config,
     model: Option<&Model>,
+    arguments: &Arguments,
 ) -> Result<Vec<Outcome<'a>>> {
     let bar = progress::bar(cases.len(), "{spinner} Evaluating {wide_bar} {pos}/{len}, {eta} left");
     let all = async {
         let mut outcomes = Vec::new();
         for case in bar.wrap_iter(cases.iter()) {
-            outcomes.push(eval::run(case, config, model).await?);
+            outcomes.push(eval::run(case, config, model, arguments.whole_files).await?);
         }
         Ok(outcomes)
     };
@@ -192,10 +239,22 @@ fn render(runs: &[Run]) -> String {
             add("  seconds", &|it| format!("{:.1}", it.seconds));
         }
     }
+    for (id, RuleScore { score, .. }) in &runs[0].rules {
+        let title = format!("{id}: {} faulty, {} correct", score.faulty, score.correct);
+        rows.push(row(&title, &|_| String::new()));
+        rows.push(row("  found / false alarms", &|run| {
+            let Score { parser, model, .. } = &run.rules[id].score;
+            format!("{} / {}", parser.found + model.found, parser.false_alarms + model.false_alarms)
+        }));
+        rows.push(row("  threshold", &|run| {
+            run.rules[id].threshold.map_or("not asked".to_owned(), |it| it.to_string())
+        }));
+    }
     if runs[0].saved.is_some() {
         rows.push(row("saved; switched off for the model", &switched_off));
     }
-    console::table(&rows)
+    let claims = runs.iter().flat_map(|run| &run.claims).map(|claim| plain(claim) + "\n");
+    claims.collect::<String>() + &console::table(&rows)
 }
 
 fn switched_off(run: &Run) -> String {

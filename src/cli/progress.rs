@@ -7,8 +7,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tokio_util::sync::CancellationToken;
 
 use super::console;
-use crate::model::Model;
-use crate::model::client::block_on;
+use crate::ask::Model;
+use crate::llm::client::block_on;
 
 const TICK: Duration = Duration::from_millis(100);
 

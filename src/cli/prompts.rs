@@ -4,8 +4,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::analyze::Selection;
 use super::console::{self, Format};
+use crate::ask::prompts::BUILT_IN;
 use crate::base::files;
-use crate::model::prompts::{BUILT_IN, RULES};
+use crate::config::RULES_FILE;
 use crate::scan::Scan;
 use crate::scan::report;
 use crate::state::State;
@@ -38,7 +39,7 @@ fn init() -> Result<()> {
     let here = std::env::current_dir()?;
     let folder =
         Project::with_config(&root::find(&here, &here), Default::default()).prompt_folder();
-    for (name, text) in BUILT_IN.into_iter().chain([(RULES, "")]) {
+    for (name, text) in BUILT_IN.into_iter().chain([(RULES_FILE, "")]) {
         let path = folder.join(name);
         let is_new = path.symlink_metadata().is_err();
         if is_new {
@@ -64,9 +65,9 @@ fn show(selection: &Selection, format: Format) -> Result<()> {
     for group in &scan.groups {
         let Some(model) = &group.model else { continue };
         let all_parts = group.files.iter().flat_map(|file| &file.analysis.parts).collect();
-        for parts in model.batches(all_parts, |part| part) {
-            let request = model.request(&parts);
-            let (route, mut body) = model.client.call(&model.name, &request);
+        let batches = model.batches(all_parts, |part| part);
+        for prompt in batches.iter().flat_map(|parts| model.prompts(parts)) {
+            let (route, mut body) = model.client.call(&model.name, &prompt, &Default::default());
             if format == Format::Text {
                 if let Some(fields) = body.as_object_mut() {
                     fields.retain(|key, _| !TEXT_FIELDS.contains(&key.as_str()));
@@ -74,7 +75,7 @@ fn show(selection: &Selection, format: Format) -> Result<()> {
                 let address = &model.client.server.url;
                 console::print(&format!(
                     "POST {address}/{route}\n{body}\n\n--- system\n{}\n\n--- prompt\n{}\n ",
-                    request.system, request.prompt
+                    prompt.system, prompt.text
                 ))?;
             }
             bodies.push(body);

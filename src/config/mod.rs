@@ -7,17 +7,21 @@ pub mod guard;
 pub mod linter;
 mod load;
 pub mod server;
+mod team;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use crate::prose::HumanLanguage;
+use crate::rules::team::TeamRule;
 use crate::rules::{self, Naming, Rule, Selector};
 
 pub use globs::Globs;
 pub use glossary::{Glossary, Term};
 pub use load::{REPOSITORY_FOLDER, load, load_user, located};
+pub use team::RULES_FILE;
 
 pub const DEFAULT_MODEL: &str = "qwen3:4b-instruct-2507-q4_K_M";
 
@@ -33,6 +37,8 @@ pub struct Config {
     pub review: Review,
     #[serde(rename = "override")]
     pub overrides: Vec<Override>,
+    #[serde(rename = "rule")]
+    pub team: Vec<team::Entry>,
     pub hook: Hook,
     pub server: server::Server,
     #[serde(rename = "linter")]
@@ -72,6 +78,7 @@ impl Default for Config {
             naming: Naming::default(),
             review: Review::default(),
             overrides: Vec::new(),
+            team: Vec::new(),
             hook: Hook::default(),
             server: server::Server::default(),
             linters: Vec::new(),
@@ -92,8 +99,13 @@ impl Config {
         let overrides = || self.overrides.iter().rev().filter(|entry| entry.paths.matches(path));
         let runs =
             |rule: &&Rule| self.runs(rule, overrides().find_map(|entry| entry.checks.of(rule)));
+        let applies = |entry: &&team::Entry| entry.paths.as_ref().is_none_or(|it| it.matches(path));
+        let team: Vec<_> = self.team.iter().filter(applies).map(|it| it.rule.clone()).collect();
+        let all = rules::ALL.iter().copied().chain(team.iter().map(|it| it.rule));
         Policy {
-            rules: rules::ALL.iter().copied().filter(runs).collect(),
+            rules: all.filter(runs).collect(),
+            team,
+            team_names: self.team_names(),
             naming: overrides()
                 .map(|entry| entry.naming)
                 .chain([self.naming])
@@ -102,16 +114,26 @@ impl Config {
         }
     }
 
+    pub fn team_names(&self) -> Vec<&'static Rule> {
+        self.team.iter().map(|entry| entry.rule.rule).collect()
+    }
+
+    /// Whether a rule runs on any path.
+    pub fn may_run(&self, rule: &Rule) -> bool {
+        self.runs(rule, None) || self.overrides.iter().any(|it| self.runs(rule, it.checks.of(rule)))
+    }
+
     fn runs(&self, rule: &Rule, overridden: Option<bool>) -> bool {
+        let by_default = !rules::OFF_BY_DEFAULT.contains(&rule);
         if self.only.is_empty() {
-            return overridden.or(self.checks.of(rule)).unwrap_or(true);
+            return overridden.or(self.checks.of(rule)).unwrap_or(by_default);
         }
         let [id, check] = Selector::of(rule);
         if self.only.contains(&id) {
             return overridden.unwrap_or(true);
         }
         // Asking for a check does not bring back a rule that was switched off by its id.
-        self.only.contains(&check) && overridden.or(self.checks.get(id)).unwrap_or(true)
+        self.only.contains(&check) && overridden.or(self.checks.get(&id)).unwrap_or(by_default)
     }
 }
 
@@ -119,6 +141,10 @@ impl Config {
 #[derive(Clone, Debug)]
 pub struct Policy {
     pub rules: Vec<&'static Rule>,
+    /// The team's rules whose paths take in the file. One runs if it is among `rules`.
+    pub team: Vec<Arc<TeamRule>>,
+    /// All of the team's rules, which an ignore comment may name.
+    pub team_names: Vec<&'static Rule>,
     pub naming: Naming,
     pub target_language: HumanLanguage,
 }
@@ -134,13 +160,17 @@ impl Policy {
 pub struct Switches(std::collections::BTreeMap<Selector, bool>);
 
 impl Switches {
-    fn get(&self, name: Selector) -> Option<bool> {
-        self.0.get(&name).copied()
+    fn get(&self, name: &Selector) -> Option<bool> {
+        self.0.get(name).copied()
     }
 
     /// A rule's own switch counts before its check's.
     fn of(&self, rule: &Rule) -> Option<bool> {
-        Selector::of(rule).into_iter().find_map(|name| self.get(name))
+        let [id, check] = Selector::of(rule);
+        // Switching a check on does not bring in a rule that is off by default.
+        let by_check =
+            self.get(&check).filter(|&is_on| !is_on || !rules::OFF_BY_DEFAULT.contains(&rule));
+        self.get(&id).or(by_check)
     }
 }
 

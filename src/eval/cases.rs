@@ -23,8 +23,13 @@ pub struct Case {
     pub id: String,
     pub file: PathBuf,
     pub check: Check,
+    /// The id of the team's rule that it is for.
+    pub rule: Option<String>,
+    /// What both forms are edits of.
+    pub before: Option<String>,
     pub good: String,
-    pub bad: String,
+    /// `None` for an edit that was accepted.
+    pub bad: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -32,6 +37,8 @@ struct Written {
     id: Option<String>,
     file: PathBuf,
     check: Option<Check>,
+    rule: Option<String>,
+    before: Option<String>,
     good: String,
     bad: Option<String>,
     /// Makes the faulty form from the correct one.
@@ -42,17 +49,22 @@ impl TryFrom<Written> for Case {
     type Error = &'static str;
 
     fn try_from(case: Written) -> Result<Self, Self::Error> {
-        let replaced = case.replace.map(|(old, new)| case.good.replace(&old, &new));
-        let bad = case
-            .bad
-            .or(replaced)
-            .filter(|bad| *bad != case.good)
-            .ok_or("a case needs a `bad` text or a `replace` that changes `good`")?;
-        let id = case.id.unwrap_or_else(|| case.file.to_string_lossy().into_owned());
-        match case.check.unwrap_or(Check::Review) {
-            Check::Lint => Err("linters are not evaluated"),
-            check => Ok(Self { id, file: case.file, check, good: case.good, bad }),
+        let Written { id, file, check, rule, before, good, bad, replace } = case;
+        let bad = bad.or(replace.map(|(old, new)| good.replace(&old, &new)));
+        if bad.as_ref().map_or(before.is_none(), |bad| *bad == good) {
+            return Err(
+                "a case needs a `bad` text, a `replace` that changes `good`, or a `before`",
+            );
         }
+        let check = check.unwrap_or(if rule.is_some() { Check::Team } else { Check::Review });
+        if check == Check::Lint {
+            return Err("linters are not evaluated");
+        }
+        if (check == Check::Team) != rule.is_some() {
+            return Err("`rule` names one of the team's rules, and goes with no other `check`");
+        }
+        let id = id.unwrap_or_else(|| file.to_string_lossy().into_owned());
+        Ok(Self { id, file, check, rule, before, good, bad })
     }
 }
 
@@ -118,8 +130,10 @@ fn from_toml(path: &Path, text: &str) -> Result<Vec<Case>> {
             id: foreign,
             file: "comment.js".into(),
             check: Check::Translate,
+            rule: None,
+            before: None,
             good,
-            bad,
+            bad: Some(bad),
         });
     }
     if case.is_empty() {

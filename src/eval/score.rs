@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::cases::Case;
 use super::{LOWEST_THRESHOLD, Outcome};
+use crate::ask::calibration::{Calibration, DEFAULT_THRESHOLD};
 use crate::base::text::Text;
-use crate::model::calibration::Calibration;
+use crate::config::Config;
 use crate::rules::Finding;
 use crate::rules::{Check, Source};
 use crate::syntax::changes::new_lines;
@@ -40,73 +40,105 @@ pub struct Share {
     pub false_alarms: usize,
 }
 
-pub fn by_check(outcomes: &[Outcome], threshold: f64) -> BTreeMap<Check, Score> {
-    let mut scores: BTreeMap<Check, Score> = BTreeMap::new();
-    let is = |finding: &Finding, check, source| {
-        finding.rule.check == check
-            && finding.rule.source() == source
-            && finding.probability.is_none_or(|it| it >= threshold)
-    };
-    for Outcome { case, on_good, on_bad, usage, failures } in outcomes {
-        // Correct code has fair names too.
-        let judged: &[Check] = match case.check {
-            Check::Review => &[Check::Review, Check::Naming],
-            check => &[check],
-        };
-        for &check in judged {
-            let [by_parser, by_model] = [Source::Parser, Source::Model]
-                .map(|source| on_good.iter().any(|finding| is(finding, check, source)));
-            let score = scores.entry(check).or_default();
-            score.correct += 1;
-            score.parser.false_alarms += usize::from(by_parser);
-            score.model.false_alarms += usize::from(by_model);
-            if by_parser || by_model {
-                score.accused.push(case.id.clone());
-            }
+impl Score {
+    fn add_correct(&mut self, outcome: &Outcome, counts: impl Fn(&Finding) -> bool) {
+        let is_from =
+            |source| outcome.on_good.iter().any(|it| counts(it) && it.rule.source() == source);
+        let (by_parser, by_model) = (is_from(Source::Parser), is_from(Source::Model));
+        self.correct += 1;
+        self.parser.false_alarms += usize::from(by_parser);
+        self.model.false_alarms += usize::from(by_model);
+        if by_parser || by_model {
+            self.accused.push(outcome.case.id.clone());
         }
-        let faulty_lines = new_lines(&Text::new(&*case.good), &Text::new(&*case.bad));
+    }
+
+    fn add_faulty(&mut self, outcome: &Outcome, bad: &str, counts: impl Fn(&Finding) -> bool) {
+        let case = outcome.case;
+        let faulty_lines = new_lines(&Text::new(&*case.good), &Text::new(bad));
         let hits = |source| {
-            on_bad
-                .iter()
-                .filter(|finding| {
-                    is(finding, case.check, source) && is_near(finding, &faulty_lines)
-                })
-                .collect::<Vec<_>>()
+            let own = outcome.on_bad.iter().filter(|it| counts(it) && it.rule.source() == source);
+            own.filter(|finding| is_in_place(finding, &faulty_lines)).collect::<Vec<_>>()
         };
         let by_parser = hits(Source::Parser);
+        let mut suggestions = by_parser.iter().flat_map(|finding| &finding.suggestion);
         let by_model = match case.check {
-            Check::Translate | Check::Docstring => by_parser
-                .iter()
-                .flat_map(|finding| &finding.suggestion)
-                .any(|text| agrees(text, case)),
+            Check::Translate | Check::Docstring => {
+                suggestions.any(|it| agrees(it, &case.good, bad))
+            }
             _ => by_parser.is_empty() && !hits(Source::Model).is_empty(),
         };
-        let score = scores.entry(case.check).or_default();
-        score.faulty += 1;
-        score.parser.found += usize::from(!by_parser.is_empty());
-        score.model.found += usize::from(by_model);
+        self.faulty += 1;
+        self.parser.found += usize::from(!by_parser.is_empty());
+        self.model.found += usize::from(by_model);
         if by_parser.is_empty() && !by_model {
-            score.missed.push(case.id.clone());
+            self.missed.push(case.id.clone());
         }
-        score.failed_calls += failures;
-        for usage in usage {
-            score.calls += usage.calls;
-            score.prompt_tokens += usage.prompt_tokens;
-            score.answer_tokens += usage.answer_tokens;
-            score.seconds += usage.seconds;
+    }
+
+    fn add(&mut self, outcome: &Outcome, threshold: f64) {
+        let counts = |finding: &Finding| counts(finding, outcome.case.check, threshold);
+        self.add_correct(outcome, counts);
+        if let Some(bad) = &outcome.case.bad {
+            self.add_faulty(outcome, bad, counts);
+        }
+        self.failed_calls += outcome.failures;
+        for usage in &outcome.usage {
+            self.calls += usage.calls;
+            self.prompt_tokens += usage.prompt_tokens;
+            self.answer_tokens += usage.answer_tokens;
+            self.seconds += usage.seconds;
+        }
+    }
+
+    fn is_safe(&self) -> bool {
+        (self.model.false_alarms as f64) < MAX_FALSE_ALARMS * self.correct as f64
+    }
+
+    fn is_of_use(&self) -> bool {
+        self.is_safe() && (self.model.found > 0 || self.faulty == self.parser.found)
+    }
+}
+
+fn counts(finding: &Finding, check: Check, threshold: f64) -> bool {
+    finding.rule.check == check && finding.probability.is_none_or(|it| it >= threshold)
+}
+
+/// The scores of all checks but the team's.
+pub fn by_check(outcomes: &[Outcome], threshold: f64) -> BTreeMap<Check, Score> {
+    let mut scores: BTreeMap<Check, Score> = BTreeMap::new();
+    for outcome in outcomes.iter().filter(|it| it.case.rule.is_none()) {
+        scores.entry(outcome.case.check).or_default().add(outcome, threshold);
+        // Correct code has fair names too.
+        if outcome.case.check == Check::Review {
+            let names = scores.entry(Check::Naming).or_default();
+            names.add_correct(outcome, |finding| counts(finding, Check::Naming, threshold));
         }
     }
     scores
 }
 
-/// A fault that only removes lines can be reported anywhere.
-fn is_near(finding: &Finding, faulty_lines: &BTreeSet<usize>) -> bool {
-    faulty_lines.is_empty() || faulty_lines.iter().any(|line| line.abs_diff(finding.line) <= 1)
+/// `None` if no case is for this rule of the team's.
+pub fn of_rule(outcomes: &[Outcome], id: &str, threshold: f64) -> Option<Score> {
+    let mut score = Score::default();
+    for outcome in outcomes.iter().filter(|it| it.case.rule.as_deref() == Some(id)) {
+        score.add(outcome, threshold);
+    }
+    (score.correct > 0).then_some(score)
+}
+
+/// A fault that only removes lines can be reported anywhere, and so can a breach of a team's rule.
+/// The parser may point at the line beside a change, but the model must name the very line.
+fn is_in_place(finding: &Finding, faulty_lines: &BTreeSet<usize>) -> bool {
+    let slack = usize::from(finding.rule.source() == Source::Parser);
+    finding.rule.check == Check::Team
+        || faulty_lines.is_empty()
+        || faulty_lines.iter().any(|line| line.abs_diff(finding.line) <= slack)
 }
 
 /// Whether a text has at least half of the longer words on the lines that only the correct form
 /// has.
-fn agrees(text: &str, case: &Case) -> bool {
+fn agrees(text: &str, good: &str, bad: &str) -> bool {
     let stems = |text: &str| {
         let words =
             text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() > 3);
@@ -114,37 +146,40 @@ fn agrees(text: &str, case: &Case) -> bool {
             .map(|word| word.to_lowercase().chars().take(4).collect::<String>())
             .collect::<HashSet<_>>()
     };
-    let good = Text::new(&*case.good);
-    let expected: HashSet<_> = new_lines(&Text::new(&*case.bad), &good)
+    let good = Text::new(good);
+    let expected: HashSet<_> = new_lines(&Text::new(bad), &good)
         .into_iter()
         .flat_map(|line| stems(&good.line(line)))
         .collect();
     expected.intersection(&stems(text)).count() * 2 >= expected.len()
 }
 
-/// The lowest threshold that is safe, and the checks in which the model is of no use at it.
-pub fn calibrate(outcomes: &[Outcome]) -> Calibration {
-    let is_safe =
-        |score: &Score| (score.model.false_alarms as f64) < MAX_FALSE_ALARMS * score.correct as f64;
-    let is_safe_for_review =
-        |threshold: &f64| by_check(outcomes, *threshold).get(&Check::Review).is_none_or(is_safe);
-    let threshold = THRESHOLDS
-        .into_iter()
-        .find(is_safe_for_review)
-        .unwrap_or(crate::model::calibration::DEFAULT_THRESHOLD);
-    let is_useless = |(check, score): &(Check, Score)| match check {
-        Check::Translate | Check::Docstring => score.model.found * 2 < score.parser.found,
-        Check::Review | Check::Naming => {
-            !is_safe(score) || (score.model.found == 0 && score.faulty > score.parser.found)
-        }
-        Check::Syntax | Check::Lint => false,
-    };
-    Calibration {
-        threshold,
-        off: by_check(outcomes, threshold)
-            .into_iter()
-            .filter(is_useless)
-            .map(|(check, _)| check)
-            .collect(),
+/// The lowest thresholds that are safe, and what the model is of no use for at them.
+pub fn calibrate(outcomes: &[Outcome], config: &Config) -> Calibration {
+    let is_safe = |it: &f64| by_check(outcomes, *it).get(&Check::Review).is_none_or(Score::is_safe);
+    let mut threshold = THRESHOLDS.into_iter().find(is_safe).unwrap_or(DEFAULT_THRESHOLD);
+    let scores = by_check(outcomes, threshold);
+    if !scores.contains_key(&Check::Review) {
+        threshold = DEFAULT_THRESHOLD;
     }
+    let mut off = Vec::new();
+    for (check, score) in scores {
+        let is_of_use = match check {
+            Check::Translate | Check::Docstring => score.model.found * 2 >= score.parser.found,
+            Check::Review | Check::Naming => score.is_of_use(),
+            Check::Syntax | Check::Team | Check::Lint => true,
+        };
+        if !is_of_use {
+            off.push(check);
+        }
+    }
+    let mut questions = BTreeMap::new();
+    for entry in &config.team {
+        let score = |threshold| of_rule(outcomes, entry.rule.rule.id, threshold);
+        if let (Some(question), Some(_)) = (&entry.rule.ask, score(threshold)) {
+            let is_of_use = |it: &f64| score(*it).is_some_and(|score| score.is_of_use());
+            questions.insert(question.clone(), THRESHOLDS.into_iter().find(is_of_use));
+        }
+    }
+    Calibration { threshold, off, questions }
 }

@@ -14,7 +14,7 @@ use super::trail::{Step, Undone};
 use super::version::Version;
 use crate::base::files;
 use crate::base::text::{Text, count};
-use crate::pipeline::Analysis;
+use crate::pipeline::{Analysis, UNRATED};
 use crate::rules::Finding;
 use crate::rules::Source;
 use crate::state::stats::Stats;
@@ -182,6 +182,11 @@ fn post(session: &mut Session, postings: Vec<Posting>) {
 fn move_on(session: &mut Session, state: &State, id: u64, outcome: &Outcome) {
     if let Outcome::Dropped(dropped) = outcome {
         dropped.tell(session);
+    }
+    if let Outcome::Examined(examined) = outcome
+        && examined.analysis.unreviewed.as_deref() == Some(UNRATED)
+    {
+        session.notices.add_once(&format!("Edits are not reviewed by the model: {UNRATED}."));
     }
     let Some(burst) = session.burst(id) else { return };
     let subject =

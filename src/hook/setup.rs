@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::session::Session;
 use super::summary;
+use crate::ask::Model;
 use crate::config::Config;
-use crate::model::Model;
 use crate::state::State;
 use crate::workspace::project::Project;
 

@@ -18,7 +18,8 @@ use crate::syntax::outline::Outline;
 use crate::workspace::project::Project;
 
 /// The checks whose verdict on a text owes nothing to its neighbours or to an edit.
-const SELF_CONTAINED: [Check; 4] = [Check::Syntax, Check::Review, Check::Lint, Check::Docstring];
+const SELF_CONTAINED: [Check; 5] =
+    [Check::Syntax, Check::Review, Check::Team, Check::Lint, Check::Docstring];
 
 pub struct Version {
     pub text: Text,

@@ -15,7 +15,7 @@ use super::setup::Setup;
 use super::store::{Edition, Store};
 use super::{asking, examine, linting, parsing};
 use crate::config;
-use crate::model::client::block_on;
+use crate::llm::client::block_on;
 use crate::state::{self, State};
 
 const SIGN_OF_LIFE_INTERVAL: Duration = Duration::from_millis(500);

@@ -8,20 +8,23 @@ use std::path::PathBuf;
 use anyhow::Result;
 use futures_util::StreamExt;
 
-use crate::base::text::Text;
+use crate::ask::plan::{Plan, Subject};
+use crate::ask::task::{Claim, Part, Task};
+use crate::ask::verify::{Verified, verify};
+use crate::ask::{CallCost, Model};
+use crate::base::text::{Text, plain};
 use crate::config::Policy;
-use crate::model::failure::Failure;
-use crate::model::gate::Permit;
-use crate::model::plan::{Plan, Subject};
-use crate::model::task::{Claim, Part, Task};
-use crate::model::verify::Verified;
-use crate::model::{CallCost, Model};
+use crate::llm::failure::Failure;
+use crate::llm::gate::Permit;
 use crate::pipeline::parsed::{Parsed, without_panic};
 use crate::rules::Finding;
 use crate::rules::{Check, HouseStyle, Neighbours};
 use crate::syntax::changes::Changes;
 use crate::syntax::language::Language;
 use crate::syntax::outline::Outline;
+
+pub const UNRATED: &str = "the server reports no probabilities (logprobs), without which a verdict \
+    cannot be told from a guess; use one that does, or set `suspected-bug = false` under [checks]";
 
 /// A file's text before and now. Without a before, the whole file is the change.
 pub struct Change {
@@ -33,6 +36,8 @@ pub struct Change {
 }
 
 pub struct Analysis {
+    /// Relative to the project.
+    path: PathBuf,
     pub language: &'static Language,
     pub text: Text,
     /// The parser's findings by position, then the model's.
@@ -41,6 +46,8 @@ pub struct Analysis {
     pub parts: Vec<Part>,
     /// The translations and docstrings that passed verification.
     pub suggestions: Vec<(Task, String)>,
+    /// Each thing that the model claimed, with what became of it.
+    pub claims: Vec<String>,
     /// Why the model did not see all that it should have.
     pub unreviewed: Option<String>,
 }
@@ -52,10 +59,18 @@ impl Analysis {
     }
 
     fn absorb(&mut self, part: &Part, claims: &[Claim], model: &Model) {
+        let evidence = model.evidence(part, &self.path, &self.text, self.language);
         for (task, claim) in part.tasks.iter().zip(claims) {
-            match model.verify(task, claim, part, &self.text) {
-                Some(Verified::Finding(finding)) => self.findings.push(finding),
-                Some(Verified::Suggestion { finding, text }) => {
+            if *claim == Claim::Unrated {
+                self.unreviewed = Some(UNRATED.to_owned());
+            }
+            let Some(verdict) = verify(task, claim, &evidence) else { continue };
+            let fate =
+                verdict.as_ref().map_or_else(|why| format!("rejected: {why}"), |_| "kept".into());
+            self.claims.push(format!("{}: {fate}", plain(&claim.words())));
+            match verdict {
+                Ok(Verified::Finding(finding)) => self.findings.push(finding),
+                Ok(Verified::Suggestion { finding, text }) => {
                     let suggestion = &mut self.findings[finding].suggestion;
                     *suggestion = Some(
                         suggestion
@@ -64,7 +79,7 @@ impl Analysis {
                     );
                     self.suggestions.push((task.clone(), text));
                 }
-                None => {}
+                Err(_) => {}
             }
         }
     }
@@ -131,6 +146,8 @@ fn parse_and_check(
     let Plan { parts, left_out } = plan.unwrap_or_default();
     drop(changes);
     Ok(Analysis {
+        path,
+        claims: Vec::new(),
         language,
         text: now.outline.tree.text,
         findings,

@@ -24,7 +24,12 @@ pub struct Parsed {
 
 impl Parsed {
     pub fn new(outline: Outline, policy: &Policy, style: &HouseStyle) -> Self {
-        let context = Context { outline: &outline, style, target_language: policy.target_language };
+        let context = Context {
+            outline: &outline,
+            style,
+            target_language: policy.target_language,
+            team: &policy.team_names,
+        };
         let mut found = Vec::new();
         for &rule in &policy.rules {
             found.extend(
@@ -32,6 +37,10 @@ impl Parsed {
                     .into_iter()
                     .map(|fault| Finding::new(rule, outline.text(), fault)),
             );
+        }
+        for team in policy.team.iter().filter(|team| policy.runs(team.rule)) {
+            let faults = team.find(&outline).into_iter();
+            found.extend(faults.map(|fault| Finding::new(team.rule, outline.text(), fault)));
         }
         let has_conflict = !conflict_marker::conflicts(&outline).is_empty();
         let is_broken =

@@ -15,7 +15,12 @@ pub static RULE: Rule = Rule {
 fn find(context: &Context) -> Vec<Fault> {
     let mut faults = Vec::new();
     for directive in ignore::directives(context.outline) {
-        for mistake in directive.mistakes {
+        // Prose that quotes a directive makes no mistake.
+        if context.outline.text().before_on_line(directive.span.start).ends_with(b"`") {
+            continue;
+        }
+        let unknown = directive.names.iter().filter_map(|name| name.verify(context.team).err());
+        for mistake in directive.mistakes.into_iter().chain(unknown) {
             faults.push(Fault::new(directive.span.clone(), &mistake, mistake.clone()));
         }
     }

@@ -11,6 +11,7 @@ const MAX_LINE_BYTES: usize = 1_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
+    #[serde(with = "super::rule::stored")]
     pub rule: &'static Rule,
     pub line: usize,
     pub column: usize,
@@ -60,6 +61,7 @@ impl Finding {
         match (&self.suggestion, self.rule.check) {
             (None, _) => self.message.clone(),
             (Some(name), Check::Naming) => format!("{}: `{name}`", self.message),
+            (Some(line), Check::Review) => format!("{} `{line}`", self.message),
             (Some(text), _) => format!("{}: \"{text}\"", self.message),
         }
     }

@@ -25,7 +25,7 @@ pub(super) struct Directive {
     pub span: Span,
     comment: Span,
     is_for_file: bool,
-    names: Vec<Selector>,
+    pub names: Vec<Selector>,
     pub mistakes: Vec<String>,
 }
 
@@ -53,15 +53,16 @@ impl Suppressions {
                 name_line = name_lines.get(&code).copied();
             }
             for line in lines.chain(name_line) {
-                found.lines.extend(names.iter().map(|&name| (line, name)));
+                found.lines.extend(names.iter().map(|name| (line, name.clone())));
             }
         }
         found
     }
 
     pub fn covers(&self, rule: &Rule, line: usize) -> bool {
-        let is_named =
-            |name: &Selector| self.file.contains(name) || self.lines.contains(&(line, *name));
+        let is_named = |name: &Selector| {
+            self.file.contains(name) || self.lines.contains(&(line, name.clone()))
+        };
         Selector::of(rule).iter().any(is_named)
     }
 }
@@ -88,10 +89,6 @@ fn directive(outline: &Outline, offset: usize) -> Option<Directive> {
             Err(mistake) => mistakes.push(mistake),
         }
     }
-    // Prose that quotes a directive makes no mistake.
-    if text.before_on_line(offset).ends_with(b"`") {
-        mistakes.clear();
-    }
     Some(Directive { span, comment, is_for_file: verb == "ignore-file", names, mistakes })
 }
 
@@ -104,19 +101,19 @@ fn read_names(verb: &str, rest: &str) -> Vec<Result<Selector, String>> {
     let list = rest.trim_start().strip_prefix('[');
     if let Some((list, _)) = list.and_then(|list| list.split_once(']')) {
         let names = list.trim_end().trim_end_matches(',').split(',');
-        return names.map(|name| name.trim().parse()).collect();
+        return names.map(|name| Ok(name.trim().into())).collect();
     }
     if list.is_some() || rest.starts_with(['(', '{', '=']) || holds_only_names(rest) {
         return vec![Err(format!("this silences nothing; write `{verb}[name, name]`"))];
     }
-    Check::ALL.map(|check| Ok(Selector::Check(check))).into()
+    Check::ALL.map(|check| Ok(check.name().into())).into()
 }
 
 /// Tells a list without its brackets from a reason.
 fn holds_only_names(text: &str) -> bool {
     let words = text.split(|c| !is_word_char(c) && c != '-').map(|word| word.trim_matches('-'));
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-    !words.is_empty() && words.iter().all(|word| word.parse::<Selector>().is_ok())
+    !words.is_empty() && words.iter().all(|word| Selector::from(*word).is_built_in())
 }
 
 /// The first line past a comment and any further ones, such as a declaration's documentation.

@@ -7,6 +7,7 @@ mod ignore;
 mod injection;
 mod rule;
 mod selector;
+pub mod team;
 
 mod assignment_in_condition;
 mod bad_ignore_comment;
@@ -60,6 +61,9 @@ pub static ALL: &[&Rule] = &[
     &foreign_comment::RULE,
     &missing_docstring::RULE,
 ];
+
+/// These run only where their id is named.
+pub static OFF_BY_DEFAULT: &[&Rule] = &[&misleading_name::RULE];
 
 pub fn by_id(id: &str) -> Option<&'static Rule> {
     ALL.iter().copied().find(|rule| rule.id == id)

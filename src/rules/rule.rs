@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::house_style::HouseStyle;
 use crate::base::text::{Span, essence, listed, plain, shorten};
@@ -40,6 +40,8 @@ pub enum Severity {
 
 pub enum Finder {
     Parser(fn(&Context) -> Vec<Fault>),
+    /// A team's regular expression.
+    Pattern,
     Model,
     Linter,
 }
@@ -71,6 +73,7 @@ pub enum Source {
 pub enum Check {
     Syntax,
     Review,
+    Team,
     Lint,
     Naming,
     Translate,
@@ -78,13 +81,21 @@ pub enum Check {
 }
 
 impl Check {
-    pub const ALL: [Self; 6] =
-        [Self::Syntax, Self::Review, Self::Lint, Self::Naming, Self::Translate, Self::Docstring];
+    pub const ALL: [Self; 7] = [
+        Self::Syntax,
+        Self::Review,
+        Self::Team,
+        Self::Lint,
+        Self::Naming,
+        Self::Translate,
+        Self::Docstring,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Syntax => "syntax",
             Self::Review => "review",
+            Self::Team => "team",
             Self::Lint => "lint",
             Self::Naming => "naming",
             Self::Translate => "translate",
@@ -106,7 +117,7 @@ impl Rule {
 
     pub fn source(&self) -> Source {
         match self.finder {
-            Finder::Parser(_) => Source::Parser,
+            Finder::Parser(_) | Finder::Pattern => Source::Parser,
             Finder::Model => Source::Model,
             Finder::Linter => Source::Linter,
         }
@@ -152,10 +163,20 @@ impl Serialize for Rule {
     }
 }
 
-impl<'de> Deserialize<'de> for &'static Rule {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let id = String::deserialize(deserializer)?;
-        super::by_id(&id).ok_or_else(|| de::Error::custom(format!("there is no rule `{id}`")))
+/// How a finding keeps its rule, which may be a team's.
+pub(super) mod stored {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::{Rule, Source};
+    use crate::rules::{by_id, team};
+
+    pub fn serialize<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
+        (rule.id, rule.source()).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<&'static Rule, D::Error> {
+        let (id, source) = <(String, Source)>::deserialize(from)?;
+        Ok(by_id(&id).unwrap_or_else(|| team::named(&id, source == Source::Model)))
     }
 }
 
@@ -164,6 +185,8 @@ pub struct Context<'a> {
     pub outline: &'a Outline,
     pub style: &'a HouseStyle<'a>,
     pub target_language: HumanLanguage,
+    /// The rules of the repository's own.
+    pub team: &'a [&'static Rule],
 }
 
 impl Context<'_> {

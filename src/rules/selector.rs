@@ -1,48 +1,42 @@
 //! A name that stands for rules: a check's, or one rule's id.
 
-use std::str::FromStr;
-
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
 use super::rule::{Check, Rule};
 use crate::base::text::{plain, shorten};
 
 const MAX_NAME_CHARS: usize = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Selector {
-    Check(Check),
-    Rule(&'static str),
-}
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(transparent)]
+pub struct Selector(String);
 
 impl Selector {
     /// The names that stand for a rule, the narrower one first.
     pub fn of(rule: &Rule) -> [Self; 2] {
-        [Self::Rule(rule.id), Self::Check(rule.check)]
+        [rule.id.into(), rule.check.name().into()]
     }
 
-    pub fn picks(self, rule: &Rule) -> bool {
-        Self::of(rule).contains(&self)
+    pub fn picks(&self, rule: &Rule) -> bool {
+        self.0 == rule.id || self.0 == rule.check.name()
     }
-}
 
-impl FromStr for Selector {
-    type Err = String;
+    pub fn is_built_in(&self) -> bool {
+        Check::ALL.iter().any(|check| check.name() == self.0) || super::by_id(&self.0).is_some()
+    }
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        if let Some(check) = Check::ALL.into_iter().find(|check| check.name() == name) {
-            return Ok(Self::Check(check));
+    /// Fails unless it is built in, or one of a team's rules.
+    pub fn verify(&self, team: &[&Rule]) -> Result<(), String> {
+        if self.is_built_in() || team.iter().any(|rule| self.picks(rule)) {
+            return Ok(());
         }
-        if let Some(rule) = super::by_id(name) {
-            return Ok(Self::Rule(rule.id));
-        }
-        let name = shorten(&plain(name), MAX_NAME_CHARS);
+        let name = shorten(&plain(&self.0), MAX_NAME_CHARS);
         Err(format!("`{name}` is no check or rule; `codeanalyze explain` lists them"))
     }
 }
 
-impl<'de> Deserialize<'de> for Selector {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+impl From<&str> for Selector {
+    fn from(name: &str) -> Self {
+        Self(name.to_owned())
     }
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use super::{Group, Scan, Scanned};
+use crate::ask::meaning::{self, Translation};
+use crate::ask::task::Task;
 use crate::base::files;
-use crate::model::meaning::{self, Translation};
-use crate::model::task::Task;
 use crate::rules::foreign_comment;
 use crate::scan::fix::undo::{Change, Run};
 use crate::scan::fix::{self, Rewrite};

@@ -13,11 +13,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::ask::meaning::Verdict;
+use crate::ask::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::base::files;
 use crate::base::text::Text;
 use crate::config::Flags;
-use crate::model::meaning::Verdict;
-use crate::model::{MAX_CALL_TASKS_TO_FIX, Model};
 use crate::pipeline::Analysis;
 use crate::rules::Finding;
 use crate::scan::report::{FileReport, Gap, Report, Skipped};
@@ -72,9 +72,11 @@ impl Scan {
         let (skipped, revised) = (targets.skipped, targets.revised);
         let mut scan =
             Self { groups: Vec::new(), skipped, revised, affected: Vec::new(), fixed: 0 };
+        let mut team = Vec::new();
         for (root, mut targets) in projects {
             let project =
                 Project::with_config(&root, crate::config::load(&root)?.with_flags(flags));
+            team.extend(project.config.team_names());
             targets.retain(|it| {
                 it.is_named
                     || admit::may_be_code(&it.file)
@@ -102,6 +104,14 @@ impl Scan {
                 outcome.map_or_else(|gap| scan.skipped.push(gap), |file| files.push(file));
             }
             scan.groups.push(Group { project, model, files });
+        }
+        // With no file, there is no project whose rules could be named.
+        if !scan.groups.is_empty() {
+            flags
+                .only
+                .iter()
+                .try_for_each(|name| name.verify(&team))
+                .map_err(anyhow::Error::msg)?;
         }
         Ok(scan)
     }

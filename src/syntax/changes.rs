@@ -10,7 +10,7 @@ use similar::{Algorithm, DiffOp, DiffTag};
 use super::data::without_data;
 use super::outline::Outline;
 use super::tree::{Node, Role};
-use crate::base::text::{Text, is_word_char};
+use crate::base::text::{Text, is_word_char, listed};
 
 /// Past this, a diff is coarser than it could be, but still right.
 pub(super) const DIFF_TIME: Duration = Duration::from_millis(500);
@@ -22,6 +22,14 @@ pub struct Changes {
     /// Those of them that differ by more than layout, comments or imports, and are not rows of
     /// data.
     pub code: BTreeSet<usize>,
+    pub removals: Vec<Removal>,
+}
+
+/// Code that was taken out, with no changed code in its place.
+#[derive(Debug)]
+pub struct Removal {
+    pub old_lines: Vec<usize>,
+    pub next_line: usize,
 }
 
 impl Changes {
@@ -30,25 +38,33 @@ impl Changes {
         let Some(before) = before else {
             let code =
                 without_data(new_tokens.iter().map(|token| token.line).collect(), now.text());
-            return Self { touched: (1..=now.text().line_count()).collect(), code };
+            return Self {
+                touched: (1..=now.text().line_count()).collect(),
+                code,
+                removals: Vec::new(),
+            };
         };
         let deadline = Instant::now() + DIFF_TIME;
         let line_ops = diff(&before.text().lines(), &now.text().lines(), deadline);
         let touched: BTreeSet<_> =
             changed(&line_ops).flat_map(|op| op.new_range()).map(|index| index + 1).collect();
         let old_tokens = tokens(before);
-        let mut code = BTreeSet::new();
+        let (mut code, mut removals) = (BTreeSet::new(), Vec::new());
         if old_tokens.iter().map(|token| token.hash).ne(new_tokens.iter().map(|token| token.hash)) {
             for hunk in similar::group_diff_ops(line_ops, 2) {
                 let (first, last) = (hunk[0], hunk[hunk.len() - 1]);
                 let old = on_lines(&old_tokens, first.old_range().start..last.old_range().end);
                 let new = on_lines(&new_tokens, first.new_range().start..last.new_range().end);
-                code.extend(
-                    lines_with_new_tokens(old, new, deadline).filter(|line| touched.contains(line)),
-                );
+                let lines: Vec<_> = lines_with_new_tokens(old, new, deadline).collect();
+                code.extend(lines.iter().filter(|line| touched.contains(line)));
+                // Lines that a formatter joined have lost no token.
+                if old.len() > new.len() && !lines.iter().any(|line| touched.contains(line)) {
+                    removals
+                        .extend(changed(&hunk).filter_map(|op| removal(op, old, before.text())));
+                }
             }
         }
-        Self { touched, code: without_data(code, now.text()) }
+        Self { touched, code: without_data(code, now.text()), removals }
     }
 
     /// How many lines lie between a line and the nearest touched one.
@@ -61,6 +77,12 @@ impl Changes {
             .chain(self.touched.range(line..).next());
         nearest.map(|touched| touched.abs_diff(line)).min().unwrap_or(usize::MAX)
     }
+}
+
+fn removal(op: &DiffOp, old_tokens: &[Token], before: &Text) -> Option<Removal> {
+    let lines = on_lines(old_tokens, op.old_range()).iter().map(|token| token.line).collect();
+    let old_lines = Vec::from_iter(without_data(lines, before));
+    (!old_lines.is_empty()).then(|| Removal { old_lines, next_line: op.new_range().end + 1 })
 }
 
 /// The lines of `now` that are not in `before`.
@@ -168,12 +190,32 @@ fn tokens(outline: &Outline) -> Vec<Token> {
 
 fn is_optional(leaf: Node) -> bool {
     match (leaf.bytes(), leaf.is_named()) {
-        (b"" | b"," | b";", false) => true,
+        (b"", false) => true,
+        (b",", false) => is_trailing(leaf),
+        (b";", _) => !is_empty_body(leaf),
         (b"(" | b")", false) => {
             leaf.parent().is_some_and(|parent| parent.role() == Role::Parentheses)
         }
         (bytes, _) => bytes == b"\\\n" || bytes == b"\\\r\n",
     }
+}
+
+/// Whether a comma only ends a list. In a tuple of one, it makes the tuple.
+fn is_trailing(comma: Node) -> bool {
+    let makes_tuple = |list: Node| {
+        listed("tuple tuple_expression expression_list expression_statement", list.kind())
+            && list.operands().nth(1).is_none()
+    };
+    comma.next_operand().is_none() && !comma.parent().is_some_and(makes_tuple)
+}
+
+/// As in `if (ready);`.
+fn is_empty_body(semicolon: Node) -> bool {
+    let mut outers = semicolon.ancestors().skip_while(|outer| outer.span() == semicolon.span());
+    outers.next().is_some_and(|outer| {
+        matches!(outer.role(), Role::Branch | Role::Loop)
+            && outer.span().end == semicolon.span().end
+    })
 }
 
 fn push_words(tokens: &mut Vec<Token>, text: &str, line: usize) {
@@ -236,6 +278,10 @@ mod tests {
         assert_eq!(changed_code("a.js", "f(a * (b + c));\n", "f(a * b + c);\n"), [1]);
         assert_eq!(changed_code("a.js", "a();\nif (!b) c();\n", "a();\nif (b) c();\n"), [2]);
         assert_eq!(changed_code("a.js", "a(' ');\n", "a('');\n"), [1]);
+        assert_eq!(changed_code("a.js", "if (a) { b(); }\n", "if (a); { b(); }\n"), [1]);
+        assert_eq!(changed_code("a.php", "<?php\nif ($a) b();\n", "<?php\nif ($a); b();\n"), [2]);
+        assert_eq!(changed_code("a.py", "a = ['b', 'c']\n", "a = ['b' 'c']\n"), [1]);
+        assert_eq!(changed_code("a.py", "f((b,))\n", "f((b))\n"), [1]);
         assert_eq!(changed_code("a.js", "a = b;\n", "a = b();\n"), [1]);
         assert_eq!(changed_code("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"), [3]);
     }

@@ -34,16 +34,17 @@ fn hold_calls(sandbox: &Sandbox, answers: Vec<(&'static str, Value)>) -> mpsc::S
     let receiver = Arc::new(Mutex::new(receiver));
     sandbox.server.behave(move |call| {
         let _ = receiver.lock().unwrap().recv();
-        Reply::Answer(call.answer(&answers), 0.9)
+        Reply::Answer(call.answer(&answers), 0.99)
     });
     sender
 }
 
-fn model_bug() -> (&'static str, Value) {
-    (
-        "review",
-        json!({"bug": true, "quote": "return total(a) - 1;", "reason": "The total is one too low."}),
-    )
+fn model_bug() -> Vec<(&'static str, Value)> {
+    vec![("bug", json!("return total(a) - 1;")), ("fix", json!("return total(a);"))]
+}
+
+fn suspect_total(sandbox: &Sandbox) {
+    sandbox.server.behave(|call| Reply::Answer(call.answer(&model_bug()), 0.99));
 }
 
 fn idle_rounds(agent: &Agent) -> Said {
@@ -166,31 +167,27 @@ fn a_finding_follows_its_file_to_a_new_name() {
         sandbox.commit("Move");
         let said = agent.edit(new_name, &format!("go(3);\n{old}{BUG}")).and(agent.settle());
         assert_eq!(said.agent, format!("codeanalyze {new_name}\n5 {SAYS_BUG}"));
-        assert_has(&sandbox.server.seen(), "+go(3);");
+        assert_has(&sandbox.server.seen(), "\ngo(3);");
     }
 }
 
 #[test]
 fn a_finding_follows_a_file_that_is_renamed_while_the_model_answers() {
     let sandbox = with_commit("a.js", "");
-    let release = hold_calls(&sandbox, vec![model_bug()]);
+    let release = hold_calls(&sandbox, model_bug());
     let agent = sandbox.agent("s");
     agent.edit("a.js", &function("sum", "return total(a) - 1;\n"));
     idle_rounds(&agent);
     wait_for("the call", || sandbox.server.calls().len() == 1);
     sandbox.git(&["mv", "a.js", "b.js"]);
     drop(release);
-    assert_has(
-        &agent.settle().agent,
-        "b.js\n2 review: `return total(a) - 1;`: The total is one too low.",
-    );
+    assert_has(&agent.settle().agent, "b.js\n2 review: `return total(a) - 1;` looks wrong");
 }
 
 #[test]
 fn a_stash_loses_no_finding_and_repeats_none() {
     let sandbox = with_commit("a.js", "go();\n");
-    let (stem, answer) = model_bug();
-    sandbox.server.answer(stem, answer, 0.9);
+    suspect_total(&sandbox);
     let agent = sandbox.agent("s");
     agent.round();
     agent.edit("a.js", &format!("go();\n{BUG}{}", function("sum", "return total(a) - 1;\n")));
@@ -269,8 +266,7 @@ fn a_finding_that_is_mended_does_not_move_to_its_namesake() {
 fn a_finding_stays_one_through_a_formatter_a_rename_of_its_function_and_a_syntax_error() {
     let sandbox = Sandbox::new();
     sandbox.user_config("[checks]\ndocstring = false\n");
-    let (stem, answer) = model_bug();
-    sandbox.server.answer(stem, answer, 0.9);
+    suspect_total(&sandbox);
     let agent = sandbox.agent("s");
     agent.edit("a.js", &function("sum", &format!("{BUG}return total(a) - 1;\n")));
     let formatted =
@@ -331,7 +327,7 @@ fn rows_of_data_are_not_reviewed() {
         .collect();
     agent.edit("seed.sql", &format!("DELETE FROM towns WHERE id = id;\n{rows}"));
     assert_eq!((agent.settle(), sandbox.server.calls().len()), (Said::default(), 1));
-    assert!(sandbox.server.seen().contains("+DELETE FROM") && sandbox.server.seen().len() < 300);
+    assert!(sandbox.server.seen().contains("\nDELETE FROM") && sandbox.server.seen().len() < 300);
 }
 
 #[test]
@@ -460,8 +456,7 @@ fn a_file_that_one_command_moves_and_edits_is_answerable_only_for_the_edit() {
 #[test]
 fn a_comment_after_a_faulty_line_is_no_fix() {
     let sandbox = Sandbox::new();
-    let (stem, answer) = model_bug();
-    sandbox.server.answer(stem, answer, 0.9);
+    suspect_total(&sandbox);
     let agent = sandbox.agent("s");
     agent.edit("a.js", &function("sum", "return total(a) - 1;\n"));
     assert_has(&agent.settle().agent, "2 review");

@@ -16,37 +16,41 @@ fn only_in(now: &str, other: &str) -> Vec<String> {
 }
 
 fn right_answer(call: &Call, cases: &[Case]) -> Value {
-    let (prompt, is_shown) = (call.prompt(), |line: &String| {
-        call.prompt().lines().any(|shown| shown.trim_start_matches(['+', ' ']) == line)
-    });
-    let is_about = |case: &&Case| {
-        if case.check == Check::Translate {
-            prompt.contains(&case.id)
-        } else {
-            prompt.contains(&format!("File {}\n", case.file.display()))
+    let prompt = call.prompt();
+    let is_shown = |line: &String| prompt.lines().any(|shown| shown.trim() == line);
+    for case in cases {
+        let is_about = match case.check {
+            Check::Translate => prompt.contains(&case.id),
+            _ => prompt.contains(&format!("File {}\n", case.file.display())),
+        };
+        if !is_about {
+            continue;
         }
-    };
-    let answer = cases.iter().filter(is_about).find_map(|case| {
-        let (faulty, correct) = (only_in(&case.bad, &case.good), only_in(&case.good, &case.bad));
-        let words = || correct[0].trim_matches(['/', '*', '#', '"', ' ']).to_owned();
-        match case.check {
-            Check::Translate => Some(("translation", words().into())),
-            Check::Docstring => Some(("docstring", words().into())),
-            Check::Naming => {
-                faulty.iter().all(is_shown).then(|| ("naming", json!({"misleads": true, "better": "clearerName"})))
+        let bad = case.bad.as_deref().unwrap();
+        let (faulty, correct) = (only_in(bad, &case.good), only_in(&case.good, bad));
+        let words = || correct[0].trim_matches(['/', '*', '#', '"', ' ']).into();
+        let is_faulty = faulty.iter().all(is_shown);
+        let given = match case.check {
+            Check::Translate => vec![("translation", words())],
+            Check::Docstring => vec![("docstring", words())],
+            Check::Naming if is_faulty => {
+                vec![("naming", json!({"misleads": true, "better": "clearerName"}))]
             }
-            _ => {
-                let is_indented_alike =
-                    |line: &String| correct.contains(line) && prompt.contains(&format!("+  {line}"));
-                let is_faulty = faulty.iter().all(is_shown)
-                    && (!correct.iter().all(is_shown) || faulty.iter().any(is_indented_alike));
-                is_faulty.then(|| {
-                    ("review", json!({"bug": true, "quote": faulty.first(), "reason": "It does the wrong thing."}))
-                })
+            Check::Review if is_one_line(case) && (is_faulty || prompt.contains("???")) => {
+                vec![("bug", json!(faulty[0])), ("fix", json!(correct[0]))]
             }
-        }
-    });
-    call.answer(answer.as_slice())
+            _ => continue,
+        };
+        return call.answer(&given);
+    }
+    call.answer(&[])
+}
+
+/// Whether one corrected line, which is all that a review gives, mends the case.
+fn is_one_line(case: &Case) -> bool {
+    let bad = case.bad.as_deref().unwrap();
+    let (faulty, correct) = (only_in(bad, &case.good), only_in(&case.good, bad));
+    faulty.len() == 1 && correct.len() == 1 && faulty != correct
 }
 
 #[test]
@@ -59,10 +63,14 @@ fn the_filters_let_every_right_answer_through() {
             .count()
             >= *least)
     );
+    let beyond = cases.iter().filter(|case| case.check == Check::Review && !is_one_line(case));
+    let beyond: Vec<_> = beyond.map(|case| json!(case.id)).collect();
     sandbox.server.behave(move |call| Reply::Answer(right_answer(call, &cases), 0.9));
     let run = &sandbox.run("eval --save --format json").json()["runs"][0];
     for (check, score) in run["checks"].as_object().unwrap() {
-        assert_eq!((&score["missed"], &score["accused"]), (&json!([]), &json!([])), "{check}");
+        let mut missed = score["missed"].as_array().unwrap().clone();
+        missed.retain(|id| !beyond.contains(id));
+        assert_eq!((missed, &score["accused"]), (Vec::new(), &json!([])), "{check}");
     }
     assert!(
         ["translate", "docstring"]
@@ -81,11 +89,12 @@ fn a_model_that_cannot_review_is_no_longer_asked_to() {
         "cases/own.toml",
         "[[case]]\nfile = 'a.py'\ngood = '_half = total / 2'\nreplace = ['/ 2', '/ 3']\n",
     );
-    sandbox.server.answer(
-        "review",
-        json!({"bug": true, "quote": "_half = total", "reason": "It is all wrong."}),
-        0.97,
-    );
+    sandbox.server.behave(|call| {
+        let line = if call.prompt().contains("/ 2") { "2" } else { "3" };
+        let given =
+            [("bug", json!(format!("_half = total / {line}"))), ("fix", json!("_half = 1"))];
+        Reply::Answer(call.answer(&given), 0.985)
+    });
     let table = sandbox.run("eval --cases cases --model test --model other").stdout;
     assert!(
         table
@@ -102,4 +111,22 @@ fn a_model_that_cannot_review_is_no_longer_asked_to() {
     assert_eq!((sandbox.run("a.py").status, sandbox.server.calls().len()), (0, calls));
     sandbox.write(".codeanalyze/prompts/review.md", "Another prompt.");
     assert_eq!(sandbox.run("a.py").status, 1);
+}
+
+#[test]
+fn an_accepted_edit_is_a_negative_and_each_claim_is_listed_with_its_fate() {
+    let sandbox = Sandbox::new();
+    let before = "def _a(n):\n    return n + 1\n\ndef _b(n):\n    return n * 2\n";
+    let case = json!({"file": "a.py", "before": before, "good": before.replace("* 2", "* 3")});
+    sandbox.write("cases/own.jsonl", case.to_string());
+    sandbox.server.correct("return n * 3", "return n * 2", 0.99);
+    let review =
+        &sandbox.run("eval --cases cases --format json").json()["runs"][0]["checks"]["review"];
+    assert_eq!((&review["faulty"], &review["accused"]), (&json!(0), &json!(["a.py"])));
+    assert!(!sandbox.server.seen().contains("n + 1"));
+    sandbox.server.correct("return n * 3", "return n * (2", 0.99);
+    assert_has(
+        &sandbox.run("eval --cases cases --claims").stdout,
+        "a.py (good): `return n * 3` to `return n * (2` (0.98): rejected: the correction does not parse",
+    );
 }

@@ -36,7 +36,7 @@ fn a_server_that_fails_is_reported_once_and_never_cached() {
         (
             200,
             json!({"thinking": "Hmm", "response": "", "done": true}).to_string(),
-            "thinking model",
+            "a model that must think",
         ),
         (200, "<html>".to_owned(), "not a model's answer"),
     ];
@@ -94,7 +94,7 @@ fn a_stopped_worker_that_holds_the_gate_is_worked_around() {
     other.edit("other.py", &undocumented("other"));
     (0..3).for_each(|_| _ = other.round());
     wait_for("the call", || sandbox.server.calls().len() == 1);
-    sandbox.signal_workers(libc::SIGSTOP);
+    sandbox.pause_workers();
     assert_eq!(two_turns(&sandbox).user.matches("worker process is stopped").count(), 1);
     sandbox.user_config("[server]\ntimeout_seconds = 1\n");
     assert_has(&sandbox.run("other.py").stderr, "another codeanalyze process has held the model");

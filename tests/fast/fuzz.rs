@@ -143,7 +143,8 @@ fn model_streams() {
         sandbox.server.behave(move |call| {
             let rng = &mut Rng::with_seed(seed);
             let mut answer = call.answer(&[
-                ("review", json!({"bug": true, "quote": "$total = 0;", "reason": "It is wrong."})),
+                ("bug", json!("$total = 0;")),
+                ("fix", json!("$total = 1;")),
                 ("naming", json!({"misleads": true, "better": "other"})),
             ]);
             mutate_value(rng, &mut answer);
@@ -222,8 +223,10 @@ fn sources() {
     let model = Model::new(&config, Path::new(""), &State::at(Path::new("/nonexistent"))).unwrap();
     fuzz(3_000, |rng| {
         let case = rng.choice(&cases).unwrap();
-        let (now, language) =
-            (mutated(rng, &case.bad), codeanalyze::internals::by_extension(&case.file).unwrap());
+        let (now, language) = (
+            mutated(rng, case.bad.as_ref().unwrap()),
+            codeanalyze::internals::by_extension(&case.file).unwrap(),
+        );
         let change = Change {
             path: case.file.clone(),
             language,

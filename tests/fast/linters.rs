@@ -356,7 +356,7 @@ fn a_file_that_is_edited_and_moved_away_counts_as_removed() {
     let agent = sandbox.agent("s");
     agent.edit("web/a.ts", "define(\"total\");\ngo();\n");
     // The worker then meets the removal and the new name at once.
-    sandbox.signal_workers(libc::SIGSTOP);
+    sandbox.pause_workers();
     sandbox.write("web/old/notes.md", "");
     sandbox.git(&["mv", "web/a.ts", "web/old"]);
     let lines = |sign| format!("{sign}define(\"total\");\n{sign}go();");

@@ -30,30 +30,6 @@ fn four_analyses_take_one_call_and_then_none() {
 }
 
 #[test]
-fn a_bug_is_believed_only_if_it_is_likely_and_quotes_a_new_line() {
-    for (quote, probability, expected) in [
-        ("return total / 3", 0.9, 1),
-        ("return total / 3", 0.7, 0),
-        ("return total / 0", 0.99, 0),
-        ("", 0.99, 0),
-    ] {
-        let sandbox = Sandbox::new();
-        sandbox.write("a.py", HALF);
-        sandbox.server.answer(
-            "review",
-            json!({"bug": true, "quote": quote, "reason": "A half is divided\u{1b} by\ntwo."}),
-            probability,
-        );
-        let output = sandbox.run("a.py");
-        assert_eq!(
-            output.stdout,
-            "a.py:2:5: review: `return total / 3`: A half is divided by two.\n".repeat(expected)
-        );
-        assert_eq!(output.status, expected as i32);
-    }
-}
-
-#[test]
 fn an_echo_or_a_lost_number_leaves_the_finding_without_a_suggestion() {
     for answer in [
         "Attendre 30 secondes",
@@ -72,18 +48,6 @@ fn an_echo_or_a_lost_number_leaves_the_finding_without_a_suggestion() {
 }
 
 #[test]
-fn a_language_without_a_grammar_is_reviewed_by_the_model() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.kt", "fun half(total: Int) = total / 3\n");
-    sandbox.server.answer(
-        "review",
-        json!({"bug": true, "quote": "total / 3", "reason": "It divides by three."}),
-        0.9,
-    );
-    assert_eq!(sandbox.findings("a.kt"), ["a.kt:1 review"]);
-}
-
-#[test]
 fn a_long_file_is_split_and_small_files_share_a_call() {
     let sandbox = Sandbox::new();
     let function =
@@ -98,7 +62,7 @@ fn a_long_file_is_split_and_small_files_share_a_call() {
 }
 
 #[test]
-fn a_repositorys_prompts_and_rules_are_sent_and_invalidate_the_cache() {
+fn a_repositorys_prompts_are_sent_and_invalidate_the_cache() {
     let sandbox = Sandbox::new();
     sandbox.write("a.py", HALF);
     sandbox.run("prompts init");
@@ -107,14 +71,10 @@ fn a_repositorys_prompts_and_rules_are_sent_and_invalidate_the_cache() {
         ".codeanalyze/prompts/review.md",
         "\u{FEFF}Look for money in floats, in {{ target_language }}.\r\n",
     );
-    sandbox.write(".codeanalyze/prompts/rules.md", "Never use {{ braces }}.");
     sandbox.run("prompts init");
     sandbox.run("a.py");
     let sent = sandbox.server.calls()[1].body.clone();
-    assert_has(
-        sent["system"].as_str().unwrap(),
-        "Look for money in floats, in English.\nA new line that breaks one of this team's rules is a bug too:\nNever use {{ braces }}.",
-    );
+    assert_has(sent["system"].as_str().unwrap(), "Look for money in floats, in English.");
     let shown = &sandbox.run("prompts show --format json a.py").json()[0];
     assert!(["system", "prompt", "format", "options"].iter().all(|key| shown[key] == sent[key]));
 }
@@ -202,6 +162,8 @@ fn a_name_is_faulted_only_with_a_better_one_that_is_free() {
         let sandbox = Sandbox::new();
         sandbox.write("a.py", HALF);
         sandbox.server.answer("naming", json!({"misleads": true, "better": better}), 0.9);
+        assert_eq!(sandbox.run("a.py").stdout, "");
+        sandbox.config("[checks]\nmisleading-name = true");
         assert_eq!(sandbox.run("a.py").stdout, expected);
     }
 }
@@ -219,4 +181,20 @@ fn the_translation_of_another_comment_is_dropped() {
             "{mark}"
         );
     }
+}
+
+#[test]
+fn copies_of_the_released_prompts_are_passed_over_and_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.py", HALF);
+    let built_in = sandbox.run("prompts show a.py").stdout;
+    let review = include_str!("../stored/1/review.md");
+    sandbox.write(".codeanalyze/prompts/review.md", review.replace('\n', "\r\n"));
+    sandbox.write(".codeanalyze/prompts/system.md", include_str!("../stored/1/system.md"));
+    assert_eq!(sandbox.run("prompts show a.py").stdout, built_in);
+    assert_has(&sandbox.run("doctor").stdout, "review.md is a stale copy");
+
+    sandbox.write(".codeanalyze/prompts/review.md", format!("{review}Mind the currency."));
+    assert_has(&sandbox.run("prompts show a.py").stdout, "Mind the currency.");
+    assert_has(&sandbox.run("doctor").stdout, "review.md is stale");
 }

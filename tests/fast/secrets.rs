@@ -5,16 +5,13 @@ mod quoting;
 mod trust;
 mod workflow;
 
-use serde_json::json;
-
 use crate::support::{Sandbox, assert_has};
 
 #[test]
 fn no_bug_is_reported_on_a_line_with_stars() {
     let sandbox = Sandbox::new();
     sandbox.write("a.js", "go(password == 'a' || password == 'b');\nstop();\n");
-    let claim = json!({"bug": true, "quote": "password == '***' || password == '***'", "reason": "It tests the same thing twice."});
-    sandbox.server.answer("review", claim, 0.99);
+    sandbox.server.correct("go(password == '***' || password == '***');", "go(password);", 0.99);
     assert_eq!((sandbox.findings("a.js").len(), sandbox.server.calls().len()), (0, 1));
 }
 
@@ -52,7 +49,7 @@ fn what_may_be_a_secret_is_starred_out() {
     sandbox.run(".");
     let seen = sandbox.server.seen();
     assert!(!seen.contains("swordfish"), "{seen}");
-    assert_has(&seen, "+define('DB_PASSWORD', '***');");
+    assert_has(&seen, "\ndefine('DB_PASSWORD', '***');");
     assert_eq!(seen.matches("check(password, reviewed)").count(), sources.len(), "{seen}");
 }
 

@@ -177,6 +177,19 @@ impl Sandbox {
         self.workers().into_iter().for_each(|id| _ = unsafe { libc::kill(id, signal) });
     }
 
+    /// Stops the workers at a moment when they hold no session's lock, which would shut the hook out.
+    pub fn pause_workers(&self) {
+        let sessions = fs::read_dir(self.top.join("state/sessions-1")).unwrap();
+        let folders: Vec<_> =
+            sessions.map(|it| fs::File::open(it.unwrap().path()).unwrap()).collect();
+        for folder in &folders {
+            folder.lock().unwrap();
+        }
+        self.signal_workers(libc::SIGSTOP);
+        // A signal takes a moment to reach every thread.
+        std::thread::sleep(Duration::from_millis(100));
+    }
+
     pub fn wait_until_idle(&self) {
         // A worker that has just been started is between its two forks for a moment.
         wait_for("the worker to end", || self.workers().is_empty() && self.workers().is_empty());

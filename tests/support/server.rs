@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 pub enum Reply {
     /// A streamed answer whose every token has this probability.
@@ -34,12 +34,22 @@ impl Call {
             .unwrap_or_default()
     }
 
+    fn fields(&self) -> &Map<String, Value> {
+        let nested = &self.body["response_format"]["json_schema"]["schema"];
+        self.body.get("format").unwrap_or(nested)["properties"].as_object().unwrap()
+    }
+
     /// An answer with a value for each slot: the given one for a stem, or else a harmless one.
+    ///
+    /// A model that is given a `fix` also prefers it when it is asked to choose.
     pub fn answer(&self, given: &[(&str, Value)]) -> Value {
-        let schema = self
-            .body
-            .get("format")
-            .unwrap_or(&self.body["response_format"]["json_schema"]["schema"]);
+        let fix = given.iter().find(|(stem, _)| *stem == "fix").and_then(|(_, it)| it.as_str());
+        let is_second = fix.is_some_and(|fix| self.prompt().ends_with(&format!("\nB: {fix}")));
+        let choice = match (self.prompt().contains("\nA: "), is_second) {
+            (true, true) => "B",
+            (true, false) => "A",
+            (false, _) => "no",
+        };
         let harmless = [
             ("translation", json!("This is what the comment says")),
             ("docstring", json!("Does the work that is asked for.")),
@@ -47,21 +57,16 @@ impl Call {
             ("text", json!("This is what a second translation says")),
             ("same", json!(true)),
             ("naming", json!({"misleads": false})),
-            ("review", json!({"bug": false})),
+            ("answer", json!(choice)),
         ];
-        let slot = |key: &String| {
-            (
-                key.clone(),
-                given
-                    .iter()
-                    .chain(&harmless)
-                    .find(|(stem, _)| key.starts_with(stem))
-                    .unwrap()
-                    .1
-                    .clone(),
-            )
-        };
-        Value::Object(schema["properties"].as_object().unwrap().keys().map(slot).collect())
+        let mut answer = Map::new();
+        for key in self.fields().keys() {
+            let known = given.iter().chain(&harmless).find(|(stem, _)| key.starts_with(stem));
+            // A harmless review copies the first line that it may quote.
+            let copy = || &self.fields()[&key.replace("fix", "bug")]["enum"][0];
+            answer.insert(key.clone(), known.map_or_else(copy, |(_, value)| value).clone());
+        }
+        Value::Object(answer)
     }
 }
 
@@ -73,6 +78,7 @@ pub struct Server {
 struct Shared {
     behaviour: Mutex<Behaviour>,
     calls: Mutex<Vec<Call>>,
+    loaded: Mutex<Value>,
     loads: AtomicUsize,
     in_flight: AtomicUsize,
     most_in_flight: AtomicUsize,
@@ -84,6 +90,7 @@ impl Server {
         let shared = Arc::new(Shared {
             behaviour: Mutex::new(Arc::new(|call| Reply::Answer(call.answer(&[]), 0.99))),
             calls: Mutex::default(),
+            loaded: Mutex::default(),
             loads: 0.into(),
             in_flight: 0.into(),
             most_in_flight: 0.into(),
@@ -105,6 +112,17 @@ impl Server {
 
     pub fn answer(&self, stem: &'static str, value: Value, probability: f64) {
         self.behave(move |call| Reply::Answer(call.answer(&[(stem, value.clone())]), probability));
+    }
+
+    /// Proposes a correction and prefers it, each with this probability.
+    pub fn correct(&self, line: &str, fix: &str, probability: f64) {
+        let given = [("bug", json!(line)), ("fix", json!(fix))];
+        self.behave(move |call| Reply::Answer(call.answer(&given), probability));
+    }
+
+    /// Sets the list of loaded models.
+    pub fn hold(&self, models: Value) {
+        *self.shared.loaded.lock().unwrap() = models;
     }
 
     pub fn calls(&self) -> Vec<Call> {
@@ -143,6 +161,7 @@ fn serve(mut stream: TcpStream, shared: &Shared) -> Option<()> {
     let model = |name: &str| json!({"name": name, "modified_at": "", "size": 1});
     let reply = match route {
         "/api/version" => Reply::Raw(200, json!({"version": "0.24.0"}).to_string()),
+        "/api/ps" => Reply::Raw(200, json!({"models": *shared.loaded.lock().unwrap()}).to_string()),
         "/api/tags" => {
             let stub = json!({"name": "stub:latest", "modified_at": "", "size": 1, "remote_host": "https://ollama.com"});
             Reply::Raw(200, json!({"models": [model("test:latest"), stub]}).to_string())

@@ -14,10 +14,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use crate::ask::meaning::Verdict;
+use crate::ask::task::Task;
 use crate::base::text::{Span, Text};
 use crate::base::{files, platform};
-use crate::model::meaning::Verdict;
-use crate::model::task::Task;
 use crate::pipeline::Analysis;
 use crate::prose::{self, HumanLanguage, PROBABLY_FOREIGN};
 use crate::rules::Finding;
@@ -101,7 +101,7 @@ pub fn rewrite(
             Task::Docstring { finding, span, .. } => {
                 (*finding, span.start, docstring::splice(&outline, span, words), None)
             }
-            Task::Naming { .. } | Task::Review => continue,
+            Task::Naming { .. } | Task::Review | Task::Team(_) => continue,
         };
         match (
             may_be_rewritten(&outline).and(fit_to_write(words, is_utf8, target)).and(splice),

@@ -10,7 +10,13 @@ use crate::rules::{self, Rule};
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn document(report: &Report) -> Value {
-    let rules = rules::ALL.iter().map(|rule| description(rule)).collect::<Vec<_>>();
+    let mut rules = rules::ALL.to_vec();
+    for (_, finding) in report.findings() {
+        if !rules.contains(&finding.rule) {
+            rules.push(finding.rule);
+        }
+    }
+    let rules = rules.iter().map(|rule| description(rule)).collect::<Vec<_>>();
     let mut notifications: Vec<_> = report.skipped.iter().map(notification).collect();
     if report.model.is_none() {
         notifications.push(json!({"level": "note", "message": message("No model was asked.")}));

@@ -37,6 +37,7 @@ pub fn diagnostic(path: &str, finding: &Finding) -> String {
         (offset(&source, finding.column - 1), offset(&source, finding.column - 1 + width));
     let level = if finding.rule.is_serious() { Level::ERROR } else { Level::WARNING };
     let label = finding.suggestion.as_ref().map(|suggestion| match finding.rule.check {
+        Check::Review => visible(suggestion),
         Check::Naming => visible(&format!("rename to `{suggestion}`")),
         _ => visible(&format!("\"{suggestion}\"")),
     });

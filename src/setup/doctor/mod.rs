@@ -10,11 +10,13 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::agent::settings::Settings;
+use crate::ask::task::Claim;
+use crate::ask::{Model, prompts};
 use crate::base::files;
 use crate::base::text::{Text, count};
 use crate::config::Config;
-use crate::model::Model;
-use crate::model::client::block_on;
+use crate::llm::client::block_on;
+use crate::pipeline::UNRATED;
 use crate::state::stats::Stats;
 use crate::state::{self, State, local_time};
 use crate::syntax::languages;
@@ -58,6 +60,9 @@ pub fn examine(folder: &Path, tell: Tell) -> Result<()> {
     {
         Ok((model, project)) => {
             tell("config", Fine("the config and the prompts can be read".to_owned()));
+            for advice in prompts::stale(&project.prompt_folder()) {
+                tell("prompts", Note(advice));
+            }
             linters::examine(&project, state, tell);
             history(&model, state, tell);
             if variables.has_foreign_server {
@@ -161,6 +166,9 @@ async fn server(mut model: Model, tell: Tell<'_>) -> Result<()> {
         tell(
             "test call",
             match model.ask(&analysis.parts.iter().collect::<Vec<_>>(), None).await {
+                Ok((claims, _)) if claims.concat().contains(&Claim::Unrated) => {
+                    Fault(UNRATED.to_owned())
+                }
                 Ok((_, usage)) => Fine(format!("answered in {:.1} s", usage.seconds)),
                 Err(failure) => Fault(failure.to_string()),
             },

@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::ask::Model;
 use crate::base::text::Text;
 use crate::config::linter::Linter;
 use crate::config::{self, Config};
-use crate::model::Model;
 use crate::pipeline::{self, Analysis, Change};
 use crate::rules::linter_message;
 use crate::state::State;

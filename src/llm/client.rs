@@ -1,7 +1,6 @@
 //! HTTP to the one server that the user chose: no proxy, no redirect, no cloud unless allowed.
 
 use std::io;
-use std::ops::ControlFlow;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -12,10 +11,10 @@ use tokio::time::timeout;
 use tokio_util::codec::{FramedRead, LinesCodec};
 use tokio_util::io::StreamReader;
 
-use super::answer::Token;
+use super::answer::Answer;
 use super::failure::{Cause, Failure};
-use super::request::Request;
-use super::{ollama, openai, wire};
+use super::ollama::Residence;
+use super::{Prompt, ollama, openai, wire};
 use crate::config::environment;
 use crate::config::server::{Api, Server};
 
@@ -54,24 +53,37 @@ impl Client {
         }
     }
 
-    /// The route and the body of a call.
-    pub fn call(&self, model: &str, request: &Request) -> (String, Value) {
+    /// The route and the body of a call, given Ollama's list of loaded models.
+    pub fn call(&self, model: &str, prompt: &Prompt, loaded: &Value) -> (String, Value) {
         match self.server.api {
-            Api::Ollama => (ollama::ROUTE.to_owned(), ollama::body(model, &self.server, request)),
+            Api::Ollama => {
+                let residence = Residence::new(&self.server, model, loaded);
+                (ollama::ROUTE.to_owned(), ollama::body(model, &residence, prompt))
+            }
             Api::OpenAi => {
-                (openai::route(&self.server, "chat/completions"), openai::body(model, request))
+                (openai::route(&self.server, "chat/completions"), openai::body(model, prompt))
             }
         }
     }
 
-    /// Streams an answer into `read` until it breaks off, which closes the connection and so stops
-    /// the model.
+    async fn loaded(&self) -> Value {
+        if !self.server.api.is_ollama() {
+            return Value::Null;
+        }
+        // A proxy may offer only the routes that generate.
+        self.get(ollama::LOADED_ROUTE).await.unwrap_or_default()
+    }
+
+    /// Reads an answer until it is complete or `is_settled`, and then closes the connection, which
+    /// stops the model.
     pub async fn generate(
         &self,
-        request: &Request,
-        mut read: impl FnMut(Token) -> ControlFlow<()>,
-    ) -> Result<(), Failure> {
-        let (route, body) = self.call(&self.vetted_name().await?, request);
+        prompt: &Prompt,
+        is_settled: impl Fn(&Answer) -> bool,
+    ) -> Result<Answer, Failure> {
+        let (route, body) = self.call(&self.vetted_name().await?, prompt, &self.loaded().await);
+        // Some servers send the whole answer as the model's thinking.
+        let (mut said, mut thought) = (Answer::default(), Answer::default());
         let response = self.post(&route, &body).await?;
         let bytes = StreamReader::new(response.bytes_stream().map_err(io::Error::other));
         let mut lines = FramedRead::new(bytes, LinesCodec::new_with_max_length(MAX_LINE_BYTES));
@@ -101,17 +113,34 @@ impl Client {
             if chunk.tokens.iter().any(|token| !token.text.is_empty()) {
                 patience = patience.min(TIME_BETWEEN_TOKENS);
             }
-            if chunk.tokens.into_iter().try_for_each(&mut read).is_break() || chunk.done {
+            for token in chunk.tokens {
+                let answer = if token.is_thought { &mut thought } else { &mut said };
+                answer.push(token);
+                if is_settled(answer) {
+                    answer.close();
+                }
+                if thought.is_complete() {
+                    return Ok(thought);
+                }
+                if said.is_over() {
+                    return Ok(said);
+                }
+            }
+            if chunk.done {
                 break;
             }
         }
-        Ok(())
+        Ok(said)
     }
 
     /// Has Ollama load the model. Hanging up would abort the load, so this waits for it.
     pub async fn warm(&self) -> Result<(), Failure> {
         if self.server.api.is_ollama() {
-            let body = ollama::load_body(&self.vetted_name().await?, &self.server);
+            let name = self.vetted_name().await?;
+            let body = ollama::load_body(
+                &name,
+                &Residence::new(&self.server, &name, &self.loaded().await),
+            );
             self.post(ollama::ROUTE, &body).await?;
         }
         Ok(())
@@ -249,6 +278,13 @@ impl Client {
             .unwrap_or_default();
         let said = format!("answered {status} ({})", wire::error_message(&body)).replace(" ()", "");
         Err(match status {
+            StatusCode::NOT_FOUND
+                if self.server.api.is_ollama() && self.server.url.0.path().ends_with("/v1/") =>
+            {
+                self.unavailable(&format!(
+                    "{said}; take `/v1` off the address, or set server.api = \"openai\""
+                ))
+            }
             StatusCode::NOT_FOUND if self.server.api.is_ollama() => Failure::new(
                 Cause::MissingModel,
                 format!("Ollama has no model {0}; run `ollama pull {0}`", self.model),
@@ -256,10 +292,13 @@ impl Client {
             StatusCode::NOT_FOUND => {
                 self.unavailable(&format!("{said}; check server.url and the model's name"))
             }
-            StatusCode::BAD_REQUEST => Failure::new(
-                Cause::BadAnswer,
-                self.unavailable(&format!("{said}; check server.context_tokens")).to_string(),
-            ),
+            StatusCode::BAD_REQUEST => {
+                let is_too_long = ["context", "too long"].iter().any(|it| said.contains(it));
+                let advice =
+                    if is_too_long { "check server.context_tokens" } else { "see its log" };
+                let failure = self.unavailable(&format!("{said}; {advice}"));
+                Failure::new(Cause::BadAnswer, failure.to_string())
+            }
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => {
                 self.unavailable(&format!("{said}; check the address and CODEANALYZE_API_KEY"))
             }
@@ -272,18 +311,24 @@ impl Client {
 
     fn http(&self) -> &reqwest::Client {
         self.http.get_or_init(|| {
-            let key = environment::variable("CODEANALYZE_API_KEY")
-                .and_then(|key| format!("Bearer {key}").parse().ok());
-            reqwest::Client::builder()
-                .no_proxy()
-                .redirect(reqwest::redirect::Policy::none())
-                .connect_timeout(CONNECT_TIME)
-                // A kept connection would outlive the runtime that drives it.
-                .pool_max_idle_per_host(0)
-                .default_headers(
-                    key.map(|key| (reqwest::header::AUTHORIZATION, key)).into_iter().collect(),
-                )
+            let builder = || {
+                let key = environment::variable("CODEANALYZE_API_KEY")
+                    .and_then(|key| format!("Bearer {key}").parse().ok());
+                let header = key.map(|key| (reqwest::header::AUTHORIZATION, key));
+                reqwest::Client::builder()
+                    .no_proxy()
+                    .redirect(reqwest::redirect::Policy::none())
+                    .connect_timeout(CONNECT_TIME)
+                    // A kept connection would outlive the runtime that drives it.
+                    .pool_max_idle_per_host(0)
+                    .default_headers(header.into_iter().collect())
+            };
+            // Reading the system's certificates takes milliseconds, and fails if none is valid.
+            let is_https = self.server.url.0.scheme() == "https";
+            builder()
+                .tls_built_in_native_certs(is_https)
                 .build()
+                .or_else(|_| builder().tls_built_in_native_certs(false).build())
                 .expect("a client with built-in roots and no proxy always builds")
         })
     }
@@ -307,7 +352,9 @@ impl Client {
         let causes =
             std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
         let cause = causes.last().map(crate::base::files::cause).unwrap_or_default();
-        let advice = if self.server.api.is_ollama() {
+        let advice = if cause.contains("certificate") {
+            "add its authority to the system's certificates, or name its file in SSL_CERT_FILE"
+        } else if self.server.api.is_ollama() {
             "start Ollama with `ollama serve`, or get it from https://ollama.com"
         } else {
             "start it, or check server.url"

@@ -6,19 +6,17 @@
 //! its original.
 
 use std::cell::RefCell;
-use std::ops::ControlFlow;
 
 use futures_util::StreamExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Model;
-use super::answer::{MAX_ANSWER_BYTES, Token};
-use super::failure::Failure;
-use super::request::{Request, glossary_line};
-use super::task::max_translation_chars;
+use super::translate::{self, glossary_line};
 use crate::base::text::{plain, shorten};
 use crate::config::Term;
+use crate::llm::failure::Failure;
+use crate::llm::{self, Prompt};
 
 /// How often [`check`] reports progress for each translation.
 pub const STEPS: usize = 2;
@@ -158,9 +156,9 @@ impl Asker<'_> {
         // A doubtful hint that misled the first translation must not mislead this one too.
         let sure: Vec<_> = translation.terms.iter().filter(|term| term.is_sure).cloned().collect();
         let prompt = glossary_line(&sure) + opinion.marker + translation.original;
-        let limit = max_translation_chars(translation.original);
-        let schema = json!({"type": "string", "maxLength": limit});
-        self.ask(&Request::single(system, &prompt, "text", schema, limit + 16), "text").await
+        let limit = translate::max_chars(translation.original);
+        let fields = vec![("text".to_owned(), llm::string(limit))];
+        self.ask(&Prompt::new(&system, &prompt, fields, limit + 16), "text").await
     }
 
     async fn compare(
@@ -185,23 +183,22 @@ impl Asker<'_> {
             return Ok(Verdict::Disputed(words));
         }
         let prompt = format!("A: {}\nB: {words}", translation.text);
-        let request =
-            Request::single(COMPARING.to_owned(), &prompt, "same", json!({"type": "boolean"}), 32);
-        let same = self.ask(&request, "same").await?;
+        let fields = vec![("same".to_owned(), json!({"type": "boolean"}))];
+        let same = self.ask(&Prompt::new(COMPARING, &prompt, fields, 32), "same").await?;
         let agrees = same.value == true && same.probability.unwrap_or(0.0) >= opinion.min_agreement;
         Ok(if agrees { Verdict::Confirmed } else { Verdict::Disputed(words) })
     }
 
     /// Answers are cached, so that `--fix` writes what `--dry-run` showed.
-    async fn ask(&self, request: &Request, key: &str) -> Result<Answer, Failure> {
-        let (model, name) = (self.model, self.model.cache_key(request));
+    async fn ask(&self, prompt: &Prompt, key: &str) -> Result<Answer, Failure> {
+        let (model, name) = (self.model, self.model.key_of(prompt));
         if let Some(answer) = model.cache.as_ref().and_then(|cache| cache.read(&name)) {
             return Ok(answer);
         }
         if let Some(outage) = self.outage.borrow().clone() {
             return Err(outage);
         }
-        let answer = stream(model, request).await.and_then(|tokens| read(&tokens, key));
+        let answer = call(model, prompt, key).await;
         model.health.record(answer.as_ref().map(|_| ()));
         match (&answer, &model.cache) {
             // An answer that cannot be kept is still an answer.
@@ -237,35 +234,13 @@ fn bare(sentence: &str) -> String {
     sentence.trim_end_matches(['.', '。']).to_lowercase()
 }
 
-/// The tokens of an answer, up to the end of its JSON.
-async fn stream(model: &Model, request: &Request) -> Result<Vec<Token>, Failure> {
+async fn call(model: &Model, prompt: &Prompt, key: &str) -> Result<Answer, Failure> {
     let _permit = model.gate.enter().await?;
-    let (mut tokens, mut text) = (Vec::new(), String::new());
-    let take = |token: Token| {
-        text += &token.text;
-        let is_over = token.text.contains('}') && serde_json::from_str::<Value>(&text).is_ok();
-        tokens.push(token);
-        if is_over || text.len() > MAX_ANSWER_BYTES {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
-    model.client.generate(request, take).await?;
-    Ok(tokens)
-}
-
-fn read(tokens: &[Token], key: &str) -> Result<Answer, Failure> {
-    let text: String = tokens.iter().map(|token| &*token.text).collect();
-    // A grammar may let a line break into a string.
-    let answer =
-        serde_json::from_str::<Value>(&text.replace(char::is_control, " ")).unwrap_or_default();
-    let value = answer
-        .get(key)
-        .cloned()
-        .ok_or_else(|| Failure::bad_answer("was not the JSON that was asked for"))?;
+    let answer = model.client.generate(prompt, |_| false).await?;
+    let value = answer.value()?.get(key).cloned();
+    let value = value.ok_or_else(|| Failure::bad_answer("did not follow the schema"))?;
     // The key and the punctuation say nothing about the meaning.
-    let in_value = tokens.iter().skip_while(|token| !token.text.contains(':'));
+    let in_value = answer.tokens().skip_while(|token| !token.text.contains(':'));
     let words = in_value.filter(|token| token.text.contains(char::is_alphanumeric));
     let probabilities: Vec<_> = words.filter_map(|token| token.probability).collect();
     let stretches = probabilities.windows(probabilities.len().clamp(1, STRETCH_TOKENS));

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::request::Request;
 use super::wire::{self, Chunk, Logprob};
+use super::{Prompt, RIVALS};
 use crate::config::server::Server;
 
 /// A route below `/v1`, which the address may or may not include.
@@ -12,16 +12,24 @@ pub fn route(server: &Server, name: &str) -> String {
     if server.url.0.path().ends_with("/v1/") { name.to_owned() } else { format!("v1/{name}") }
 }
 
-pub fn body(model: &str, request: &Request) -> Value {
+pub fn body(model: &str, prompt: &Prompt) -> Value {
     json!({
         "model": model,
-        "messages": [{"role": "system", "content": request.system}, {"role": "user", "content": request.prompt}],
-        "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": request.schema}},
+        "messages": [
+            {"role": "system", "content": prompt.system},
+            {"role": "user", "content": prompt.text},
+        ],
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "strict": true, "schema": prompt.schema},
+        },
         "stream": true,
         "temperature": 0,
-        "max_tokens": request.max_tokens,
+        "max_tokens": prompt.max_tokens,
         "logprobs": true,
-        "top_logprobs": 1,
+        "top_logprobs": RIVALS,
+        "presence_penalty": 0,
+        "frequency_penalty": 0,
         "chat_template_kwargs": {"enable_thinking": false},
     })
 }
@@ -41,10 +49,11 @@ pub fn chunk(line: &str) -> Option<Chunk> {
     };
     let event: Value = serde_json::from_str(data).ok()?;
     let choice = &event["choices"][0];
-    let text = choice["delta"]["content"].as_str().unwrap_or_default().to_owned();
+    let field = |name: &str| choice["delta"][name].as_str().map(str::to_owned);
+    let thought = field("reasoning_content").or(field("reasoning")).unwrap_or_default();
     let logprobs = Vec::<Logprob>::deserialize(&choice["logprobs"]["content"]).unwrap_or_default();
     Some(Chunk {
-        tokens: wire::tokens(text, logprobs),
+        tokens: wire::tokens(field("content").unwrap_or_default(), thought, logprobs),
         error: (!event["error"].is_null()).then(|| wire::error_message(data)),
         done: !choice["finish_reason"].is_null(),
     })

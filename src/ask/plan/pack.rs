@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{Limits, Plan};
-use crate::model::excerpt::{Line, Selection, abridge_repeats};
-use crate::model::request::glossary_line;
-use crate::model::task::{Part, Task, answer_tokens, estimate_tokens};
+use crate::ask::excerpt::{Line, Selection, abridge_repeats};
+use crate::ask::task::{Part, Task, estimate_tokens};
+use crate::ask::translate::glossary_line;
 
-const INSTRUCTION_TOKENS: usize = 16;
-const LINE_NUMBER_TOKENS: usize = 2;
-const MAX_FILE_NAME_TOKENS: usize = 100;
+const INSTRUCTION_TOKENS: usize = 24;
+/// A review names one line, so a part takes no further function once it has this many tokens.
+const REVIEW_TOKENS: usize = 700;
 
 /// What one line of the file brings to a part.
 #[derive(Default)]
@@ -31,17 +31,17 @@ struct Placed {
 pub(super) fn pack(
     items: BTreeMap<usize, Item>,
     selection: &Selection,
-    file_name: &str,
+    path: &str,
     limits: &Limits,
 ) -> Plan {
     let mut placed = Vec::new();
     for (number, item) in items {
         let function = selection.functions_at(number).last().map(|it| it.span.start);
         let tasks_cost: usize = item.tasks.iter().map(task_cost).sum();
-        let cost = item.line.as_ref().map_or(0, line_cost) + tasks_cost;
+        let cost = item.line.as_ref().map_or(0, Line::cost) + tasks_cost;
         placed.push(Placed { number, function, cost, item });
     }
-    let mut packer = Packer::new(selection, file_name, limits);
+    let mut packer = Packer::new(selection, path, limits);
     for unit in placed.chunk_by(|a, b| a.function.is_some() && a.function == b.function) {
         packer.add_unit(unit);
     }
@@ -51,7 +51,7 @@ pub(super) fn pack(
 
 struct Packer<'a> {
     selection: &'a Selection<'a>,
-    file_name: &'a str,
+    path: &'a str,
     max_tokens: usize,
     max_tasks: usize,
     part: Part,
@@ -59,12 +59,12 @@ struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    fn new(selection: &'a Selection<'a>, file_name: &'a str, limits: &Limits) -> Self {
+    fn new(selection: &'a Selection<'a>, path: &'a str, limits: &Limits) -> Self {
         // Any part may get a review when it is closed.
-        let name_tokens = estimate_tokens(file_name).min(MAX_FILE_NAME_TOKENS);
+        let name_tokens = estimate_tokens(path);
         Self {
             selection,
-            file_name,
+            path,
             max_tokens: limits.tokens - name_tokens - task_cost(&Task::Review),
             max_tasks: limits.tasks - 1,
             part: Part::default(),
@@ -76,7 +76,9 @@ impl<'a> Packer<'a> {
     fn add_unit(&mut self, unit: &[Placed]) {
         let unit_cost = unit.iter().map(|it| it.cost).sum();
         let unit_tasks = unit.iter().map(|it| it.item.tasks.len()).sum();
-        if !self.has_room(unit_cost, unit_tasks) {
+        let is_full =
+            self.part.cost >= REVIEW_TOKENS && self.part.lines.iter().any(|it| it.is_open);
+        if is_full || !self.has_room(unit_cost, unit_tasks) {
             self.close_part();
         }
         for next in unit {
@@ -101,9 +103,8 @@ impl<'a> Packer<'a> {
         let signature = self.selection.signature(function);
         for earlier in unit.iter().take_while(|it| it.number < next.number) {
             let Some(line) = &earlier.item.line else { continue };
-            if signature.contains(&earlier.number) && self.has_room(next.cost + line_cost(line), 0)
-            {
-                self.part.cost += line_cost(line);
+            if signature.contains(&earlier.number) && self.has_room(next.cost + line.cost(), 0) {
+                self.part.cost += line.cost();
                 self.part.lines.push(Line { is_open: false, ..line.clone() });
             }
         }
@@ -124,21 +125,17 @@ impl<'a> Packer<'a> {
             return;
         }
         part.number = self.plan.parts.len();
-        part.file_name = self.file_name.to_owned();
+        part.path = self.path.to_owned();
         self.plan.parts.push(part);
     }
-}
-
-fn line_cost(line: &Line) -> usize {
-    estimate_tokens(&line.text) + LINE_NUMBER_TOKENS
 }
 
 fn task_cost(task: &Task) -> usize {
     let quoted = match task {
         Task::Translate { terms, .. } => {
-            answer_tokens(task) / 2 + estimate_tokens(&glossary_line(terms))
+            task.answer_tokens() / 2 + estimate_tokens(&glossary_line(terms))
         }
         _ => 0,
     };
-    INSTRUCTION_TOKENS + quoted + answer_tokens(task)
+    INSTRUCTION_TOKENS + quoted + task.answer_tokens()
 }

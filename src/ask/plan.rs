@@ -4,23 +4,31 @@ mod pack;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::excerpt::Selection;
-use super::task::{MAX_PASSAGE_CHARS, Part, Task};
+use super::task::{Part, Task};
+use super::team;
+use super::translate::MAX_PASSAGE_CHARS;
 use crate::base::text::{Text, plain};
 use crate::config::Glossary;
 use crate::prose::{HumanLanguage, Passage};
 use crate::rules::Finding;
+use crate::rules::team::TeamRule;
 use crate::rules::{Check, Rule, Suppressions, foreign_comment, misleading_name, suspected_bug};
 use crate::secrets;
 use crate::syntax::case::Case;
-use crate::syntax::changes::Changes;
+use crate::syntax::changes::{Changes, Removal};
 use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
 use pack::{Item, pack};
 
 /// A line with nothing but these holds no bug of its own.
 const PUNCTUATION: &str = "()[]{};, \t";
+const MAX_CLOSING_LINES: usize = 8;
+const MAX_REMOVED_LINES: usize = 3;
+/// Of a longer path, the model reads the end.
+const MAX_PATH_CHARS: usize = 100;
 /// A type's opening lines cannot belie its name, and this many words mean something.
 const TELLING_WORDS: usize = 3;
 
@@ -32,6 +40,16 @@ pub struct Subject<'a> {
     pub changes: &'a Changes,
     pub findings: &'a [Finding],
     pub suppressions: &'a Suppressions,
+}
+
+impl Subject<'_> {
+    pub(super) fn shown_path(&self) -> String {
+        // Outside the project, the folders would tell of the user's machine.
+        let name = self.path.file_name().unwrap_or_default();
+        let path = if self.path.is_relative() { self.path.as_os_str() } else { name };
+        let path = secrets::mask(&plain(&path.to_string_lossy())).to_string();
+        path[path.ceil_char_boundary(path.len().saturating_sub(MAX_PATH_CHARS))..].to_owned()
+    }
 }
 
 #[derive(Default)]
@@ -52,17 +70,19 @@ pub(super) struct Limits {
 pub(super) fn plan(
     subject: &Subject,
     rules: &[&Rule],
+    questions: &[(Arc<TeamRule>, f64)],
     target: HumanLanguage,
     glossary: &Glossary,
     limits: &Limits,
 ) -> Plan {
-    let Subject { now, changes, findings, .. } = subject;
+    let Subject { now, findings, .. } = subject;
     let text = now.text();
-    let mut selection = Selection::new(now, changes);
+    let mut selection = Selection::new(now);
     let mut items: BTreeMap<usize, Item> = BTreeMap::new();
     let mut add_task = |line: usize, task: Task| items.entry(line).or_default().tasks.push(task);
 
-    let open_lines = lines_to_review(subject, rules);
+    let mut removals = removals(subject, &selection);
+    let open_lines = lines_to_review(subject, rules, removals.keys().copied(), &selection);
     for &line in &open_lines {
         selection.add_changed(line);
     }
@@ -92,32 +112,83 @@ pub(super) fn plan(
         let (name, span) = (declaration.name.clone(), declaration.name_span.clone());
         add_task(text.line_of(span.start), Task::Naming { name, span });
     }
-    for number in selection.numbers() {
-        let line = selection.line(number, open_lines.contains(&number));
-        items.entry(number).or_default().line = Some(line);
+    for mut line in selection.lines() {
+        // Stars can make correct code look wrong.
+        line.is_open = open_lines.contains(&line.number)
+            && !secrets::touches_secret(text, text.line_span(line.number));
+        line.removed_above = removals.remove(&line.number).unwrap_or_default();
+        let item = items.entry(line.number).or_default();
+        item.line = Some(line);
     }
-    if !items.is_empty() && secrets::holds_private_key(text.bytes()) {
+    let path = subject.shown_path();
+    let mut plan = pack(items, &selection, &path, limits);
+    for part in team::parts(subject, questions, limits.tokens) {
+        plan.parts.push(Part { number: plan.parts.len(), path: path.clone(), ..part });
+    }
+    let is_wanted = !plan.parts.is_empty() || !open_lines.is_empty();
+    if is_wanted && secrets::holds_private_key(text.bytes()) {
         let reason = "it holds a private key, so it is never sent";
         return Plan { parts: Vec::new(), left_out: Some(reason.to_owned()) };
     }
-    let file_name = plain(&subject.path.file_name().unwrap_or_default().to_string_lossy());
-    pack(items, &selection, &file_name, limits)
+    plan
 }
 
-fn lines_to_review(subject: &Subject, rules: &[&Rule]) -> BTreeSet<usize> {
+/// The code that was taken out with nothing in its place, by the line that now follows it.
+///
+/// A line that was replaced is not shown: the model would copy it as its correction, and so object
+/// to every change.
+fn removals(subject: &Subject, selection: &Selection) -> BTreeMap<usize, Vec<String>> {
+    let mut found = BTreeMap::new();
+    let Some(before) = subject.before else { return found };
+    let declared = before.declarations.iter().filter(|it| it.kind != Kind::Variable);
+    let declared: BTreeSet<_> =
+        declared.map(|it| before.text().line_of(it.name_span.start)).collect();
+    for Removal { old_lines, next_line } in &subject.changes.removals {
+        // What goes with a whole function leaves nothing here to review.
+        if old_lines.iter().any(|line| declared.contains(line)) {
+            continue;
+        }
+        // At the end of an indented block, the next line is no part of it.
+        let (above, below) =
+            (selection.code_in(0..*next_line), selection.code_in(*next_line..usize::MAX));
+        let function = |line: &usize| selection.functions_at(*line).next().map(|it| it.span.start);
+        let is_last = above.last().is_some_and(|it| {
+            function(it).is_some() && function(it) != below.first().and_then(function)
+        });
+        let Some(&line) = (if is_last { above.last() } else { below.first().or(above.last()) })
+        else {
+            continue;
+        };
+        let shown = old_lines.iter().take(MAX_REMOVED_LINES);
+        found.insert(line, shown.map(|&old| selection.removal(before, old)).collect());
+    }
+    found
+}
+
+fn lines_to_review(
+    subject: &Subject,
+    rules: &[&Rule],
+    after_removals: impl Iterator<Item = usize>,
+    selection: &Selection,
+) -> BTreeSet<usize> {
     let rule = &suspected_bug::RULE;
     if !rules.contains(&rule) {
         return BTreeSet::new();
     }
-    let mut lines = subject.changes.code.clone();
+    let mut lines = BTreeSet::new();
+    let has_words =
+        |line: &&usize| subject.now.text().line(**line).contains(|c| !PUNCTUATION.contains(c));
+    for line in subject.changes.code.iter().copied().chain(after_removals) {
+        // A line of punctuation is judged through the statement that it ends.
+        lines.extend(
+            selection.code_in(0..line + 1).iter().rev().take(MAX_CLOSING_LINES).find(has_words),
+        );
+    }
     // A line that the parser has already found fault with needs no second opinion.
     for finding in subject.findings.iter().filter(|it| it.rule.check == Check::Review) {
         lines.remove(&finding.line);
     }
-    lines.retain(|&line| {
-        subject.now.text().line(line).contains(|c| !PUNCTUATION.contains(c))
-            && !subject.suppressions.covers(rule, line)
-    });
+    lines.retain(|&line| !subject.suppressions.covers(rule, line));
     lines
 }
 
