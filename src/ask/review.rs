@@ -23,7 +23,10 @@ const MAX_QUOTE_CHARS: usize = 160;
 const MAX_ADDED_CHARS: usize = 50;
 const MAX_SHOWN_CHARS: usize = 60;
 pub const ANSWER_TOKENS: usize = 170;
+const LINE_ENDS: [char; 6] = ['{', '(', '[', ':', ';', ','];
 const BLANK: &str = "???";
+const CHARS_ABOVE_BLANK: usize = 1_000;
+const CHARS_BELOW_BLANK: usize = 300;
 
 pub fn instruction(number: usize) -> String {
     format!(
@@ -59,13 +62,19 @@ fn quoted_line<'a>(quote: &str, part: &'a Part) -> Option<&'a Line> {
     open_lines(part).find(|line| without_spaces(quote_of(line)) == without_spaces(quote))
 }
 
-/// Whether the correction so far has left the line, and without conviction.
+/// Whether the correction so far has copied the line, or left it without conviction.
 pub fn is_hopeless(number: usize, answer: &Answer, threshold: f64) -> bool {
-    matches!(departure(number, answer), Departure::Rated(chance) if chance < threshold)
+    match departure(number, answer) {
+        Departure::Copied => true,
+        Departure::Rated(chance) => chance < threshold,
+        Departure::None | Departure::Unrated => false,
+    }
 }
 
 enum Departure {
+    /// None so far.
     None,
+    Copied,
     Unrated,
     /// The chance that the model would not have gone on copying.
     Rated(f64),
@@ -80,9 +89,9 @@ fn departure(number: usize, answer: &Answer) -> Departure {
         return Departure::None;
     };
     let quote = without_spaces(first_string(quote));
-    // What follows a line that opens a block is the next line, and no correction.
-    let opens_block = quote.ends_with("{\"") || quote.ends_with(":\"");
-    let mut rest = if opens_block { quote.trim_end_matches('"') } else { &quote };
+    let line = quote.strip_suffix('"').unwrap_or(&quote);
+    // What follows a line that is plainly over is the next line, and no correction.
+    let mut rest = if line.ends_with(LINE_ENDS) { line } else { &quote };
     for (offset, c) in fix.char_indices().filter(|(_, c)| !c.is_whitespace()) {
         if rest.is_empty() {
             break;
@@ -100,7 +109,7 @@ fn departure(number: usize, answer: &Answer) -> Departure {
         });
         return chance.map_or(Departure::Unrated, |copying| Departure::Rated(1.0 - copying));
     }
-    Departure::None
+    if rest.is_empty() { Departure::Copied } else { Departure::None }
 }
 
 /// The string that some JSON starts with, as it is written.
@@ -113,10 +122,11 @@ fn first_string(json: &str) -> &str {
 pub fn claim(number: usize, value: &Value, answer: &Answer) -> Option<Claim> {
     let text = |stem| Some(value[format!("{stem}{number}")].as_str()?.trim().to_owned());
     let (quote, fix) = (text("bug")?, text("fix")?);
+    let is_rated = answer.tokens().any(|token| token.probability.is_some());
     Some(match departure(number, answer) {
         Departure::Rated(probability) => Claim::Bug { quote, fix, probability },
-        Departure::None if answer.tokens().any(|it| it.probability.is_some()) => Claim::Nothing,
-        Departure::None | Departure::Unrated => Claim::Unrated,
+        Departure::None | Departure::Copied if is_rated => Claim::Nothing,
+        _ => Claim::Unrated,
     })
 }
 
@@ -126,7 +136,7 @@ pub async fn confirm(claim: Claim, part: &Part, caller: &mut Caller<'_>) -> Resu
     let Claim::Bug { quote, fix, probability: proposed } = &claim else { return Ok(claim) };
     let threshold = caller.model.threshold;
     let Ok(line) = candidate(quote, fix, *proposed, part, threshold) else { return Ok(claim) };
-    let mut blanked = part.lines.clone();
+    let mut blanked = around(line, &part.lines).to_vec();
     for other in &mut blanked {
         other.removed_above.clear();
         if other.number == line.number {
@@ -148,6 +158,24 @@ pub async fn confirm(claim: Claim, part: &Part, caller: &mut Caller<'_>) -> Resu
         }
     }
     Ok(Claim::Bug { quote: quote.clone(), fix: fix.clone(), probability: proposed * (1.0 - doubt) })
+}
+
+/// The server must read the blanked code anew, so it gets no more than a short function's worth.
+fn around<'a>(line: &Line, lines: &'a [Line]) -> &'a [Line] {
+    let index = lines.partition_point(|other| other.number < line.number);
+    let above = fitting(lines[..index].iter().rev(), CHARS_ABOVE_BLANK);
+    let below = fitting(lines[index + 1..].iter(), CHARS_BELOW_BLANK);
+    &lines[index - above..=index + below]
+}
+
+/// How many of some lines, from the first, fit into a number of characters.
+fn fitting<'a>(lines: impl Iterator<Item = &'a Line>, max_chars: usize) -> usize {
+    let mut chars = 0;
+    let fits = |line: &&Line| {
+        chars += line.text.len();
+        chars <= max_chars
+    };
+    lines.take_while(fits).count()
 }
 
 /// The line that a claim is about, unless its words alone show it to be worthless.
