@@ -68,6 +68,16 @@ fn llama_server_answers_through_the_same_code() {
 
 #[test]
 #[ignore = "needs scripts/live-tests"]
+fn a_3b_model_finds_the_examples_bug_and_accepts_its_fix() {
+    let (sandbox, faulty) = (with_ollama("smol-3b"), include_str!("../../examples/stock.py"));
+    sandbox.write("examples/stock.py", faulty);
+    assert_has(&sandbox.run("examples/stock.py").stdout, "suggests `return in_stock - sold`");
+    sandbox.write("examples/stock.py", faulty.replace(" + ", " - "));
+    assert_eq!(sandbox.run("examples/stock.py").status, 0);
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
 fn fix_writes_a_right_translation_leaves_the_guessed_ones_and_follows_a_glossary() {
     let sandbox = with_ollama("smol-3b");
     let comments = [
