@@ -42,6 +42,8 @@ use verify::Evidence;
 
 /// Beyond this, a longer prompt costs more than a further call and is read less well.
 const MAX_CALL_TOKENS: usize = 3_000;
+/// On a CPU each token costs more the more come before it, so only small files share a call.
+const MAX_SHARED_TOKENS: usize = 1_000;
 const MAX_CALL_TASKS: usize = 24;
 /// In a long answer a model can lose its place, and a comment in the wrong place is worse than
 /// none.
@@ -160,7 +162,9 @@ impl Model {
         for item in items {
             let fits = |batch: &[T]| {
                 let parts = || batch.iter().chain([&item]).map(&part);
-                parts().map(|part| part.cost).sum::<usize>() <= self.budget
+                let is_one_file = parts().all(|other| other.path == part(&item).path);
+                let limit = if is_one_file { MAX_CALL_TOKENS } else { MAX_SHARED_TOKENS };
+                parts().map(|part| part.cost).sum::<usize>() <= self.budget.min(limit)
                     && parts().map(|part| part.tasks.len()).sum::<usize>() <= self.max_tasks
             };
             match batches.last_mut().filter(|batch| fits(batch)) {

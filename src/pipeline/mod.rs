@@ -132,7 +132,8 @@ fn parse_and_check(
     findings.retain(|finding| !is_broken || finding.rule.check == Check::Syntax);
     findings.sort_by_key(Finding::position);
 
-    let plan = model.filter(|_| !is_broken).map(|model| {
+    let mut plan = Plan::default();
+    if !is_broken && let Some(model) = model {
         let subject = Subject {
             path: &path,
             before: before.as_ref().map(|before| &before.outline),
@@ -141,9 +142,9 @@ fn parse_and_check(
             findings: &findings,
             suppressions: &now.suppressions,
         };
-        model.plan(&subject, policy)
-    });
-    let Plan { parts, left_out } = plan.unwrap_or_default();
+        plan = model.plan(&subject, policy);
+    }
+    let Plan { parts, left_out } = plan;
     drop(changes);
     Ok(Analysis {
         path,

@@ -1,4 +1,4 @@
-//! A name that the model objects to. `model` asks and verifies.
+//! A name that the model objects to. `ask` asks and verifies.
 
 use super::rule::{Check, Finder, PARSED, Rule, Severity};
 

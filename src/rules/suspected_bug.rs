@@ -1,4 +1,4 @@
-//! A bug that the model points at. `model` asks and verifies.
+//! A bug that the model points at. `ask` asks and verifies.
 
 use super::rule::{ANY, Check, Finder, Rule, Severity};
 

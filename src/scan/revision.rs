@@ -59,8 +59,10 @@ pub fn exists(revision: &str) -> bool {
 /// For a submodule that is named from outside, the checkout that the revision is meant for.
 fn outer_checkout<'a>(place: &Path, here: &'a Path) -> Option<&'a Path> {
     let outer = root::checkout(here)?;
-    let below =
-        place.strip_prefix(outer).ok().filter(|_| place != outer && place.join(".git").exists())?;
+    if place == outer || !place.join(".git").exists() {
+        return None;
+    }
+    let below = place.strip_prefix(outer).ok()?;
     let arguments = ["--literal-pathspecs", "ls-files", "--error-unmatch", "--"].map(Path::new);
     git::run(outer, arguments.into_iter().chain([below])).ok().map(|_| outer)
 }

@@ -204,12 +204,11 @@ fn is_directive(place: &Place) -> bool {
 fn carried(place: &Place, found: &mut Found) {
     let (text, name) = (place.text, place.name);
     let end = line_end(text, name.span.end);
-    let next_line = lexer::words(&text[end..line_end(text, (end + 1).min(text.len()))]).take(1);
     let is_named = place.before.contains("name")
         || place.before.contains("key")
         || place.before.contains("INTO");
-    let next_line =
-        next_line.filter(|_| is_named).map(|(offset, word)| (end - name.span.end + offset, word));
+    let next_line = if is_named { &text[end..line_end(text, (end + 1).min(text.len()))] } else { "" };
+    let next_line = lexer::words(next_line).take(1).map(|(offset, word)| (end - name.span.end + offset, word));
     let mut words = lexer::words(&text[name.span.end..end]).chain(next_line);
     let Some((offset, word)) = words.find(|(_, word)| listed(CARRIERS, word)) else { return };
     let start = name.span.end + offset;

@@ -171,7 +171,10 @@ fn positional(text: &str, program: &str, arguments: &[Span]) -> Option<Span> {
             let has = |letter| {
                 arguments.iter().filter(is_flag).any(|flag| text[flag.clone()].contains(letter))
             };
-            argument(text, plain.nth(if has('n') { 1 } else { 2 }).filter(|_| has('b'))?)
+            if !has('b') {
+                return None;
+            }
+            argument(text, plain.nth(if has('n') { 1 } else { 2 })?)
         }
         _ => None,
     }

@@ -116,8 +116,10 @@ fn mark_of_word(words: &[String], index: usize, is_constant: bool) -> Option<Mar
     if let Some(glued) = KEYS.split(' ').find_map(|key| singular.strip_suffix(key)) {
         let qualifier = if glued.is_empty() { before } else { glued };
         // French and Spanish put it second: `cle_api`.
-        let after =
-            words.get(index + 1).filter(|_| !singular.ends_with("key")).map_or("", |word| word);
+        let after = match words.get(index + 1) {
+            Some(word) if !singular.ends_with("key") => word,
+            _ => "",
+        };
         if listed(KEY_QUALIFIERS, qualifier) || listed(KEY_QUALIFIERS, after) {
             return Some(Mark::Line);
         }

@@ -95,7 +95,10 @@ impl<'a> Script<'a> {
     const LANGS: &'static str = "js jsx javascript babel ts tsx typescript";
 
     fn at(host: Node<'a>) -> Option<Self> {
-        let element = host.parent().filter(|_| host.kind() == "raw_text")?;
+        if host.kind() != "raw_text" {
+            return None;
+        }
+        let element = host.parent()?;
         let program = host.children().next()?;
         // One inside the markup is for the browser.
         if element.ancestors().any(|outer| outer.kind() == "element") {

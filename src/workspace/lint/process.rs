@@ -104,18 +104,20 @@ impl Runner<'_> {
         if name.contains('/') {
             return self.tree.place_of(&self.project.root.join(name));
         }
+        if !self.is_trusted {
+            return name.into();
+        }
         // Package managers hoist a workspace's tools, up to the top of the checkout.
         let top = root::checkout(&self.project.root).unwrap_or(&self.project.root);
         let mut folders: Vec<_> =
             folder.ancestors().take_while(|above| above.starts_with(top)).collect();
-        if let Some(first) = self.paths.first().filter(|_| self.linter.preset.is_none()) {
+        if self.linter.preset.is_none() && let Some(first) = self.paths.first() {
             folders.extend(self.project.folders_above(first));
         }
-        let places = folders
+        let mut places = folders
             .into_iter()
             .flat_map(|above| LOCAL_PROGRAMS.map(|bin| above.join(bin).join(name)));
         places
-            .filter(|_| self.is_trusted)
             .find(|path| path.is_file())
             .unwrap_or_else(|| name.into())
     }

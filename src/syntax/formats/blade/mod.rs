@@ -31,8 +31,10 @@ fn read(_: &Path, text: &Text) -> Reading {
     let Scan { comments, directives, php, error } = Scan::new(text);
     let is_mixed = php.iter().any(|span| has_half_a_block(text, span));
     let unpaired = || {
-        let groups = directives::tags(text, &directives);
-        groups.iter().find_map(|tags| blocks::unpaired(text, tags)).filter(|_| !is_mixed)
+        if is_mixed {
+            return None;
+        }
+        directives::tags(text, &directives).iter().find_map(|tags| blocks::unpaired(text, tags))
     };
     let error = error.or_else(unpaired).filter(|(span, _)| !is_in_html_comment(text, span.start));
     Reading::new(comments, error)

@@ -166,8 +166,7 @@ fn rules(makefile: &str) -> Vec<Rule<'_>> {
             if let Some(rule) = rules.last_mut() {
                 rule.recipe.push(line);
             }
-        } else if let Some((targets, rest)) =
-            line.split_once(':').filter(|_| !line.starts_with('#') && variable(line).is_none())
+        } else if !line.starts_with('#') && variable(line).is_none() && let Some((targets, rest)) = line.split_once(':')
         {
             let (prerequisites, command) = rest.split_once(';').unwrap_or((rest, ""));
             rules.push(Rule { targets, prerequisites, recipe: vec![command] });
