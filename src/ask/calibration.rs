@@ -9,7 +9,7 @@ use crate::rules::Check;
 use crate::rules::team::TeamRule;
 use crate::state::State;
 
-pub const DEFAULT_THRESHOLD: f64 = 0.7;
+pub const DEFAULT_THRESHOLD: f64 = 0.8;
 pub const DEFAULT_QUESTION_THRESHOLD: f64 = 0.6;
 const FOLDER: &str = "calibrations";
 

@@ -29,7 +29,7 @@ impl Residence {
         let entry = models.find(is_ours).unwrap_or(&Value::Null);
         let expiry = entry["expires_at"].as_str().and_then(|it| it.parse::<Timestamp>().ok());
         let left = expiry.map_or(0, |it| it.as_second() - Timestamp::now().as_second());
-        let wanted = i64::from(server.keep_alive_seconds);
+        let wanted = server.keep_alive_seconds;
         let context = entry["context_length"].as_u64().unwrap_or_default();
         Self {
             context_tokens: context.max(server.context_tokens.get().into()),

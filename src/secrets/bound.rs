@@ -207,8 +207,10 @@ fn carried(place: &Place, found: &mut Found) {
     let is_named = place.before.contains("name")
         || place.before.contains("key")
         || place.before.contains("INTO");
-    let next_line = if is_named { &text[end..line_end(text, (end + 1).min(text.len()))] } else { "" };
-    let next_line = lexer::words(next_line).take(1).map(|(offset, word)| (end - name.span.end + offset, word));
+    let next_line =
+        if is_named { &text[end..line_end(text, (end + 1).min(text.len()))] } else { "" };
+    let next_line =
+        lexer::words(next_line).take(1).map(|(offset, word)| (end - name.span.end + offset, word));
     let mut words = lexer::words(&text[name.span.end..end]).chain(next_line);
     let Some((offset, word)) = words.find(|(_, word)| listed(CARRIERS, word)) else { return };
     let start = name.span.end + offset;

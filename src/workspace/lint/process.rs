@@ -111,15 +111,15 @@ impl Runner<'_> {
         let top = root::checkout(&self.project.root).unwrap_or(&self.project.root);
         let mut folders: Vec<_> =
             folder.ancestors().take_while(|above| above.starts_with(top)).collect();
-        if self.linter.preset.is_none() && let Some(first) = self.paths.first() {
+        if self.linter.preset.is_none()
+            && let Some(first) = self.paths.first()
+        {
             folders.extend(self.project.folders_above(first));
         }
         let mut places = folders
             .into_iter()
             .flat_map(|above| LOCAL_PROGRAMS.map(|bin| above.join(bin).join(name)));
-        places
-            .find(|path| path.is_file())
-            .unwrap_or_else(|| name.into())
+        places.find(|path| path.is_file()).unwrap_or_else(|| name.into())
     }
 
     fn where_it_is_sought(&self, invocation: &Invocation) -> String {

@@ -78,7 +78,8 @@ fn head(bytes: &[u8], language: &Language) -> Text {
             && !text.indentation(*line).starts_with(b"\t\t")
             && text.line(*line).trim() == "}"
     };
-    let last = if language.indented { None } else { (1..text.line_count()).rev().find(ends_member) };
+    let last =
+        if language.indented { None } else { (1..text.line_count()).rev().find(ends_member) };
     let closer = if last.is_some_and(|line| !text.indentation(line).is_empty()) { "}" } else { "" };
     Text::new(
         [

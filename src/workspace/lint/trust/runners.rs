@@ -166,7 +166,9 @@ fn rules(makefile: &str) -> Vec<Rule<'_>> {
             if let Some(rule) = rules.last_mut() {
                 rule.recipe.push(line);
             }
-        } else if !line.starts_with('#') && variable(line).is_none() && let Some((targets, rest)) = line.split_once(':')
+        } else if !line.starts_with('#')
+            && variable(line).is_none()
+            && let Some((targets, rest)) = line.split_once(':')
         {
             let (prerequisites, command) = rest.split_once(';').unwrap_or((rest, ""));
             rules.push(Rule { targets, prerequisites, recipe: vec![command] });
