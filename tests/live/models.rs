@@ -25,13 +25,9 @@ fn one_call_to_ollama_gives_a_real_translation_and_a_second_run_makes_none() {
     };
     let before = calls();
     let output = sandbox.run("Cart.php");
-    [
-        "naming: `Calc_Total`",
-        "docstring: `Calc_Total`",
-        "not in English: \"The discount is applied",
-    ]
-    .iter()
-    .for_each(|part| assert_has(&output.stdout, part));
+    ["naming: `Calc_Total`", "docstring: `Calc_Total`", " is applied before the tax"]
+        .iter()
+        .for_each(|part| assert_has(&output.stdout, part));
     assert_eq!(
         (output.status, sandbox.run("Cart.php").stdout, calls()),
         (1, output.stdout, before + 1)

@@ -239,9 +239,13 @@ fn an_edit_in_one_package_is_checked_in_those_that_depend_on_it() {
 fn svelte_check_reports_the_component_that_an_edit_broke() {
     let sandbox = vite_app();
     sandbox.config("[[linter]]\npreset = 'svelte-check'\n");
-    install(&sandbox, "frontend", &["svelte", "svelte-check", ".bin/svelte-check"]);
+    install(&sandbox, "frontend", &["svelte", "svelte-check", "@sveltejs", ".bin/svelte-check"]);
     sandbox.write("frontend/package.json", r#"{"devDependencies": {"svelte": "5"}}"#);
-    sandbox.write("frontend/tsconfig.json", sandbox.read("frontend/tsconfig.app.json"));
+    let mapper = r#"{"contentMappers": [{"package": "@sveltejs/ts-content-mapper", "include": ["src/**/*"]}],"#;
+    sandbox.write(
+        "frontend/tsconfig.json",
+        sandbox.read("frontend/tsconfig.app.json").replacen('{', mapper, 1),
+    );
     sandbox.write(
         "frontend/src/Card.svelte",
         "<script lang=\"ts\">\n  let { price }: { price: number } = $props();\n</script>\n{price}\n",
@@ -331,7 +335,7 @@ fn sarif_tools_and_pre_commit_read_what_is_written_for_them() {
     );
     assert_has(
         &sandbox.read("out.csv"),
-        "codeanalyze,warning,naming,`Calc_Total` breaks PHP's camelCase: `calcTotal`,src/Cart.php,17",
+        "codeanalyze,warning,name-case,`Calc_Total` breaks PHP's camelCase: `calcTotal`,src/Cart.php,17",
     );
     let manifest = concat!(env!("CARGO_MANIFEST_DIR"), "/.pre-commit-hooks.yaml");
     assert_eq!(
