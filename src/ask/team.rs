@@ -29,7 +29,8 @@ pub struct Question {
 
 impl Question {
     pub fn after(&self, code: &str) -> String {
-        format!("{code}\n\n{}", self.rule.ask.as_deref().unwrap_or_default())
+        // The schema binds the model without telling it, so the choices must be named.
+        format!("{code}\n\n{} Answer yes or no.", self.rule.ask.as_deref().unwrap_or_default())
     }
 }
 

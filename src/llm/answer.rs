@@ -6,6 +6,8 @@ use super::failure::Failure;
 
 const MAX_ANSWER_BYTES: usize = 64 << 10;
 const THINKING: (&str, &str) = ("<think>", "</think>");
+/// A model that mostly wanted to write neither of two choices is not sure of the likelier one.
+const MIN_CHANCE_OF_CHOICES: f64 = 0.5;
 const FENCE: &str = "```json";
 
 #[derive(Default)]
@@ -152,7 +154,6 @@ impl Answer {
             })
         };
         let (for_it, against) = (chance(wanted)?, chance(other)?);
-        // A model that wanted to write neither has no preference.
-        Some(if for_it + against > 0.0 { for_it / (for_it + against) } else { 0.0 })
+        Some(for_it / (for_it + against).max(MIN_CHANCE_OF_CHOICES))
     }
 }

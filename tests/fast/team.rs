@@ -46,6 +46,22 @@ fn a_question_comes_after_the_code_and_needs_a_sure_yes() {
 }
 
 #[test]
+fn a_yes_that_only_the_schema_forced_is_no_breach() {
+    let sandbox = Sandbox::new();
+    sandbox.config(NO_FLOAT);
+    sandbox.write("a.py", PRICE);
+    let rivals = json!([{"token": "float", "logprob": -0.1}, {"token": "yes", "logprob": -4.0}]);
+    let stream = format!(
+        "{}\n{}\n",
+        json!({"response": "{\"answer\":\""}),
+        json!({"response": "yes", "logprobs": [{"token": "yes", "logprob": -4.0, "top_logprobs": rivals}]}),
+    );
+    sandbox.server.behave(move |_| Reply::Raw(200, stream.clone()));
+    assert_eq!(sandbox.run("--only team a.py").status, 0);
+    assert_has(&sandbox.server.seen(), "here? Answer yes or no.");
+}
+
+#[test]
 fn with_a_pattern_only_matching_code_is_asked_about() {
     let sandbox = Sandbox::new();
     sandbox.config(&format!("{NO_FLOAT}regex = 'float'"));
