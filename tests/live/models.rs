@@ -59,7 +59,7 @@ fn llama_server_answers_through_the_same_code() {
     sandbox.environment.push(("CODEANALYZE_API_KEY", "sesame".into()));
     let report = sandbox.run("--format json Cart.php").json();
     assert_eq!(report["reviewed"], true, "{report}");
-    assert_has(&report.to_string(), "\"suggestion\":\"The discount is applied");
+    assert_has(&report.to_string(), " is applied before the tax");
 }
 
 #[test]
