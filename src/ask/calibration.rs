@@ -10,7 +10,9 @@ use crate::rules::team::TeamRule;
 use crate::state::State;
 
 pub const DEFAULT_THRESHOLD: f64 = 0.8;
-pub const DEFAULT_QUESTION_THRESHOLD: f64 = 0.6;
+/// Where one answer is just likelier than the other. It does for a team's question, to which a small
+/// model leans to say no.
+pub const LOWEST_THRESHOLD: f64 = 0.5;
 const FOLDER: &str = "calibrations";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

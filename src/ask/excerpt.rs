@@ -225,8 +225,12 @@ impl<'a> Selection<'a> {
         let mut words = String::new();
         for line in &comment.lines {
             let line = masked(text, line.clone());
-            // The tags at the end of a docblock repeat the signature.
-            if words.len() > max_chars || line.trim_start().starts_with(['@', ':']) {
+            // What follows the summary is detail, and the tags at the end repeat the signature.
+            let has_said_enough = line.trim().is_empty() && words.len() >= MAX_REMARK_CHARS;
+            if has_said_enough
+                || words.len() > max_chars
+                || line.trim_start().starts_with(['@', ':'])
+            {
                 break;
             }
             words = format!("{words} {line}");

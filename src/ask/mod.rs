@@ -3,6 +3,7 @@
 //! Each kind of question has one file, which words it, reads its answer and verifies that.
 
 pub mod calibration;
+mod correction;
 mod docstring;
 mod excerpt;
 pub mod meaning;
@@ -62,8 +63,6 @@ pub struct Model {
     pub calibration: Option<Calibration>,
     /// How sure a verdict must be.
     pub threshold: f64,
-    /// The same for a question of a team's that has no calibration.
-    pub question_threshold: f64,
     /// Where answers are kept. `None` makes every question a call.
     pub cache: Option<State>,
     /// How many of a file's findings will be shown. The model writes no suggestion for the others.
@@ -111,7 +110,6 @@ impl Model {
             threshold: configured
                 .or(calibration.as_ref().map(|saved| saved.threshold))
                 .unwrap_or(calibration::DEFAULT_THRESHOLD),
-            question_threshold: calibration::DEFAULT_QUESTION_THRESHOLD,
             calibration,
             cache: Some(state.within(state::CACHE)),
             max_shown: usize::MAX,
@@ -153,7 +151,7 @@ impl Model {
     /// How sure a "yes" to a team's question must be; `None` if the model cannot answer it.
     pub fn threshold_of(&self, rule: &TeamRule) -> Option<f64> {
         let saved = self.calibration.as_ref().and_then(|saved| saved.of_question(rule));
-        saved.unwrap_or(Some(self.question_threshold))
+        saved.unwrap_or(Some(calibration::LOWEST_THRESHOLD))
     }
 
     /// Groups parts, in order, into as few calls as hold them.
@@ -183,16 +181,17 @@ impl Model {
             for task in &part.tasks {
                 let Task::Team(question) = task else { continue };
                 let code = excerpt::render(&part.path, &part.lines);
-                prompts.push(self.choice(&question.after(&code), team::CHOICES));
+                prompts.push(self.choice(&question.after(&code), CHOICE_KEY, team::CHOICES));
             }
         }
         prompts
     }
 
-    fn choice(&self, question: &str, mut choices: [&str; 2]) -> Prompt {
+    fn choice(&self, question: &str, key: &str, mut choices: [&str; 2]) -> Prompt {
         choices.sort_unstable();
-        let fields = vec![(CHOICE_KEY.to_owned(), llm::one_of(&choices))];
-        Prompt::new(&self.system, question, fields, CHOICE_TOKENS)
+        let fields = vec![(key.to_owned(), llm::one_of(&choices))];
+        let max_tokens = CHOICE_TOKENS + choices.concat().len();
+        Prompt { wants_rivals: true, ..Prompt::new(&self.system, question, fields, max_tokens) }
     }
 
     pub fn cached(&self, part: &Part) -> Option<Vec<Claim>> {
@@ -281,7 +280,7 @@ impl Caller<'_> {
         let mut claims: Vec<_> =
             parts.iter().map(|it| vec![Claim::Nothing; it.tasks.len()]).collect();
         if let Some(request) = Request::new(&model.system, parts, model.target_language) {
-            let is_settled = |answer: &Answer| request.is_settled(answer, model.threshold);
+            let is_settled = |answer: &Answer| request.is_settled(answer);
             request.read(&self.call(&request.prompt, is_settled).await?, &mut claims)?;
         }
         for (part, claims) in parts.iter().zip(&mut claims) {
@@ -300,17 +299,17 @@ impl Caller<'_> {
     async fn choose(
         &mut self,
         question: &str,
+        key: &str,
         wanted: &str,
         other: &str,
     ) -> Result<Option<f64>, Failure> {
-        let has_chosen = |answer: &Answer| {
-            answer.written_from(CHOICE_KEY).is_some_and(|(_, value)| value.len() > 1)
-        };
-        let answer = self.call(&self.model.choice(question, [wanted, other]), has_chosen).await?;
-        if !answer.value()?[CHOICE_KEY].is_string() {
+        let prompt = self.model.choice(question, key, [wanted, other]);
+        let has_chosen = |answer: &Answer| answer.has_chosen(key, wanted, other);
+        let answer = self.call(&prompt, has_chosen).await?;
+        if !answer.value()?[key].is_string() {
             return Err(Failure::bad_answer("did not follow the schema"));
         }
-        Ok(answer.preference(CHOICE_KEY, wanted, other))
+        Ok(answer.preference(key, wanted, other))
     }
 
     async fn call(

@@ -76,6 +76,7 @@ pub enum Claim {
         probability: f64,
         better: String,
     },
+    /// Its probability is 0 until it is confirmed.
     Bug {
         probability: f64,
         quote: String,
@@ -97,6 +98,7 @@ impl Claim {
             Self::Nothing | Self::Unrated => String::new(),
             Self::Sentence(sentence) => format!("\"{sentence}\""),
             Self::Misleading { probability, better } => format!("`{better}` ({probability:.2})"),
+            Self::Bug { probability: 0.0, quote, fix } => format!("`{quote}` to `{fix}`"),
             Self::Bug { probability, quote, fix } => {
                 format!("`{quote}` to `{fix}` ({probability:.2})")
             }

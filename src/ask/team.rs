@@ -7,7 +7,7 @@ use super::excerpt::{self, Line, Selection};
 use super::plan::Subject;
 use super::task::{Claim, Part, Task, estimate_tokens};
 use super::verify::{Evidence, Rejection};
-use super::{Caller, Failure};
+use super::{CHOICE_KEY, Caller, Failure};
 use crate::rules::Finding;
 use crate::rules::team::TeamRule;
 use crate::syntax::language::Kind;
@@ -145,14 +145,15 @@ pub async fn ask(
 ) -> Result<Claim, Failure> {
     let [yes, no] = CHOICES;
     let code = excerpt::render(&part.path, &part.lines);
-    let Some(probability) = caller.choose(&question.after(&code), yes, no).await? else {
+    let Some(probability) = caller.choose(&question.after(&code), CHOICE_KEY, yes, no).await?
+    else {
         return Ok(Claim::Unrated);
     };
     let mut is_old = false;
     if probability >= question.threshold
         && let Some(earlier) = &question.earlier
     {
-        let before = caller.choose(&question.after(earlier), yes, no).await?;
+        let before = caller.choose(&question.after(earlier), CHOICE_KEY, yes, no).await?;
         is_old = before.is_some_and(|before| before >= question.threshold);
     }
     Ok(Claim::Breach { probability, is_old })

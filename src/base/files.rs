@@ -113,3 +113,10 @@ pub fn lock(file: &File, patience: Duration) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// JSON that may have comments; `None` if it cannot be read. Saying why is left to its own tool.
+pub fn read_jsonc(path: &Path) -> Option<serde_json::Value> {
+    let text = read_document(path).ok()??;
+    let parsed = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default());
+    Some(parsed.ok()?.value?.into())
+}

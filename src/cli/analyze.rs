@@ -120,6 +120,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     })?;
     drop(bar);
+    if !arguments.dry_run {
+        scan.crosscheck();
+    }
     scan.recall();
     let mut printer = Printer::new(arguments.color);
     // One call is over soon, and its suggestions then stand with their findings.

@@ -9,12 +9,12 @@ use serde::Serialize;
 use super::console::{self, Format};
 use super::progress;
 use crate::ask::Model;
-use crate::ask::calibration::Calibration;
+use crate::ask::calibration::{Calibration, LOWEST_THRESHOLD};
 use crate::base::text::plain;
 use crate::config::{Config, Flags, REPOSITORY_FOLDER};
 use crate::eval::cases::{self, Case};
 use crate::eval::score::{self, Score};
-use crate::eval::{self, LOWEST_THRESHOLD, Outcome};
+use crate::eval::{self, Outcome};
 use crate::prose::HumanLanguage;
 use crate::rules::Check;
 use crate::state::State;
@@ -162,10 +162,6 @@ fn run_model(
     if arguments.save {
         model.threshold = LOWEST_THRESHOLD;
     }
-    let question_threshold = model.question_threshold;
-    if arguments.save || in_use.as_ref().is_some_and(|it| !it.questions.is_empty()) {
-        model.question_threshold = LOWEST_THRESHOLD;
-    }
     progress::offer_download(&model)?;
     let outcomes = outcomes(cases, config, Some(&model), arguments)?;
     let saved = arguments.save.then(|| score::calibrate(&outcomes, config));
@@ -173,7 +169,6 @@ fn run_model(
         model.save_calibration(state, calibration).context("cannot save the result")?;
         model.threshold = calibration.threshold;
     }
-    model.question_threshold = question_threshold;
     model.calibration = saved.clone().or(in_use);
     let mut run = Run { saved, ..Run::new(&outcomes, config, Some(&model)) };
     if arguments.claims {

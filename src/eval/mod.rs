@@ -14,9 +14,6 @@ use crate::rules::{self, Check};
 use crate::workspace::project::admit;
 use cases::Case;
 
-/// The lowest threshold that is considered. Verdicts are gathered down to it.
-pub const LOWEST_THRESHOLD: f64 = 0.5;
-
 /// What the pipeline made of one case.
 pub struct Outcome<'a> {
     pub case: &'a Case,

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::{LOWEST_THRESHOLD, Outcome};
-use crate::ask::calibration::{Calibration, DEFAULT_THRESHOLD};
+use super::Outcome;
+use crate::ask::calibration::{Calibration, DEFAULT_THRESHOLD, LOWEST_THRESHOLD};
 use crate::base::text::Text;
 use crate::config::Config;
 use crate::rules::Finding;
@@ -167,7 +167,7 @@ pub fn calibrate(outcomes: &[Outcome], config: &Config) -> Calibration {
         let is_of_use = match check {
             Check::Translate | Check::Docstring => score.model.found * 2 >= score.parser.found,
             Check::Review | Check::Naming => score.is_of_use(),
-            Check::Syntax | Check::Team | Check::Lint => true,
+            Check::Syntax | Check::Reference | Check::Team | Check::Lint | Check::Shortcut => true,
         };
         if !is_of_use {
             off.push(check);

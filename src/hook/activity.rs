@@ -83,6 +83,7 @@ pub fn of_project(state: &State, root: &Path) -> Vec<Record> {
             Ok(())
         });
         let _ = parsing::catch_up(&store);
+        let _ = store.read().map(|session| super::crosscheck::take_turn(&store, &session));
         let entries = store.read().map(|session| session.ledger.entries).unwrap_or_default();
         let is_worth_listing =
             |entry: &Entry| entry.is_open() || entry.heard == Heard::Text || entry.is_shown_to_user;

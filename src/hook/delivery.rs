@@ -28,6 +28,7 @@ pub fn is_behind(session: &Session, recipient: &Recipient) -> bool {
     let last_round = session.round(recipient.agent).saturating_sub(u64::from(session.has_rounds));
     let mut edits = session.edits.iter().filter(|edit| edit.owner.agent == recipient.agent);
     edits.any(|edit| edit.round < last_round || edit.owner.is_inherited)
+        || session.has_news_to_confirm(recipient.agent)
         || due(session, recipient).any(|entry| !session.is_current(&entry.file))
 }
 
@@ -59,12 +60,19 @@ fn is_held(entry: &Entry, session: &Session, recipient: &Recipient) -> bool {
         return true;
     }
     // A linter's word is stale while the agent is changing the project again.
+    let has_new_edits = session.edits.iter().any(|edit| edit.owner.agent == recipient.agent);
     if entry.is_linters() {
-        let has_new_edits = session.edits.iter().any(|edit| edit.owner.agent == recipient.agent);
         return has_new_edits || session.pending_lint_jobs(recipient.agent).next().is_some();
+    }
+    let is_unsettled = has_new_edits
+        || !session.footprints.is_judged(recipient.agent)
+        || session.may_be_mending(recipient.agent);
+    if entry.is_crosschecked && is_unsettled {
+        return true;
     }
     match entry.hold {
         Hold::None => false,
+        Hold::Stop => true,
         Hold::Round(_) if entry.owner.is_inherited => false,
         Hold::Round(round) => round == session.round(recipient.agent),
         Hold::Burst => {

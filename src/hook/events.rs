@@ -11,7 +11,7 @@ use super::queue::{Queue, Worker};
 use super::session::{MAX_WAITING, Session};
 use super::store::Store;
 use super::trail::{Edit, Owner};
-use super::{asking, examine, linting, parsing, stop, summary};
+use super::{asking, crosscheck, examine, linting, parsing, stop, summary};
 use crate::agent::protocol::{self, Event, Reply};
 use crate::base::platform;
 use crate::base::text::digest;
@@ -31,7 +31,10 @@ pub fn handle(event: &Event, state: &State, wait: bool) -> io::Result<Reply> {
             session.end_round(agent, event.call_id());
             Ok(())
         }),
-        "UserPromptSubmit" => exchange(event, &store, &queue, &[], |_| Ok(())),
+        "UserPromptSubmit" => exchange(event, &store, &queue, &[], |session| {
+            session.start_task(agent);
+            Ok(())
+        }),
         "Stop" => stop::handle(event, &store, &queue),
         "SessionEnd" if protocol::drops_messages() => stop::last_word(event, &store),
         // Any reply would replace the subagent's report.
@@ -112,6 +115,7 @@ fn record_edits(
     {
         return Ok(());
     }
+    session.agent(agent).last_editing_round = Some(session.round(agent));
     for (written, (file, before, after)) in all.iter().zip(digests) {
         session.touch(file);
         if session.is_full() {
@@ -164,7 +168,7 @@ fn exchange(
     if is_stalled {
         parsing::in_time(store, PARSE_TIME, examine::examine_settled)?;
     } else if is_behind && !is_slow {
-        parsing::in_time(store, PARSE_TIME, |store| parsing::catch_up(store).map(drop))?;
+        parsing::in_time(store, PARSE_TIME, crosscheck::catch_up)?;
     } else if !has_news {
         return Ok(Reply::default());
     }

@@ -42,13 +42,18 @@ impl Examined {
     }
 }
 
-/// Moves each settled burst on as far as the parser can.
+/// Moves each settled burst on as far as the parser can, and then each settled change.
 pub fn examine_settled(store: &Store) -> io::Result<()> {
     loop {
         // A file that was renamed a moment ago must not pass for one that is gone.
         super::parsing::refresh(store)?;
         let Some(seen) = store.read() else { return Ok(()) };
-        let Some(burst) = seen.settled_bursts(state::now()).next() else { return Ok(()) };
+        let Some(burst) = seen.settled_bursts(state::now()).next() else {
+            if super::crosscheck::take_turn(store, &seen)? {
+                continue;
+            }
+            return Ok(());
+        };
         let mut setup = Setup::open(&burst.trail.root, &store.state);
         setup.serve(&seen, &burst.trail.owner.agent);
         let outcome = analyze(store, burst, &setup);

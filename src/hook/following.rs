@@ -11,8 +11,8 @@ use super::store::Store;
 use super::tracking::{Author, Tracker};
 use super::version::Version;
 use super::watch::Look;
-use crate::base::text::{Text, digest};
-use crate::base::{files, platform};
+use crate::base::files;
+use crate::base::text::Text;
 use crate::state;
 use crate::workspace::project::Project;
 use crate::workspace::project::admit::Refusal;
@@ -36,8 +36,11 @@ struct Survey {
 /// The entries of a file that can be found by their text, the open ones first since they have first
 /// claim.
 pub fn tracked<'a>(session: &'a Session, file: &'a Path) -> Vec<&'a Entry> {
-    let mut entries: Vec<_> =
-        session.ledger.in_file(file).filter(|entry| !entry.is_closed_by_linter()).collect();
+    let mut entries: Vec<_> = session
+        .ledger
+        .in_file(file)
+        .filter(|it| !it.is_closed_by_linter() && !it.is_crosschecked)
+        .collect();
     entries.sort_by_key(|entry| (!entry.is_open(), entry.status == Status::Mended));
     entries
 }
@@ -61,11 +64,7 @@ impl Survey {
         earlier: &Look,
         projects: &mut Projects,
     ) {
-        // The stamp comes first, so that a change during the reading shows in the next.
-        let (time, stamp) = (state::now(), Some(platform::stamp(file)));
-        let text = files::read(file).ok().map(Text::new);
-        let look =
-            Look { stamp, digest: text.as_ref().map(|text| digest(text.bytes())), is_stale: false };
+        let (time, (look, text)) = (state::now(), Look::at(file));
         if look.stamp != earlier.stamp {
             self.touched.push(file.to_owned());
         }
@@ -209,6 +208,9 @@ impl Survey {
         for job in session.lint_jobs.iter_mut().filter(|job| self.touched.contains(&job.trail.file))
         {
             job.resume(now);
+        }
+        if !self.touched.is_empty() {
+            session.footprints.doubt_all();
         }
         if self.has_foreign_change {
             session.recheck_linters(now, |entry| entry.status != Status::Mended);

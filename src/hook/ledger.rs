@@ -36,10 +36,12 @@ pub struct Entry {
     pub is_shown_to_user: bool,
     /// Whether it was shown at the end of a session whose client drops all else.
     pub is_printed: bool,
+    /// Whether `crosscheck` found it, which alone can then move it or close it.
+    pub is_crosschecked: bool,
 }
 
 /// Where a finding was last seen.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Place {
     /// The digest of a stored text.
     pub text: String,
@@ -74,6 +76,8 @@ pub enum Hold {
     Round(u64),
     /// It waits for the model and the linters, so that its burst has one summary.
     Burst,
+    /// It is normal in the middle of a task.
+    Stop,
 }
 
 /// What the agent has been told of an entry.
@@ -118,6 +122,7 @@ impl Entry {
             has_sequel: false,
             is_shown_to_user: false,
             is_printed: false,
+            is_crosschecked: false,
         }
     }
 
@@ -220,6 +225,12 @@ impl Ledger {
 
     pub fn has_open_syntax_error(&self, file: &Path) -> bool {
         self.in_file(file).any(|entry| entry.is_open() && entry.finding.rule.check == Check::Syntax)
+    }
+
+    /// Whether a broken reference has been found on a line.
+    pub fn explains(&self, file: &Path, line: usize) -> bool {
+        let open = self.entries.iter().filter(|it| it.is_crosschecked && it.kind() == Kind::Open);
+        open.flat_map(|entry| entry.finding.places(&entry.file)).any(|place| place == (file, line))
     }
 
     /// Lets an agent's minor findings out without the model's words.

@@ -49,8 +49,11 @@ pub fn enter(turn: &Turn, linter: &Linter, paths: &[&Path], run: &Run) -> io::Re
     let seen = store.read().unwrap_or_default();
     let (mut reported, mut suspects) =
         recognise(entries(&seen, project, linter).collect(), &run.found);
-    // Of a syntax error the parser has told already.
+    // Of a syntax error or a broken reference the parser has told already.
     suspects.retain(|file, _| !seen.ledger.has_open_syntax_error(file));
+    for (file, findings) in &mut suspects {
+        findings.retain(|finding| !seen.ledger.explains(file, finding.line));
+    }
     if !turn.change.earlier_texts().any(|(file, _)| baseline.may_have_seen(file)) {
         keep_news(&mut suspects, run, &baseline);
     }

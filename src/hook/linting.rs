@@ -13,7 +13,7 @@ use crate::base::text::Text;
 use crate::base::{files, platform};
 use crate::config::linter::Linter;
 use crate::state;
-use crate::workspace::lint::blame::Change;
+use crate::workspace::change::Change;
 use crate::workspace::lint::{self, Checker};
 use crate::workspace::project::Project;
 

@@ -9,11 +9,13 @@
 pub mod activity;
 mod asking;
 mod burst;
+mod crosscheck;
 mod delivery;
 mod edits;
 mod events;
 mod examine;
 mod following;
+mod footprints;
 mod ledger;
 mod lint_job;
 mod lint_results;

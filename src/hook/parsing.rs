@@ -18,6 +18,7 @@ use crate::rules::Check;
 use crate::rules::Finding;
 use crate::state::stats::Stats;
 use crate::syntax::changes::Changes;
+use crate::workspace::crosscheck;
 use crate::workspace::project::{Project, git};
 
 /// Why an edit or a burst ends without an analysis.
@@ -241,6 +242,9 @@ fn record(
     let step = Step { before: before.digest.clone(), after: after.digest.clone() };
     if project.linters_of(&edit.file).next().is_some() {
         session.lint_job(Trail::start(edit), edit.time).trail.push(step.clone(), edit.time);
+    }
+    if crosscheck::is_wanted(project, &edit.file) {
+        session.footprints.add(edit, step.clone());
     }
     if !edit.is_removal {
         session.extend_burst(edit, step, project.config.hook).was_broken |= after.is_broken();

@@ -6,17 +6,21 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::burst::{Burst, IDLE_ROUNDS};
+use super::footprints::Footprints;
 use super::ledger::{self, Entry, Hold, Ledger, Status};
 use super::lint_job::LintJob;
 use super::notices::Notices;
 use super::trail::{Edit, Step, Trail};
 use super::watch::Watch;
+use crate::agent::protocol::MAIN_AGENT;
 use crate::config;
 
 /// The most files that can wait in one session.
 pub const MAX_WAITING: usize = 1_000;
 /// The most bursts, and the most jobs for linters, that wait for their edits to come back.
 const MAX_PARKED: usize = 100;
+/// How many rounds an agent gets to mend the uses of what it has just changed.
+const MENDING_ROUNDS: u64 = 3;
 const MAX_TOUCHED: usize = 12;
 /// Where the client does not report its tool rounds, a pause this long between two tools starts
 /// one.
@@ -42,6 +46,7 @@ pub struct Session {
     /// Whether a command has run since the linters did. It may have mended their findings, as
     /// `npm install` can.
     pub has_run_command: bool,
+    pub footprints: Footprints,
     pub ledger: Ledger,
     pub watch: Watch,
     /// Whether the hook has run out of time for parsing, and leaves the rest to the worker.
@@ -65,6 +70,8 @@ pub struct Agent {
     /// Two installs both report each round and each edit.
     last_round: Option<String>,
     pub last_edits: String,
+    /// The round of its last edit, unless it has stopped since.
+    pub last_editing_round: Option<u64>,
 }
 
 impl Session {
@@ -102,6 +109,13 @@ impl Session {
     /// An agent that stops leaves its files alone, as it would in idle rounds.
     pub fn settle(&mut self, agent: &str) {
         self.agent(agent).round += IDLE_ROUNDS + 1;
+        self.agent(agent).last_editing_round = None;
+    }
+
+    /// Whether an agent may be in the middle of a change that spans files.
+    pub fn may_be_mending(&self, agent: &str) -> bool {
+        let last = self.agents.get(agent).and_then(|agent| agent.last_editing_round);
+        self.has_rounds && last.is_some_and(|last| self.round(agent) <= last + MENDING_ROUNDS)
     }
 
     /// Hands all that a subagent leaves behind to the main agent.
@@ -117,6 +131,7 @@ impl Session {
         for entry in &mut self.ledger.entries {
             entry.owner.succeed(subagent);
         }
+        self.footprints.hand_over(subagent, MAIN_AGENT);
     }
 
     pub fn touch(&mut self, file: &Path) {
@@ -143,6 +158,7 @@ impl Session {
         self.needs_parser()
             || self.bursts.iter().any(|burst| !burst.is_parked())
             || self.lint_jobs.iter().any(LintJob::is_pending)
+            || self.footprints.unjudged().next().is_some()
     }
 
     pub fn has_pending_work_of(&self, agent: &str) -> bool {
@@ -152,6 +168,7 @@ impl Session {
                 .iter()
                 .any(|burst| burst.trail.owner.agent == agent && !burst.is_parked())
             || self.pending_lint_jobs(agent).next().is_some()
+            || !self.footprints.is_judged(agent)
     }
 
     /// Adds an edit that has been parsed to its file's burst, or starts one.
@@ -211,17 +228,48 @@ impl Session {
     }
 
     /// A change that spans files is judged when all of them have settled.
-    pub fn ready_lint_job(&self, now: f64) -> Option<&LintJob> {
-        let is_editing = |agent: &str| {
-            self.bursts.iter().any(|it| it.is_open() && it.trail.owner.agent == agent)
+    pub fn ready_to_crosscheck(&self) -> Option<&String> {
+        let mut unjudged = self.footprints.unjudged().filter(|_| !self.needs_parser());
+        unjudged.find(|agent| !self.is_editing(agent) || self.has_news_to_confirm(agent))
+    }
+
+    /// Where edits are the only events, what was found between two of them can go out only if it
+    /// is confirmed at once.
+    pub fn has_news_to_confirm(&self, agent: &str) -> bool {
+        let is_waiting = |entry: &Entry| {
+            entry.is_crosschecked && entry.owner.agent == agent && entry.hold == Hold::None
         };
+        !self.has_rounds && self.ledger.entries.iter().any(|it| is_waiting(it) && it.is_news())
+    }
+
+    /// The linters come after that, so as not to repeat it.
+    pub fn ready_lint_job(&self, now: f64) -> Option<&LintJob> {
+        let is_ready = |agent: &str| !self.is_editing(agent) && self.footprints.is_judged(agent);
         let mut pending =
             self.lint_jobs.iter().filter(|job| job.is_pending() && !self.needs_parser());
-        pending.find(|job| !is_editing(&job.trail.owner.agent) || job.is_overdue(now))
+        pending.find(|job| is_ready(&job.trail.owner.agent) || job.is_overdue(now))
+    }
+
+    fn is_editing(&self, agent: &str) -> bool {
+        self.bursts.iter().any(|burst| burst.is_open() && burst.trail.owner.agent == agent)
+    }
+
+    /// Forgets an agent's footprints, unless a finding in them still matters.
+    pub fn start_task(&mut self, agent: &str) {
+        let is_own = |entry: &Entry| entry.is_crosschecked && entry.owner.agent == agent;
+        let matters = |entry: &Entry| {
+            entry.is_news() || (entry.is_serious() && entry.status != Status::Mended)
+        };
+        let entries = &mut self.ledger.entries;
+        if self.footprints.is_judged(agent) && !entries.iter().any(|it| is_own(it) && matters(it)) {
+            entries.retain(|entry| !is_own(entry) || entry.status == Status::Mended);
+            self.footprints.forget(agent);
+            self.revision += 1;
+        }
     }
 
     pub fn enter(&mut self, entries: Vec<Entry>) {
-        for entry in &entries {
+        for entry in entries.iter().filter(|entry| !entry.is_crosschecked) {
             self.watch.rely_on(&entry.file, &entry.place.text);
         }
         if !self.ledger.add(entries) {
@@ -238,6 +286,7 @@ impl Session {
             .iter()
             .map(|burst| &burst.trail)
             .chain(self.lint_jobs.iter().map(|job| &job.trail))
+            .chain(&self.footprints.trails)
     }
 
     /// Hands a file's unfinished work to its new name. An agent's removal of the old name stays
@@ -246,6 +295,7 @@ impl Session {
         for burst in self.bursts.iter_mut().filter(|burst| burst.trail.file == old) {
             burst.trail.file = new.to_owned();
         }
+        self.footprints.rename(old, new);
         let jobs: Vec<_> = self.lint_jobs.extract_if(.., |job| job.trail.file == old).collect();
         for mut job in jobs {
             let mut heir = Trail { file: new.to_owned(), ..job.trail.clone() };
@@ -266,12 +316,14 @@ impl Session {
             .iter_mut()
             .map(|it| &mut it.trail)
             .chain(self.lint_jobs.iter_mut().map(|job| &mut job.trail))
+            .chain(&mut self.footprints.trails)
     }
 
     /// The digests of the stored texts that are still needed.
     pub fn texts(&self) -> impl Iterator<Item = &String> {
         let edits = self.edits.iter().flat_map(|edit| edit.before.iter().chain([&edit.after]));
-        let entries = self.ledger.entries.iter().map(|entry| &entry.place.text);
+        let entries =
+            self.ledger.entries.iter().filter(|it| !it.is_crosschecked).map(|it| &it.place.text);
         edits.chain(self.trails().flat_map(Trail::texts)).chain(entries)
     }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::delivery::{self, Recipient};
-use super::ledger::{Entry, Heard};
+use super::ledger::{Entry, Heard, Hold};
 use super::queue::{Queue, Worker};
 use super::session::Session;
 use super::store::Store;
@@ -47,6 +47,9 @@ pub fn handle(event: &Event, store: &Store, queue: &Queue) -> io::Result<Reply> 
             return Ok((delivery::hand_over(session, &recipient, room), session.notices.take()));
         }
         let mut for_user = tell_user(session, &recipient, is_last_word);
+        if is_last_word {
+            for_user.extend(tell_shortcuts(session, &recipient));
+        }
         for_user.extend(session.notices.take());
         Ok((None, for_user))
     })?;
@@ -66,7 +69,7 @@ pub fn last_word(event: &Event, store: &Store) -> io::Result<Reply> {
         let left: Vec<_> = session.ledger.entries.iter().filter(is_left).collect();
         let mut for_user = Vec::new();
         if !left.is_empty() {
-            let (message, ids) = list(left, &event.folder());
+            let (message, ids) = list(left, "still open", &event.folder());
             for entry in session.ledger.entries.iter_mut().filter(|entry| ids.contains(&entry.id)) {
                 entry.is_printed = true;
             }
@@ -84,6 +87,10 @@ fn finish_work(agent: &str, store: &Store, queue: &Queue) -> io::Result<(bool, W
         session.settle(agent);
         // A change of config leaves no mark on a file, and nor does a return under another name.
         session.watch.doubt_all();
+        // A command may have made the file or the name that was missing.
+        if session.ledger.entries.iter().any(|entry| entry.is_crosschecked && entry.is_open()) {
+            session.footprints.doubt(agent);
+        }
         if session.has_run_command {
             session
                 .recheck_linters(state::now(), |entry| entry.is_open() && !entry.is_shown_to_user);
@@ -136,7 +143,7 @@ fn tell_user(session: &mut Session, recipient: &Recipient, is_last_word: bool) -
     let mut messages = Vec::new();
     let mut shown: BTreeSet<_> = minor.iter().map(|entry| entry.id).collect();
     if !listed.is_empty() {
-        let (message, ids) = list(listed, recipient.folder);
+        let (message, ids) = list(listed, "still open", recipient.folder);
         messages.push(message);
         shown.extend(ids);
     }
@@ -152,14 +159,28 @@ fn tell_user(session: &mut Session, recipient: &Recipient, is_last_word: bool) -
     messages
 }
 
+/// The corners that are still cut. The agent hears of them with its next prompt.
+fn tell_shortcuts(session: &mut Session, recipient: &Recipient) -> Option<String> {
+    let is_left = |entry: &Entry| entry.hold == Hold::Stop && entry.is_open();
+    let left: Vec<_> = session.ledger.entries.iter().filter(|entry| is_left(entry)).collect();
+    if left.is_empty() || !session.footprints.is_judged(recipient.agent) {
+        return None;
+    }
+    let (message, _) = list(left, "left in", recipient.folder);
+    for entry in session.ledger.entries.iter_mut().filter(|entry| is_left(entry)) {
+        (entry.hold, entry.is_shown_to_user) = (Hold::None, true);
+    }
+    Some(message)
+}
+
 /// A bounded message with the file, line and text of each finding, and the ids of those that it
 /// holds.
-fn list(mut entries: Vec<&Entry>, folder: &Path) -> (String, Vec<u64>) {
+fn list(mut entries: Vec<&Entry>, standing: &str, folder: &Path) -> (String, Vec<u64>) {
     // Those that nobody has heard of come first.
     entries
         .sort_by_key(|it| (!it.is_serious(), it.heard == Heard::Text, &it.file, it.finding.line));
     let verb = if entries.len() == 1 { "is" } else { "are" };
-    let mut message = format!("{} {verb} still open:", tally(&entries, folder));
+    let mut message = format!("{} {verb} {standing}:", tally(&entries, folder));
     let mut ids = Vec::new();
     for entry in entries.iter().take(MAX_LISTED) {
         let line = summary::located(&entry.file, &entry.finding, folder);

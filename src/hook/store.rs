@@ -11,8 +11,8 @@ use crate::base::text::{Text, digest};
 use crate::state::{self, State};
 
 /// Changes with the form of a session, so that two versions never read each other's work.
-pub const FORMAT: u32 = 2;
-const FILE: &str = "session-2.json";
+pub const FORMAT: u32 = 3;
+const FILE: &str = "session-3.json";
 /// The lock is held for microseconds, unless its holder was stopped.
 const PATIENCE: Duration = Duration::from_millis(1_500);
 

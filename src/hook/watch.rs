@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::{Text, digest};
+use crate::base::{files, platform};
+
 /// Changes whenever a file does, and is had without reading it.
 pub type Stamp = u64;
 
@@ -18,6 +21,16 @@ pub struct Look {
     /// Of the last text that is known; `None` for a file that is missing.
     pub digest: Option<String>,
     pub is_stale: bool,
+}
+
+impl Look {
+    /// With the file's text. The stamp comes first, so that a change during the reading shows in
+    /// the next.
+    pub fn at(file: &Path) -> (Self, Option<Text>) {
+        let stamp = Some(platform::stamp(file));
+        let text = files::read(file).ok().map(Text::new);
+        (Self { stamp, digest: text.as_ref().map(|it| digest(it.bytes())), is_stale: false }, text)
+    }
 }
 
 impl Watch {
@@ -55,6 +68,10 @@ impl Watch {
 
     pub fn record(&mut self, file: &Path, look: Look) {
         self.0.insert(file.to_owned(), look);
+    }
+
+    pub fn record_if_new(&mut self, file: PathBuf, look: Look) {
+        self.0.entry(file).or_insert(look);
     }
 
     pub fn stale(&self) -> impl Iterator<Item = (&PathBuf, &Look)> {

@@ -156,7 +156,8 @@ impl Worker<'_, '_> {
             })?;
         }
         let changed = if session.needs_parser() { parsing::catch_up(store)? } else { None };
-        if session.settled_bursts(state::now()).next().is_some() {
+        let has_settled = session.settled_bursts(state::now()).next().is_some();
+        if has_settled || session.ready_to_crosscheck().is_some() {
             examine::examine_settled(store)?;
         } else if let Some(root) = changed {
             self.warm(&root);

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::failure::Failure;
+use crate::base::text::without_spaces;
 
 const MAX_ANSWER_BYTES: usize = 64 << 10;
 const THINKING: (&str, &str) = ("<think>", "</think>");
@@ -23,7 +24,7 @@ pub struct Token {
 
 impl Token {
     /// How likely the model was to write here a token that passes a test.
-    pub fn chance_of(&self, passes: impl Fn(&str) -> bool) -> Option<f64> {
+    fn chance_of(&self, passes: impl Fn(&str) -> bool) -> Option<f64> {
         let own = self.probability?;
         if self.rivals.is_empty() {
             return Some(if passes(&self.text) { own } else { 1.0 - own });
@@ -142,18 +143,59 @@ impl Answer {
         self.tokens.iter().map(|(_, token)| token)
     }
 
-    /// How far the model preferred `wanted` to `other` as the value of a field. The two must differ
-    /// in their first letter.
+    /// A field's text, also while it is being written.
+    pub fn string_so_far(&self, key: &str) -> Option<String> {
+        let (_, written) = self.written_from(key)?;
+        let closed = format!("{written}\"");
+        serde_json::Deserializer::from_str(&closed).into_iter().next()?.ok()
+    }
+
+    /// Whether a field's value has passed the place where two choices part.
+    pub fn has_chosen(&self, key: &str, a: &str, b: &str) -> bool {
+        self.place_of(key, Fork::new(a, b).shared).is_some()
+    }
+
+    /// How far the model preferred `wanted` to `other` as the value of a field, at the token where
+    /// the two part.
     pub fn preference(&self, key: &str, wanted: &str, other: &str) -> Option<f64> {
-        let (start, _) = self.written_from(key)?;
-        let (token, _) = self.token_at(start + 1)?;
-        let chance = |word: &str| {
-            token.chance_of(|text| {
-                let letters = text.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase();
-                !letters.is_empty() && word.to_lowercase().starts_with(&letters)
-            })
-        };
-        let (for_it, against) = (chance(wanted)?, chance(other)?);
+        let fork = Fork::new(wanted, other);
+        let Some(place) = self.place_of(key, fork.shared) else { return Some(0.0) };
+        let (token, agreed) = self.token_at(place)?;
+        let chance = |choice| token.chance_of(|text| fork.taken_by(text, agreed) == Some(choice));
+        let (for_it, against) = (chance(0)?, chance(1)?);
         Some(for_it / (for_it + against).max(MIN_CHANCE_OF_CHOICES))
+    }
+
+    /// Where a field's value has come after so many characters that are not blank.
+    fn place_of(&self, key: &str, characters: usize) -> Option<usize> {
+        let (start, written) = self.written_from(key)?;
+        let mut solid = written.char_indices().filter(|(_, c)| !c.is_whitespace());
+        Some(start + solid.nth(characters)?.0)
+    }
+}
+
+/// Two texts as JSON strings, without their blanks.
+struct Fork {
+    /// How many characters they start with alike.
+    shared: usize,
+    rests: [String; 2],
+}
+
+impl Fork {
+    fn new(a: &str, b: &str) -> Self {
+        let texts = [a, b].map(|text| without_spaces(&Value::from(text).to_string()));
+        let shared = texts[0].chars().zip(texts[1].chars()).take_while(|(a, b)| a == b).count();
+        Self { shared, rests: texts.map(|text| text.chars().skip(shared).collect()) }
+    }
+
+    /// Which of the two a token leads to, if it is written in place of one that starts with
+    /// `agreed`. "Yes" leads where "yes" does.
+    fn taken_by(&self, token: &str, agreed: &str) -> Option<usize> {
+        let token = without_spaces(token);
+        let next = token.strip_prefix(&without_spaces(agreed)).filter(|it| !it.is_empty())?;
+        let leading = |next: &str| {
+            self.rests.iter().position(|rest| rest.starts_with(next) || next.starts_with(rest))
+        };
+        leading(next).or_else(|| leading(&next.to_lowercase()))
     }
 }

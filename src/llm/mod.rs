@@ -24,6 +24,8 @@ pub struct Prompt {
     pub schema: Value,
     /// The most tokens that a complete answer can need.
     pub max_tokens: usize,
+    /// Whether to ask which other tokens were likely, for which a server sorts all at each step.
+    pub wants_rivals: bool,
 }
 
 impl Prompt {
@@ -33,7 +35,12 @@ impl Prompt {
         for token in CONTROL_TOKENS.split(' ') {
             text = text.replace(token, &format!("{} {}", &token[..1], &token[1..]));
         }
-        Self { system: system.to_owned(), text, schema: object(fields), max_tokens }
+        let (system, schema) = (system.to_owned(), object(fields));
+        Self { system, text, schema, max_tokens, wants_rivals: false }
+    }
+
+    fn rivals(&self) -> usize {
+        if self.wants_rivals { RIVALS } else { 0 }
     }
 }
 

@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::Prompt;
 use super::wire::{self, Chunk, Logprob};
-use super::{Prompt, RIVALS};
 use crate::config::server::Server;
 
 pub const ROUTE: &str = "api/generate";
@@ -62,7 +62,7 @@ pub fn body(model: &str, residence: &Residence, prompt: &Prompt) -> Value {
         "truncate": false,
         "think": false,
         "logprobs": true,
-        "top_logprobs": RIVALS,
+        "top_logprobs": prompt.rivals(),
         "keep_alive": residence.keep_alive_seconds,
         "options": {
             "num_ctx": residence.context_tokens,

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::Prompt;
 use super::wire::{self, Chunk, Logprob};
-use super::{Prompt, RIVALS};
 use crate::config::server::Server;
 
 /// A route below `/v1`, which the address may or may not include.
@@ -27,7 +27,8 @@ pub fn body(model: &str, prompt: &Prompt) -> Value {
         "temperature": 0,
         "max_tokens": prompt.max_tokens,
         "logprobs": true,
-        "top_logprobs": RIVALS,
+        // With none, llama-server reports no probabilities at all.
+        "top_logprobs": prompt.rivals().max(1),
         "presence_penalty": 0,
         "frequency_penalty": 0,
         "chat_template_kwargs": {"enable_thinking": false},

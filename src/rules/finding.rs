@@ -1,5 +1,7 @@
 //! What an analysis says about a piece of code.
 
+use std::path::{Path, PathBuf};
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::text::{Span, Text, digest, plain};
@@ -24,6 +26,9 @@ pub struct Finding {
     pub probability: Option<f64>,
     /// Identifies the finding within its file, wherever its line moves.
     pub key: String,
+    /// Further files and lines with the same fault.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<(PathBuf, usize)>,
 }
 
 impl Finding {
@@ -48,7 +53,14 @@ impl Finding {
             suggestion,
             probability: None,
             key: digest(format!("{} {subject}", rule.id)),
+            others: Vec::new(),
         }
+    }
+
+    /// All its files and lines, given the file that it is in.
+    pub fn places<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = (&'a Path, usize)> {
+        let others = self.others.iter().map(|(file, line)| (&**file, *line));
+        std::iter::once((file, self.line)).chain(others)
     }
 
     /// The order in which a file's findings are shown.

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::rule::{Check, Rule};
 use super::selector::Selector;
-use crate::base::text::{Span, is_word_char, shorten};
+use crate::base::text::{Span, Text, is_word_char, shorten};
 use crate::syntax::outline::Outline;
 
 const MARK: &str = "codeanalyze:";
@@ -59,11 +59,17 @@ impl Suppressions {
         found
     }
 
+    pub fn may_be_in(text: &Text) -> bool {
+        memchr::memmem::find(text.bytes(), MARK.as_bytes()).is_some()
+    }
+
+    pub fn covers_file(&self, rule: &Rule) -> bool {
+        Selector::of(rule).iter().any(|name| self.file.contains(name))
+    }
+
     pub fn covers(&self, rule: &Rule, line: usize) -> bool {
-        let is_named = |name: &Selector| {
-            self.file.contains(name) || self.lines.contains(&(line, name.clone()))
-        };
-        Selector::of(rule).iter().any(is_named)
+        let is_named = |name| self.lines.contains(&(line, name));
+        self.covers_file(rule) || Selector::of(rule).into_iter().any(is_named)
     }
 }
 

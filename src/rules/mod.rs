@@ -5,6 +5,7 @@ mod finding;
 mod house_style;
 mod ignore;
 mod injection;
+mod revision;
 mod rule;
 mod selector;
 pub mod team;
@@ -13,6 +14,8 @@ mod assignment_in_condition;
 mod bad_ignore_comment;
 mod code_injection;
 pub mod conflict_marker;
+mod debugging_left;
+mod deleted_test;
 pub mod foreign_comment;
 mod hardcoded_secret;
 mod html_injection;
@@ -24,22 +27,35 @@ mod mutable_default;
 mod name_case;
 mod object_injection;
 pub mod placeholder_comment;
+pub mod references;
 mod shell_injection;
+pub mod silenced_checker;
+mod skipped_test;
 mod sql_injection;
+mod stale_parameter_doc;
+mod stub_body;
 pub mod suspected_bug;
 mod swallowed_exception;
 mod syntax_error;
-mod unawaited_call;
+pub mod unawaited_call;
+mod weakened_test;
 
 pub use finding::Finding;
 pub use house_style::{HouseStyle, Naming, Neighbours, Tally};
 pub use ignore::Suppressions;
-pub use rule::{Check, Context, Fault, Rule, Source};
+pub use revision::Revision;
+pub use rule::{Check, Context, Fault, Finder, Rule, Source};
 pub use selector::Selector;
 
 /// By check, then by id.
 pub static ALL: &[&Rule] = &[
     &syntax_error::RULE,
+    &references::MISSING_DEFINITION,
+    &references::MISSING_MODULE,
+    &stale_parameter_doc::RULE,
+    &references::UNDEFINED_NAME,
+    &references::UNLOADABLE_CLASS,
+    &references::WRONG_ARGUMENTS,
     &assignment_in_condition::RULE,
     &code_injection::RULE,
     &conflict_marker::RULE,
@@ -56,6 +72,12 @@ pub static ALL: &[&Rule] = &[
     &unawaited_call::RULE,
     &bad_ignore_comment::RULE,
     &linter_message::RULE,
+    &debugging_left::RULE,
+    &deleted_test::RULE,
+    &silenced_checker::RULE,
+    &skipped_test::RULE,
+    &stub_body::RULE,
+    &weakened_test::RULE,
     &misleading_name::RULE,
     &name_case::RULE,
     &foreign_comment::RULE,

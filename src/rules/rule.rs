@@ -5,16 +5,22 @@ use std::fmt;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::house_style::HouseStyle;
+use super::revision::Revision;
 use crate::base::text::{Span, essence, listed, plain, shorten};
 use crate::prose::HumanLanguage;
 use crate::secrets::masked;
 use crate::syntax::language::Language;
 use crate::syntax::outline::Outline;
+use crate::syntax::testing::Test;
 use crate::syntax::tree::{Node, Role};
 
 /// The languages that have a grammar.
 pub(super) const PARSED: &str =
     "PHP JavaScript TypeScript TSX Svelte Vue Python Rust Go Java C# Ruby";
+/// Those that can hold tests.
+pub(super) const TESTED: &str = "PHP JavaScript TypeScript TSX Python Rust Go Java C# Ruby";
+/// Those whose names are followed to their definitions. The others have compilers.
+pub(super) const RESOLVED: &str = "PHP JavaScript TypeScript TSX Svelte Vue Python";
 pub(super) const ANY: &str = "";
 /// How much of a node's text tells one fault from another.
 const MAX_SUBJECT_CHARS: usize = 200;
@@ -40,6 +46,10 @@ pub enum Severity {
 
 pub enum Finder {
     Parser(fn(&Context) -> Vec<Fault>),
+    /// Reads one file of a change, and may look at the others.
+    Change(fn(&Revision, &[Revision]) -> Vec<Fault>),
+    /// Needs a project's other files.
+    Project,
     /// A team's regular expression.
     Pattern,
     Model,
@@ -72,20 +82,24 @@ pub enum Source {
 #[serde(rename_all = "lowercase")]
 pub enum Check {
     Syntax,
+    Reference,
     Review,
     Team,
     Lint,
+    Shortcut,
     Naming,
     Translate,
     Docstring,
 }
 
 impl Check {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Syntax,
+        Self::Reference,
         Self::Review,
         Self::Team,
         Self::Lint,
+        Self::Shortcut,
         Self::Naming,
         Self::Translate,
         Self::Docstring,
@@ -94,9 +108,11 @@ impl Check {
     pub fn name(self) -> &'static str {
         match self {
             Self::Syntax => "syntax",
+            Self::Reference => "reference",
             Self::Review => "review",
             Self::Team => "team",
             Self::Lint => "lint",
+            Self::Shortcut => "shortcut",
             Self::Naming => "naming",
             Self::Translate => "translate",
             Self::Docstring => "docstring",
@@ -117,7 +133,9 @@ impl Rule {
 
     pub fn source(&self) -> Source {
         match self.finder {
-            Finder::Parser(_) | Finder::Pattern => Source::Parser,
+            Finder::Parser(_) | Finder::Change(_) | Finder::Project | Finder::Pattern => {
+                Source::Parser
+            }
             Finder::Model => Source::Model,
             Finder::Linter => Source::Linter,
         }
@@ -140,6 +158,13 @@ impl Rule {
             language.format.and_then(|it| it.code).is_some_and(|it| self.reads(it));
         match self.finder {
             Finder::Parser(find) if self.reads(language) || reads_its_code => find(context),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn find_in_change(&self, revision: &Revision, all: &[Revision]) -> Vec<Fault> {
+        match self.finder {
+            Finder::Change(find) if self.reads(revision.now.language) => find(revision, all),
             _ => Vec::new(),
         }
     }
@@ -223,4 +248,12 @@ impl Fault {
 /// A piece of code, short enough for a message and without its secrets.
 pub(super) fn quoted(outline: &Outline, span: Span) -> String {
     format!("`{}`", shorten(&plain(&masked(outline.text(), span)), MAX_QUOTED_CHARS))
+}
+
+pub(super) fn title_of(outline: &Outline, test: &Test) -> String {
+    let is_quoted = test.title.len() < test.span.len();
+    quoted(
+        outline,
+        test.span.start + usize::from(is_quoted)..test.span.end - usize::from(is_quoted),
+    )
 }

@@ -1,9 +1,10 @@
-//! Calls of an async function of the same file, whose result is dropped or taken for the value.
+//! Calls of an async function, whose result is dropped or taken for the value. Those of another
+//! file's function are found in `workspace/references`.
 
 use std::collections::HashMap;
 
 use super::rule::{Check, Context, Fault, Finder, Rule, Severity};
-use crate::base::text::is_word_char;
+use crate::base::text::{Span, is_word_char};
 use crate::syntax::expressions::{binding, callee, unwrapped};
 use crate::syntax::idioms::Asynchrony;
 use crate::syntax::language::Kind;
@@ -54,18 +55,29 @@ fn unawaited(call: Node, outline: &Outline, callables: &Callables) -> Option<Fau
     if !is_async {
         return None;
     }
+    let harm = harm(call, outline)?;
+    Some(Fault::on(call, format!("`{name}` is async and not awaited, so it {harm}")))
+}
+
+/// What goes wrong if the function that is called at a name is async.
+pub fn harm_at(outline: &Outline, name: &Span) -> Option<&'static str> {
+    let name = outline.tree.node_before(name.end).filter(|_| !outline.is_test)?;
+    harm(name.ancestors().find(|outer| outer.role() == Role::Call)?, outline)
+}
+
+fn harm(call: Node, outline: &Outline) -> Option<&'static str> {
+    let caller = outline.enclosing(call.span().start).find(|it| it.kind.is_callable());
     // Starting work without waiting is an idiom, except in a function that waits for the rest.
     let waits_for_the_rest = || {
         caller.is_some_and(|it| it.asynchrony != Asynchrony::None && !in_closure(call, &it.span))
             && goes_on(call)
     };
-    let problem = match fate(call) {
-        Fate::Condition => "is always true as a condition",
-        Fate::Dropped if outline.language.idioms.lazy_async => "never runs",
-        Fate::Dropped if waits_for_the_rest() => "is not finished before the next statement",
-        _ => return None,
-    };
-    Some(Fault::on(call, format!("`{name}` is async and not awaited, so it {problem}")))
+    match fate(call) {
+        Fate::Condition => Some("is always true as a condition"),
+        Fate::Dropped if outline.language.idioms.lazy_async => Some("never runs"),
+        Fate::Dropped if waits_for_the_rest() => Some("is not finished before the next statement"),
+        _ => None,
+    }
 }
 
 /// Whether a function declares a parameter with a type of this file that has the method.
@@ -127,7 +139,7 @@ fn is_tested_next(variable: Node) -> bool {
 }
 
 /// Whether a callback lies between a node and the function whose span is given.
-fn in_closure(node: Node, function: &crate::base::text::Span) -> bool {
+fn in_closure(node: Node, function: &Span) -> bool {
     let inner = node.ancestors().take_while(|outer| outer.span().start >= function.start);
     inner
         .filter(|outer| outer.role() == Role::Closure)

@@ -2,22 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::revision::Revised;
+use super::revision::{Revised, change_of};
 use super::{Group, Scan};
-use crate::base::text::Text;
 use crate::config::linter::Linter;
-use crate::scan::report::{FileReport, Gap, Skipped};
+use crate::scan::report::{Gap, Skipped};
 use crate::state::State;
-use crate::workspace::lint::blame::{self, Change};
+use crate::workspace::change::Change;
+use crate::workspace::lint::blame;
 use crate::workspace::lint::{self, ByFile, Checker, Run};
-use crate::workspace::project::git;
 
 impl Scan {
     /// Adds what each project's own linters say about the scanned files; with `--diff`, what the
     /// change caused.
     pub fn lint(&mut self, state: &State) {
         let here = std::env::current_dir().unwrap_or_default();
-        for group in &mut self.groups {
+        for index in 0..self.groups.len() {
+            let group = &self.groups[index];
             let project = &group.project;
             for piped in group
                 .files
@@ -40,15 +40,10 @@ impl Scan {
                     found.entry(file).or_default().extend(findings);
                 }
             }
-            for scanned in group.files.iter_mut().filter(|it| !it.is_piped) {
-                scanned.analysis.findings.extend(found.remove(&scanned.file).unwrap_or_default());
+            for (file, findings) in &mut found {
+                findings.retain(|it| !self.explained.contains(&(file.clone(), it.line)));
             }
-            for (file, findings) in found.into_iter().filter(|(_, findings)| !findings.is_empty()) {
-                self.affected.push(FileReport {
-                    path: shown(&file, &here).to_string_lossy().into_owned(),
-                    findings,
-                });
-            }
+            self.add_findings(index, found);
         }
     }
 }
@@ -113,20 +108,6 @@ fn check(
     found
 }
 
-fn change_of(revised: &[Revised]) -> Change {
-    let mut change = Change::default();
-    for Revised { file, earlier } in revised {
-        let earlier = earlier
-            .as_ref()
-            .and_then(|(revision, old)| Some((old, Text::new(git::file_at(old, revision)?))));
-        match earlier {
-            Some((old_name, text)) if old_name != file => change.add_renamed(file, old_name, text),
-            earlier => change.add(file, earlier.map(|(_, text)| text)),
-        }
-    }
-    change
-}
-
-fn shown(file: &Path, here: &Path) -> PathBuf {
+pub(super) fn shown(file: &Path, here: &Path) -> PathBuf {
     file.strip_prefix(here).unwrap_or(file).to_owned()
 }

@@ -1,5 +1,6 @@
 //! The command line's door: many files, grouped by project, through the pipeline.
 
+mod crosscheck;
 pub mod fix;
 mod fixing;
 mod linting;
@@ -7,7 +8,7 @@ pub mod report;
 pub mod revision;
 pub mod targets;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -24,16 +25,20 @@ use crate::scan::report::{FileReport, Gap, Report, Skipped};
 use crate::state::State;
 use crate::syntax::changes::new_lines;
 use crate::syntax::languages;
+use crate::workspace::lint::ByFile;
 use crate::workspace::project::admit::{self, Refusal};
 use crate::workspace::project::{Project, git, root};
 use targets::{Target, Targets};
 
+#[derive(Default)]
 pub struct Scan {
     pub groups: Vec<Group>,
     pub skipped: Vec<Skipped>,
     revised: Vec<revision::Revised>,
-    /// The files that were not scanned, and in which the change has caused a linter's finding.
+    /// The files that were not scanned, and in which the change has caused a finding.
     affected: Vec<FileReport>,
+    /// The files and lines with a broken reference, which a linter need not repeat.
+    explained: HashSet<(PathBuf, usize)>,
     fixed: usize,
 }
 
@@ -70,8 +75,7 @@ impl Scan {
             projects.entry(root::find(&deleted.file, &deleted.file)).or_default();
         }
         let (skipped, revised) = (targets.skipped, targets.revised);
-        let mut scan =
-            Self { groups: Vec::new(), skipped, revised, affected: Vec::new(), fixed: 0 };
+        let mut scan = Self { skipped, revised, ..Self::default() };
         let mut team = Vec::new();
         for (root, mut targets) in projects {
             let project =
@@ -116,6 +120,21 @@ impl Scan {
         Ok(scan)
     }
 
+    /// Gives findings to the files of one group, or to those beside them.
+    fn add_findings(&mut self, group: usize, mut found: ByFile) {
+        for scanned in self.groups[group].files.iter_mut().filter(|it| !it.is_piped) {
+            scanned.analysis.findings.extend(found.remove(&scanned.file).unwrap_or_default());
+        }
+        let here = std::env::current_dir().unwrap_or_default();
+        for (file, findings) in found.into_iter().filter(|(_, findings)| !findings.is_empty()) {
+            let path = linting::shown(&file, &here).to_string_lossy().into_owned();
+            match self.affected.iter_mut().find(|report| report.path == path) {
+                Some(report) => report.findings.extend(findings),
+                None => self.affected.push(FileReport { path, findings }),
+            }
+        }
+    }
+
     /// Takes the answers that are cached.
     pub fn recall(&mut self) {
         for (model, files) in self
@@ -146,7 +165,10 @@ impl Scan {
                 report.files.push(FileReport { path: shown, findings });
             }
         }
-        report.files.extend(self.affected);
+        for mut file in self.affected {
+            file.findings.sort_by_key(Finding::position);
+            report.files.push(file);
+        }
         report
     }
 }

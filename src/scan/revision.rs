@@ -8,14 +8,30 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::targets::{Target, Targets};
 use crate::base::platform::path_of;
+use crate::base::text::Text;
 use crate::config::environment;
 use crate::scan::report::{Gap, Skipped};
+use crate::workspace::change::Change;
 use crate::workspace::project::{git, root};
 
 pub struct Revised {
     pub file: PathBuf,
     /// The revision that has its earlier text, and its whole path there.
     pub earlier: Option<(String, PathBuf)>,
+}
+
+pub(super) fn change_of(revised: &[Revised]) -> Change {
+    let mut change = Change::default();
+    for Revised { file, earlier } in revised {
+        let earlier = earlier
+            .as_ref()
+            .and_then(|(revision, old)| Some((old, Text::new(git::file_at(old, revision)?))));
+        match earlier {
+            Some((old_name, text)) if old_name != file => change.add_renamed(file, old_name, text),
+            earlier => change.add(file, earlier.map(|(_, text)| text)),
+        }
+    }
+    change
 }
 
 /// Adds what changed since `revision` below each path, or in the whole checkout if there is none.
@@ -99,7 +115,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn add(&mut self, checkout: &Checkout, base: Option<&str>) -> Result<()> {
-        for Change { path, old_path } in checkout.changes(base)? {
+        for Difference { path, old_path } in checkout.changes(base)? {
             let file = checkout.top.join(&path);
             if !file.ancestors().any(|folder| self.places.contains(folder)) {
                 continue;
@@ -162,7 +178,7 @@ impl Search<'_> {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Change {
+struct Difference {
     path: PathBuf,
     /// The path that it had at the base, if any.
     old_path: Option<PathBuf>,
@@ -194,13 +210,16 @@ impl Checkout {
     }
 
     /// Without a base, every file is new.
-    fn changes(&self, base: Option<&str>) -> Result<BTreeSet<Change>> {
+    fn changes(&self, base: Option<&str>) -> Result<BTreeSet<Difference>> {
         let mut listing = vec!["ls-files", "-z", "--others", "--exclude-standard"];
         if base.is_none() {
             listing.push("--cached");
         }
-        let mut changes: BTreeSet<_> =
-            self.paths(&listing)?.into_iter().map(|path| Change { path, old_path: None }).collect();
+        let mut changes: BTreeSet<_> = self
+            .paths(&listing)?
+            .into_iter()
+            .map(|path| Difference { path, old_path: None })
+            .collect();
         let Some(base) = base else { return Ok(changes) };
         let diff = [
             "diff",
@@ -215,11 +234,11 @@ impl Checkout {
         let mut fields = self.paths(&diff)?.into_iter();
         while let Some((status, path)) = fields.next().zip(fields.next()) {
             changes.extend(match OsStr::as_encoded_bytes(status.as_os_str()) {
-                [b'A', ..] => Some(Change { path, old_path: None }),
+                [b'A', ..] => Some(Difference { path, old_path: None }),
                 [b'R' | b'C', ..] => {
-                    fields.next().map(|renamed| Change { path: renamed, old_path: Some(path) })
+                    fields.next().map(|renamed| Difference { path: renamed, old_path: Some(path) })
                 }
-                _ => Some(Change { path: path.clone(), old_path: Some(path) }),
+                _ => Some(Difference { path: path.clone(), old_path: Some(path) }),
             });
         }
         Ok(changes)

@@ -103,8 +103,16 @@ fn what_the_agent_was_told_and_left_is_shown_to_the_user_once() {
     agent.edit("silenced.js", &format!("// codeanalyze: ignore[review]\n{BUG}"));
     agent.edit("left.js", "\n\ngo(1;\n");
     let expected = "codeanalyze: 1 finding in left.js (syntax) is still open:\nleft.js:3 syntax: `(` is never closed";
-    assert_eq!(agent.stop(), Said { user: expected.into(), ..Said::default() });
-    assert_eq!(agent.send("UserPromptSubmit", Value::Null).and(agent.stop()), Said::default());
+    let silencing = "1 shortcut: `codeanalyze: ignore` is new, and gives no reason";
+    let user = format!(
+        "{expected}\n1 finding in silenced.js (shortcut) is left in:\nsilenced.js:{silencing}"
+    );
+    assert_eq!(agent.stop(), Said { user, ..Said::default() });
+    let said = agent.send("UserPromptSubmit", Value::Null).and(agent.stop());
+    assert_eq!(
+        said,
+        Said { agent: format!("codeanalyze silenced.js\n{silencing}"), ..Said::default() }
+    );
 
     let stats = sandbox.run("stats --format json").json();
     let described = |list: &str| -> Vec<_> {

@@ -42,7 +42,7 @@ fn each_language_gets_its_own_doc_style() {
             text.split_inclusive('\n').filter(|line| !line.starts_with('@')).collect::<String>(),
         );
     }
-    assert_eq!(sandbox.run("--fix .").status, 0);
+    assert_eq!(sandbox.run("--fix --only docstring .").status, 0);
     expected.iter().for_each(|(path, text)| assert_eq!(sandbox.read(path), text.replace('@', "")));
 }
 

@@ -75,8 +75,8 @@ fn a_reformat_costs_nothing_and_one_line_costs_little() {
     assert_eq!(agent.settle(), Said::default());
     assert_eq!(
         sandbox.server.seen(),
-        "File a.js\nexport function step_250(a) {\n return a - 250;\n}\n\nThis code has one bug. Copy \
-         the faulty line (bug1), then write the corrected line (fix1)."
+        "File a.js\nexport function step_250(a) {\n return a - 250;\n}\n\nThe bug is in this line: \
+         return a - 250;\nWrite the corrected line (fix1)."
     );
 }
 

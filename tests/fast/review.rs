@@ -29,9 +29,9 @@ fn a_finding_gives_the_line_and_its_replacement() {
         format!("a.py:2:5: review: `{LINE}` looks wrong; the model suggests `{FIX}`\n")
     );
     let calls = sandbox.server.calls();
-    assert_eq!(calls.len(), 3);
+    assert_eq!(calls.len(), 4);
     assert_has(calls[1].prompt(), "def _half(total):\n ???\n");
-    assert_eq!((sandbox.run("a.py").status, sandbox.server.calls().len()), (1, 3));
+    assert_eq!((sandbox.run("a.py").status, sandbox.server.calls().len()), (1, 4));
 }
 
 #[test]
@@ -39,12 +39,15 @@ fn a_worthless_correction_is_dropped_and_most_cost_no_second_call() {
     for (line, fix, probability, calls) in [
         (LINE, LINE, 0.99, 1),
         (LINE, "return total/3", 0.99, 1),
-        (LINE, FIX, 0.6, 1),
+        (LINE, FIX, 0.6, 2),
+        (LINE, "return max(total // 2, minimum)", 0.99, 1),
+        (LINE, "return total / 3;", 0.99, 1),
         ("def _half(total):", "def _half(total): return total / 2", 0.99, 1),
         ("return total / 0", FIX, 0.99, 1),
         (LINE, "", 0.99, 1),
         (LINE, "def _half(total):", 0.99, 1),
-        (LINE, "return (total / 2", 0.99, 3),
+        (LINE, "return (total / 2", 0.99, 1),
+        (LINE, "return total / / 2", 0.99, 4),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("a.py", HALF);
@@ -65,6 +68,18 @@ fn a_model_that_always_takes_one_letter_is_not_believed() {
 }
 
 #[test]
+fn a_correction_gets_back_the_sign_that_ends_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.js", "go(a + b);\n");
+    sandbox.server.behave(|call| {
+        let fix = if call.prompt().contains("???") { "go(a - b);" } else { "go(a - b)" };
+        Reply::Answer(call.answer(&[("fix", json!(fix))]), 0.99)
+    });
+    assert_has(&sandbox.run("a.js").stdout, "the model suggests `go(a - b);`");
+    assert_has(sandbox.server.calls()[0].prompt(), "The bug is in this line: go(a + b);\n");
+}
+
+#[test]
 fn a_stricter_comparison_is_no_bug_but_an_assignment_is() {
     for (line, fix, status) in
         [("go(a == 1);", "go(a === 1);", 0), ("go(a = 1);", "go(a == 1);", 1)]
@@ -82,7 +97,7 @@ fn a_correction_stays_one_line_of_text() {
     sandbox.write("a.kt", "fun half(total: Int) = total / 3\n");
     sandbox.server.correct(
         "fun half(total: Int) = total / 3",
-        "fun half\u{1b}[2J\n::error::a",
+        "fun half(total: Int) = total\u{1b}\n::error",
         0.99,
     );
     let output = sandbox.run("a.kt").stdout;

@@ -13,7 +13,12 @@ use codeanalyze::internals::{
 use crate::support::{Sandbox, assert_has};
 
 fn parser_rules() -> impl Iterator<Item = &'static Rule> {
-    RULES.iter().copied().filter(|rule| rule.source() == Source::Parser)
+    RULES.iter().copied().filter(|rule| reads_one_text(rule))
+}
+
+/// The rules for changes and projects have their cases in `references` and `shortcuts`.
+fn reads_one_text(rule: &Rule) -> bool {
+    rule.source() == Source::Parser && !matches!(rule.check, Check::Reference | Check::Shortcut)
 }
 
 fn folder_of(rule: &Rule) -> PathBuf {
@@ -87,7 +92,7 @@ fn each_page_has_its_parts_and_an_example_that_fires() {
         assert_has(rule.page, "**Spares**");
         let (extension, code) = rule.page.split("```").nth(1).unwrap().split_once('\n').unwrap();
         let findings = found(rule, &format!("example.{extension}"), code.as_bytes());
-        assert_eq!(findings.len(), usize::from(rule.source() == Source::Parser), "{rule:?}");
+        assert_eq!(findings.len(), usize::from(reads_one_text(rule)), "{rule:?}");
     }
 }
 

@@ -10,7 +10,7 @@ use crate::support::{Sandbox, assert_has};
 #[test]
 fn no_bug_is_reported_on_a_line_with_stars() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.js", "go(password == 'a' || password == 'b');\nstop();\n");
+    sandbox.write("a.js", "go(password == 'a' || password == 'b');\nstop();\nleave();\n");
     sandbox.server.correct("go(password == '***' || password == '***');", "go(password);", 0.99);
     assert_eq!((sandbox.findings("a.js").len(), sandbox.server.calls().len()), (0, 1));
 }
@@ -50,7 +50,7 @@ fn what_may_be_a_secret_is_starred_out() {
     let seen = sandbox.server.seen();
     assert!(!seen.contains("swordfish"), "{seen}");
     assert_has(&seen, "\ndefine('DB_PASSWORD', '***');");
-    assert_eq!(seen.matches("check(password, reviewed)").count(), sources.len(), "{seen}");
+    assert_eq!(seen.matches("\ncheck(password, reviewed)").count(), sources.len(), "{seen}");
 }
 
 #[test]

@@ -46,7 +46,8 @@ fn an_answer_is_read_in_a_fence_after_a_thought_and_as_a_thought() {
 
 #[test]
 fn without_probabilities_the_review_is_left_out_and_the_user_is_told() {
-    let answer = json!({"bug1": "return total / 3", "fix1": "return total / 2"});
+    let answer =
+        json!({"bug1": "return total / 3", "fix1": "return total / 2", "line": "return total / 2"});
     let only_the_first = format!(
         "{}\n{}\n",
         json!({"response": "{", "logprobs": [{"token": "{", "logprob": -0.01}]}),

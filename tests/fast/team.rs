@@ -87,7 +87,7 @@ fn the_agent_is_not_blamed_for_a_breach_that_the_function_had() {
     sandbox.write("a.py", PRICE);
     know_floats(&sandbox, 0.99);
     let agent = sandbox.agent("s");
-    agent.edit("a.py", &PRICE.replace("    return", "    check(text)\n    return"));
+    agent.edit("a.py", &PRICE.replace("    return", "    print(text)\n    return"));
     assert_eq!(agent.settle().agent, "");
     agent.edit("b.py", PRICE);
     assert_has(&agent.settle().agent, "team: Count cents.");
@@ -135,7 +135,7 @@ fn eval_scores_and_calibrates_each_question() {
     sandbox.write("cases/own.jsonl", case.to_string());
     sandbox.write("a.py", PRICE);
     know_floats(&sandbox, 0.55);
-    assert_eq!(sandbox.run("a.py").status, 0);
+    assert_eq!(sandbox.run("a.py").status, 1);
     let run = &sandbox.run("eval --cases cases --save --format json").json()["runs"][0];
     let score = &run["rules"]["no-float"];
     assert_eq!(score["model"], json!({"found": 1, "false_alarms": 0}));

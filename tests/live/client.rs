@@ -83,6 +83,34 @@ fn pause() -> Value {
 
 #[test]
 #[ignore = "needs scripts/live-tests"]
+fn a_rename_costs_nothing_if_its_callers_are_mended_and_is_told_if_one_is_left() {
+    for mended in [&["a.py", "b.py"][..], &["a.py"]] {
+        let sandbox = Sandbox::new();
+        sandbox.run("install");
+        sandbox.write("rate.py", "def _rate():\n    return 1\n");
+        let read = |path: &str| tool("Read", json!({"file_path": format!("$PROJECT/{path}")}));
+        for path in ["a.py", "b.py"] {
+            sandbox.write(path, "import rate\n\nrate._rate()\n");
+        }
+        let mut turns = vec![
+            turn(&[read("rate.py")]),
+            turn(&[edit("rate.py", "_rate", "_tax")]),
+            pause(),
+            turn(&[read("a.py"), read("b.py")]),
+            turn(&Vec::from_iter(mended.iter().map(|path| edit(path, "_rate", "_tax")))),
+        ];
+        turns.extend(std::iter::repeat_with(pause).take(5));
+        let run = drive(&sandbox, json!({"turns": turns}));
+        let heard = run.heard("main");
+        assert_eq!(heard.len(), 2 - mended.len(), "{heard:?}");
+        for summary in heard {
+            assert_has(summary, "b.py\n3 reference: rate.py no longer offers `_rate`");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/live-tests"]
 fn five_edits_make_one_call_and_one_summary_and_a_clean_edit_none() {
     let sandbox = Sandbox::new();
     sandbox.run("install");

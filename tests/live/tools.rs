@@ -3,6 +3,9 @@
 use crate::lab;
 use crate::support::{CART, Said, Sandbox, assert_has, finish};
 
+/// Otherwise what a linter says of a broken reference would be left out.
+const LINTERS_ALONE: &str = "[checks]\nreference = false\n";
+
 fn with_tools(config: &str) -> Sandbox {
     let mut sandbox = Sandbox::new();
     let path = format!(
@@ -12,7 +15,7 @@ fn with_tools(config: &str) -> Sandbox {
         lab("python/bin").display()
     );
     sandbox.environment.push(("PATH", path));
-    sandbox.config(config);
+    sandbox.config(&format!("{LINTERS_ALONE}{config}"));
     sandbox.run("trust");
     sandbox
 }
@@ -58,7 +61,7 @@ pub const BOTH_IMPORTERS: &str = "codeanalyze frontend/src/cart.ts\n\
 /// error.
 pub fn vite_app() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.config("[[linter]]\npreset = 'tsc'\n");
+    sandbox.config(&format!("{LINTERS_ALONE}[[linter]]\npreset = 'tsc'\n"));
     let options = r#""compilerOptions": {"tsBuildInfoFile": "./node_modules/.tmp/app.tsbuildinfo", "noEmit": true,
         /* Bundler mode */ "module": "ESNext", "moduleResolution": "bundler", "strict": true, "types": [],
         "lib": ["ES2022"], "skipLibCheck": true,}"#;
@@ -238,7 +241,7 @@ fn an_edit_in_one_package_is_checked_in_those_that_depend_on_it() {
 #[ignore = "needs scripts/live-tests"]
 fn svelte_check_reports_the_component_that_an_edit_broke() {
     let sandbox = vite_app();
-    sandbox.config("[[linter]]\npreset = 'svelte-check'\n");
+    sandbox.config(&format!("{LINTERS_ALONE}[[linter]]\npreset = 'svelte-check'\n"));
     install(&sandbox, "frontend", &["svelte", "svelte-check", "@sveltejs", ".bin/svelte-check"]);
     sandbox.write("frontend/package.json", r#"{"devDependencies": {"svelte": "5"}}"#);
     let mapper = r#"{"contentMappers": [{"package": "@sveltejs/ts-content-mapper", "include": ["src/**/*"]}],"#;

@@ -62,11 +62,24 @@ impl Call {
         let mut answer = Map::new();
         for key in self.fields().keys() {
             let known = given.iter().chain(&harmless).find(|(stem, _)| key.starts_with(stem));
-            // A harmless review copies the first line that it may quote.
-            let copy = || &self.fields()[&key.replace("fix", "bug")]["enum"][0];
-            answer.insert(key.clone(), known.map_or_else(copy, |(_, value)| value).clone());
+            let value = match known {
+                Some((_, value)) => value.clone(),
+                None if key == "line" => json!(fix),
+                // A harmless review copies the first line that it may quote.
+                None => self.open_lines(&key[3..])[0].into(),
+            };
+            answer.insert(key.clone(), value);
         }
         Value::Object(answer)
+    }
+
+    /// The lines that the review of this number may correct.
+    pub fn open_lines(&self, number: &str) -> Vec<&str> {
+        if let Some(field) = self.fields().get(&format!("bug{number}")) {
+            return field["enum"].as_array().unwrap().iter().flat_map(Value::as_str).collect();
+        }
+        let above = self.prompt().split_once(&format!("\nWrite the corrected line (fix{number})"));
+        Vec::from_iter(above.and_then(|(it, _)| Some(it.rsplit_once("in this line: ")?.1)))
     }
 }
 

@@ -1,15 +1,11 @@
 //! Runs a language's own parser, and words its verdict for whoever has to mend the file.
 
-use super::source::Source;
 use super::{SyntaxError, brackets, grammar, template};
 use crate::base::text::{Span, Text, shorten};
 use crate::syntax::outline::Outline;
+use crate::syntax::source::{MAX_RECURSION, Source, with_deep_stack};
 use crate::syntax::tree::{MAX_DEPTH, Node, Role};
 
-/// How deep a parser may recurse: the tree's depth, and as much again inside its errors.
-const MAX_RECURSION: usize = 2 * MAX_DEPTH;
-/// Enough for a debug build. Only the pages that are used take memory.
-const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
 const MAX_MESSAGE_CHARACTERS: usize = 120;
 
 /// What a parser says of a source, in that source's offsets.
@@ -68,7 +64,7 @@ pub(super) fn errors_in(
     let verdict = if loose_tokens(program) > MAX_RECURSION - MAX_DEPTH {
         Verdict::Undecided
     } else {
-        stacker::grow(MAX_RECURSION * STACK_BYTES_PER_LEVEL, || parse(&source))
+        with_deep_stack(|| parse(&source))
     };
     let first = verdict.first().map(|offset| source.in_file(offset..offset).start);
     if first.is_some_and(|first| template::explains(outline, first)) {

@@ -12,7 +12,6 @@ pub mod php;
 pub mod python;
 pub mod ruby;
 pub mod script;
-mod source;
 mod template;
 
 pub mod svelte;

@@ -18,9 +18,9 @@ use mago_syntax::token::TokenKind;
 
 use super::SyntaxError;
 use super::compiler::{self, Verdict};
-use super::source::Source;
 use crate::base::text::Span;
 use crate::syntax::outline::Outline;
+use crate::syntax::source::Source;
 
 /// Each takes a pass over the comments to describe.
 const MAX_PARSE_ERRORS: usize = 50;

@@ -6,8 +6,8 @@ use ruff_python_parser::{Mode, ParseError, ParseOptions, parse_unchecked};
 
 use super::SyntaxError;
 use super::compiler::{self, Verdict};
-use super::source::Source;
 use crate::syntax::outline::Outline;
+use crate::syntax::source::Source;
 
 /// In these, the second byte of a character can look like a backslash.
 const DOUBLE_BYTE_ENCODINGS: [&str; 7] =

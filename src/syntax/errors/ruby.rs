@@ -4,9 +4,9 @@ use ruby_prism::{Diagnostic, Options, ParseResult, Version};
 
 use super::SyntaxError;
 use super::compiler::{self, Verdict};
-use super::source::Source;
 use crate::base::text::Span;
 use crate::syntax::outline::Outline;
+use crate::syntax::source::Source;
 
 /// Each accepts a little that the other refuses.
 const VERSIONS: [Version; 2] = [Version::Latest, Version::CRuby3_3];

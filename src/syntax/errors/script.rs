@@ -1,8 +1,10 @@
 //! JavaScript and TypeScript, by Oxc's parser and its early errors, in files and in components.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use oxc_allocator::Allocator;
+use oxc_ast::ast::{Declaration, Program, Statement};
 use oxc_diagnostics::OxcDiagnostic;
 use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::SemanticBuilder;
@@ -10,9 +12,9 @@ use oxc_span::SourceType;
 
 use super::SyntaxError;
 use super::compiler::{self, Verdict};
-use super::source::Source;
 use crate::base::text::listed;
 use crate::syntax::outline::Outline;
+use crate::syntax::source::Source;
 use crate::syntax::tree::{Node, Role};
 
 /// Each takes a pass over the text above it.
@@ -135,11 +137,31 @@ fn parse(source: &Source, dialect: SourceType) -> Verdict {
     errors.extend(checked.diagnostics.iter().map(describe));
     errors.truncate(MAX_ERRORS);
     if dialect.is_typescript() {
+        errors.extend(second_bodies(&parsed.program));
         errors
             .retain(|(_, message)| !TYPESCRIPT_MAY_ALLOW.iter().any(|it| message.starts_with(it)));
         errors.retain(|(span, _)| !is_silenced(&source.code[..span.start]));
     }
     Verdict::Read(errors)
+}
+
+/// Oxc takes a function's second body for an overload.
+fn second_bodies(program: &Program) -> Vec<SyntaxError> {
+    let (mut names, mut errors) = (HashSet::new(), Vec::new());
+    for statement in &program.body {
+        let declaration = match statement {
+            Statement::ExportDeclaration(export) => Some(&export.declaration),
+            other => other.as_declaration(),
+        };
+        if let Some(Declaration::FunctionDeclaration(function)) = declaration
+            && let Some(id) = function.id.as_ref().filter(|_| function.body.is_some())
+            && !names.insert(id.name)
+        {
+            let span = id.span.start as usize..id.span.end as usize;
+            errors.push((span, format!("`{}` has already been declared", id.name)));
+        }
+    }
+    errors
 }
 
 /// Of several places, the one to act on is the last, such as the second declaration of a name. But

@@ -67,12 +67,14 @@ pub struct Reading {
     pub comments: Vec<Span>,
     /// Whether some of them only look like comments, past the place where the parser stopped.
     pub is_guessed: bool,
+    /// The code whose value a template prints without escaping it.
+    pub raw_echoes: Vec<Span>,
     pub error: Option<SyntaxError>,
 }
 
 impl Reading {
     fn new(comments: Vec<Span>, error: Option<SyntaxError>) -> Self {
-        Self { comments, is_guessed: false, error }
+        Self { comments, error, ..Self::default() }
     }
 
     /// Takes for comments what looks like one from an offset on, where the parser has stopped.

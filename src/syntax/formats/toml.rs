@@ -28,5 +28,5 @@ fn read(_: &Path, text: &Text) -> Reading {
     let error = DeTable::parse(&source).err().filter(|error| !error.message().contains("recurs"));
     let error =
         error.map(|error| error_at(text, error.span().unwrap_or_default().start, error.message()));
-    Reading { comments, is_guessed: error.is_some(), error }
+    Reading { comments, is_guessed: error.is_some(), error, ..Reading::default() }
 }

@@ -23,6 +23,8 @@ pub static IDIOMS: Idioms = Idioms {
     choices: "conditional_expression",
     joiners: "+",
     template: |call| Template::of_call(call, "Format", Placeholders::Braces),
+    skipping: "[Ignore Fact(Skip Theory(Skip Assert.Ignore(",
+    debugging: "Debugger.Break( Debugger.Launch(",
     ..Idioms::NONE
 };
 

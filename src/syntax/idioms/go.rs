@@ -22,6 +22,9 @@ pub static IDIOMS: Idioms = Idioms {
     text_types: "string any",
     joiners: "+",
     template: |call| Template::of_call(call, "Sprintf", Placeholders::Percent),
+    test_prefix: "Test",
+    skipping: "t.Skip( t.Skipf( t.SkipNow(",
+    debugging: "spew.Dump( runtime.Breakpoint(",
     ..Idioms::NONE
 };
 

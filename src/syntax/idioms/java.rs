@@ -23,6 +23,9 @@ pub static IDIOMS: Idioms = Idioms {
         Template::of_call(call, "format", Placeholders::Percent)
             .or_else(|| Template::of_method(call, "formatted", Placeholders::Percent))
     },
+    test_prefix: "test",
+    skipping: "@Disabled @Ignore",
+    debugging: "Thread.dumpStack(",
     ..Idioms::NONE
 };
 

@@ -56,6 +56,16 @@ pub struct Idioms {
     pub template: for<'a> fn(Node<'a>) -> Option<Template<'a>>,
     /// Whether a string keeps its values apart, for whoever takes it to bind them.
     pub binds_values: fn(Node) -> bool,
+
+    /// How the name of a test starts, where that makes it one.
+    pub test_prefix: &'static str,
+    /// The functions that take a test's title and its body.
+    pub test_calls: &'static str,
+    /// The [`super::spellings`] that switch a test off, that switch all others off, and that only
+    /// serve debugging.
+    pub skipping: &'static str,
+    pub focusing: &'static str,
+    pub debugging: &'static str,
 }
 
 impl Idioms {
@@ -79,6 +89,11 @@ impl Idioms {
         joiners: "",
         template: |_| None,
         binds_values: |_| false,
+        test_prefix: "",
+        test_calls: "",
+        skipping: "",
+        focusing: "",
+        debugging: "",
     };
 
     /// The sink of one kind that a node is, if any.

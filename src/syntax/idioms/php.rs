@@ -43,6 +43,12 @@ pub static IDIOMS: Idioms = Idioms {
     choices: "conditional_expression",
     joiners: ".",
     template: |call| Template::of_call(call, "sprintf", Placeholders::Percent),
+    test_prefix: "test",
+    test_calls: "it test",
+    skipping: "->markTestSkipped( ::markTestSkipped( ->markTestIncomplete( \
+        ::markTestIncomplete( ->skip() ->skip(' ->skip(\"",
+    focusing: "->only()",
+    debugging: "dd( ddd( dump( var_dump( ray( ->dd() ->ddRawSql() xdebug_break( debug_zval_dump(",
     ..Idioms::NONE
 };
 

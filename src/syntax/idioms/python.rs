@@ -45,6 +45,10 @@ pub static IDIOMS: Idioms = Idioms {
             .or_else(|| Template::of_method(node, "format", Placeholders::Braces))
     },
     binds_values: is_template_string,
+    test_prefix: "test",
+    skipping: "pytest.mark.skip pytest.mark.xfail pytest.skip( pytest.xfail( unittest.skip \
+        unittest.expectedFailure @skip @expectedFailure self.skipTest(",
+    debugging: "breakpoint( pdb.set_trace( ipdb.set_trace( pudb.set_trace(",
     ..Idioms::NONE
 };
 

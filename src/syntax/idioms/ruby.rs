@@ -35,6 +35,11 @@ pub static IDIOMS: Idioms = Idioms {
         Template::of_percent_operator(node)
             .or_else(|| Template::of_call(node, "format sprintf", Placeholders::Percent))
     },
+    test_prefix: "test_",
+    test_calls: "it test specify scenario xit xspecify fit",
+    skipping: "skip pending xit xspecify xdescribe xcontext xscenario",
+    focusing: "fit fdescribe fcontext",
+    debugging: "binding.pry binding.irb binding.break byebug debugger",
     ..Idioms::NONE
 };
 

@@ -21,6 +21,8 @@ pub static IDIOMS: Idioms = Idioms {
     text_types: "str String",
     joiners: "+ reference_expression",
     template,
+    skipping: "#[ignore",
+    debugging: "dbg!",
     ..Idioms::NONE
 };
 

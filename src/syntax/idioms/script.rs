@@ -38,6 +38,11 @@ pub static IDIOMS: Idioms = Idioms {
     text_types: "string String any unknown",
     choices: "ternary_expression",
     joiners: "+",
+    test_calls: "it test specify xit xtest fit",
+    skipping: "it.skip test.skip describe.skip context.skip suite.skip test.fixme xit( xtest( \
+        xdescribe( this.skip(",
+    focusing: "it.only test.only describe.only context.only suite.only fit( fdescribe(",
+    debugging: "debugger",
     ..Idioms::NONE
 };
 

@@ -1,8 +1,7 @@
 //! Which of a linter's findings a change caused: those on its lines, and those that are not there
 //! without it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
@@ -10,59 +9,14 @@ use super::baseline;
 use super::conduct::{self, Conduct};
 use super::shadow::{Extent, Tree};
 use super::{ByFile, Checker, Run};
-use crate::base::files;
-use crate::base::text::Text;
 use crate::rules::Finding;
-use crate::syntax::line_map::LineMap;
-
-#[derive(Default)]
-pub struct Change {
-    /// The text that each file had; `None` for one that was not there.
-    earlier: BTreeMap<PathBuf, Option<Text>>,
-    /// The earlier name of each file that was renamed.
-    old_names: BTreeMap<PathBuf, PathBuf>,
-}
+use crate::workspace::change::Change;
 
 #[derive(Default)]
 pub struct Blame {
     pub caused: ByFile,
     /// Why the findings on other lines than the changed ones could not be judged, if there are any.
     pub doubt: Option<String>,
-}
-
-impl Change {
-    pub fn add(&mut self, file: &Path, earlier: Option<Text>) {
-        self.earlier.insert(file.to_owned(), earlier);
-    }
-
-    pub fn add_renamed(&mut self, file: &Path, old_name: &Path, earlier: Text) {
-        self.earlier.entry(file.to_owned()).or_default();
-        self.earlier.insert(old_name.to_owned(), Some(earlier));
-        self.old_names.insert(file.to_owned(), old_name.to_owned());
-    }
-
-    pub fn earlier_texts(&self) -> impl Iterator<Item = (&Path, Option<&Text>)> {
-        self.earlier.iter().map(|(file, text)| (&**file, text.as_ref()))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.earlier.is_empty()
-    }
-
-    fn old_name<'a>(&'a self, file: &'a Path) -> &'a Path {
-        self.old_names.get(file).map_or(file, |name| name)
-    }
-
-    fn changed_lines(&self, file: &Path) -> BTreeSet<usize> {
-        let Some(earlier) = self.earlier.get(self.old_name(file)) else { return BTreeSet::new() };
-        let now = Text::new(files::read(file).unwrap_or_default());
-        // A line that was only laid out anew has its old faults, and the second run finds its new
-        // ones.
-        let map = earlier.as_ref().map(|earlier| LineMap::between(earlier, &now));
-        (1..=now.line_count())
-            .filter(|&line| map.as_ref().is_none_or(|map| map.is_new(line)))
-            .collect()
-    }
 }
 
 /// Judges `suspects`, which are among `all` that the linter has just said of `paths`. It is run a

@@ -7,10 +7,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::blame::Change;
 use crate::base::platform;
 use crate::secrets;
 use crate::state::{self, State};
+use crate::workspace::change::Change;
 use crate::workspace::project::{Project, root};
 
 /// Where there may be links, a larger file is no source and gets one.

@@ -22,7 +22,7 @@ pub fn affected(project: &Project, folder: &Path) -> Vec<PathBuf> {
     add_with_references(&own, &mut configs);
     for above in project.folders_above(folder) {
         let config = above.join(NAME);
-        let Some(value) = read(&config) else { continue };
+        let Some(value) = files::read_jsonc(&config) else { continue };
         // Above the package, a config without references is only a base for others to extend.
         if package.is_none_or(|package| above.starts_with(package))
             || value["references"].is_array()
@@ -43,7 +43,7 @@ fn add_with_references(config: &Path, configs: &mut Vec<PathBuf>) {
         return;
     }
     configs.push(config.clone());
-    let value = read(&config).unwrap_or_default();
+    let value = files::read_jsonc(&config).unwrap_or_default();
     for path in value["references"]
         .as_array()
         .into_iter()
@@ -57,7 +57,7 @@ fn add_with_references(config: &Path, configs: &mut Vec<PathBuf>) {
 
 /// As Vite writes its `tsconfig.json`.
 fn only_refers(config: &Path) -> bool {
-    let Some(value) = read(config) else { return false };
+    let Some(value) = files::read_jsonc(config) else { return false };
     let lists = [&value["files"], &value["include"]].map(Value::as_array);
     value["references"].is_array()
         && lists.iter().any(Option::is_some)
@@ -73,9 +73,12 @@ fn dependents(project: &Project, package: &Path) -> Vec<PathBuf> {
         .walk()
         .filter(|entry| entry.depth() <= MAX_PACKAGE_DEPTH && entry.file_name() == MANIFEST);
     let mut others: Vec<_> = manifests
-        .filter_map(|entry| Some((entry.path().parent()?.to_owned(), read(entry.path())?)))
+        .filter_map(|entry| {
+            Some((entry.path().parent()?.to_owned(), files::read_jsonc(entry.path())?))
+        })
         .collect();
-    let (mut found, mut pending) = (Vec::new(), Vec::from_iter(read(&package.join(MANIFEST))));
+    let (mut found, mut pending) =
+        (Vec::new(), Vec::from_iter(files::read_jsonc(&package.join(MANIFEST))));
     while let Some(manifest) = pending.pop() {
         let Some(name) = manifest["name"].as_str() else { continue };
         let needs_it =
@@ -86,15 +89,4 @@ fn dependents(project: &Project, package: &Path) -> Vec<PathBuf> {
         }
     }
     found
-}
-
-/// `None` for what cannot be read. Saying why is left to `tsc`.
-fn read(path: &Path) -> Option<Value> {
-    let text = files::read_document(path).ok()??;
-    Some(
-        jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
-            .ok()?
-            .value?
-            .into(),
-    )
 }

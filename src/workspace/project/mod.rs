@@ -63,12 +63,21 @@ impl Project {
 
     /// Its files and folders from the top down, without what is ignored or vendored.
     pub fn walk(&self) -> impl Iterator<Item = ignore::DirEntry> + use<> {
+        self.walker().build().flatten()
+    }
+
+    pub fn walker(&self) -> ignore::WalkBuilder {
         let mut walk = ignore::WalkBuilder::new(&self.root);
         walk.hidden(false).require_git(false);
         walk.filter_entry(|entry| {
             entry.depth() == 0 || !admit::is_vendored(&entry.file_name().to_string_lossy())
         });
-        walk.build().flatten()
+        walk
+    }
+
+    /// Whether a file that nobody named is one to report on.
+    pub fn admits(&self, file: &Path, text: &Text) -> bool {
+        self.admit_path(file).is_ok() && admit::by_content(file, text.bytes(), false).is_ok()
     }
 
     /// As [`admit::by_path`], with the project's own rules and the files that only a linter wants.

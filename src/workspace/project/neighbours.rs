@@ -1,11 +1,11 @@
 //! The names in the files around a file, which show the project's style.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use super::admit;
 use crate::base::files;
+use crate::base::memo::Memo;
 use crate::base::text::Text;
 use crate::rules::Tally;
 use crate::syntax::language::Language;
@@ -22,8 +22,8 @@ const MAX_ENTRIES: usize = 400;
 /// Each folder is sampled once, and each file of a sample parsed once.
 #[derive(Default)]
 pub struct Samples {
-    folders: Memo<Vec<PathBuf>>,
-    files: Memo<Tally>,
+    folders: Memo<(PathBuf, &'static str), Arc<Vec<PathBuf>>>,
+    files: Memo<(PathBuf, &'static str), Arc<Tally>>,
 }
 
 impl Samples {
@@ -35,34 +35,20 @@ impl Samples {
         language: &'static Language,
     ) -> Arc<Vec<PathBuf>> {
         let folder = file.parent().unwrap_or(root);
-        self.folders.get(folder, language, || sample(folder, root, language))
+        self.folders
+            .get((folder.to_owned(), language.name), || sample(folder, root, language).into())
     }
 
     pub fn tally(&self, file: &Path, root: &Path, language: &'static Language) -> Arc<Tally> {
-        self.files.get(file, language, || {
+        self.files.get((file.to_owned(), language.name), || {
             let relative = file.strip_prefix(root).unwrap_or(file);
             let bytes = files::read(file)
                 .ok()
                 .filter(|bytes| admit::by_content(file, bytes, false).is_ok());
             let outline = bytes
                 .and_then(|bytes| Outline::new(relative, head(&bytes, language), language).ok());
-            outline.map_or_else(Tally::default, |outline| Tally::of(&outline))
+            outline.map_or_else(Tally::default, |outline| Tally::of(&outline)).into()
         })
-    }
-}
-
-type Slot<T> = Arc<OnceLock<Arc<T>>>;
-
-/// A value for each path and language, which one thread makes while the others go on.
-#[derive(Default)]
-struct Memo<T>(Mutex<HashMap<(PathBuf, &'static str), Slot<T>>>);
-
-impl<T> Memo<T> {
-    fn get(&self, path: &Path, language: &'static Language, make: impl FnOnce() -> T) -> Arc<T> {
-        let key = (path.to_owned(), language.name);
-        let slot =
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        slot.get_or_init(|| Arc::new(make())).clone()
     }
 }
 

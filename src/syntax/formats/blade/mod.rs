@@ -28,7 +28,7 @@ const BLOCK_WORDS: &str = "endif endforeach endfor endwhile endswitch";
 const LOOP_WORDS: &str = "break continue";
 
 fn read(_: &Path, text: &Text) -> Reading {
-    let Scan { comments, directives, php, error } = Scan::new(text);
+    let Scan { comments, directives, php, raw_echoes, error } = Scan::new(text);
     let is_mixed = php.iter().any(|span| has_half_a_block(text, span));
     let unpaired = || {
         if is_mixed {
@@ -37,7 +37,7 @@ fn read(_: &Path, text: &Text) -> Reading {
         directives::tags(text, &directives).iter().find_map(|tags| blocks::unpaired(text, tags))
     };
     let error = error.or_else(unpaired).filter(|(span, _)| !is_in_html_comment(text, span.start));
-    Reading::new(comments, error)
+    Reading { raw_echoes, ..Reading::new(comments, error) }
 }
 
 fn has_half_a_block(text: &Text, php: &Span) -> bool {

@@ -12,6 +12,7 @@ pub(super) struct Scan {
     pub directives: Vec<Directive>,
     /// Each from `<?php` or `<?=` to `?>`.
     pub php: Vec<Span>,
+    pub raw_echoes: Vec<Span>,
     pub error: Option<SyntaxError>,
 }
 
@@ -31,7 +32,12 @@ impl Scan {
             let next = match &bytes[at..] {
                 [b'{', b'{', b'-', b'-', ..] => Some(self.comment(text, at)?),
                 [b'{', b'{', ..] if Some(at) < last_echo_end => end_of("}}", bytes, at),
-                [b'{', b'!', b'!', ..] if Some(at) < last_raw_echo_end => end_of("!!}", bytes, at),
+                [b'{', b'!', b'!', ..] if Some(at) < last_raw_echo_end => {
+                    let end = end_of("!!}", bytes, at + "{!!".len());
+                    let code = end.map(|end| text.trim(at + "{!!".len()..end - "!!}".len()));
+                    self.raw_echoes.extend(code.filter(|_| !bytes[..at].ends_with(b"@")));
+                    end
+                }
                 [b'<', b'?', b'p', b'h', b'p', ..] | [b'<', b'?', b'=', ..] => {
                     let end = php_end(bytes, at);
                     self.php.push(at..end);

@@ -2,7 +2,17 @@
 
 use std::borrow::Cow;
 
+use super::tree::MAX_DEPTH;
 use crate::base::text::{Span, Text};
+
+/// How deep a parser may recurse: the tree's depth, and as much again inside its errors.
+pub(super) const MAX_RECURSION: usize = 2 * MAX_DEPTH;
+/// Enough for a debug build. Only the pages that are used take memory.
+const STACK_BYTES_PER_LEVEL: usize = 32 << 10;
+
+pub(super) fn with_deep_stack<T>(parse: impl FnOnce() -> T) -> T {
+    stacker::grow(MAX_RECURSION * STACK_BYTES_PER_LEVEL, parse)
+}
 
 pub(super) struct Source<'a> {
     pub code: Cow<'a, str>,
