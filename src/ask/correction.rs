@@ -72,3 +72,29 @@ fn open_brackets(code: &str) -> isize {
     let count = |brackets: [char; 3]| code.matches(brackets).count().cast_signed();
     count(['(', '[', '{']) - count([')', ']', '}'])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_correction_is_small_and_a_rewrite_is_not() {
+        for (line, fix, is_correction) in [
+            ("x -= base", "x //= base", true),
+            ("f(a - b) + f(b - a)", "f(a - b)", true),
+            ("if (late);", "if (late)", true),
+            ("return n % 1.0", "return n - int(n)", false),
+            ("return [1] + (len(a) - 1) * [0]", "return a", false),
+            ("join(\"\")", "join('');", false),
+        ] {
+            assert_eq!(check(line, &with_line_end(line, fix)).is_ok(), is_correction, "{fix}");
+        }
+    }
+
+    #[test]
+    fn no_start_of_a_correction_has_strayed() {
+        let (line, fix) = ("total = first_price + tax", "total = round(first_price + tax, 2");
+        assert!((0..=fix.len()).all(|end| !has_strayed(line, &fix[..end])));
+        assert!(has_strayed(line, "for item in items: add(item"));
+    }
+}

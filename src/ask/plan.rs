@@ -19,8 +19,10 @@ use crate::rules::{Check, Rule, Suppressions, foreign_comment, misleading_name, 
 use crate::secrets;
 use crate::syntax::case::Case;
 use crate::syntax::changes::{Changes, Removal};
+use crate::syntax::expressions::{binding, is_literal, is_name};
 use crate::syntax::language::Kind;
 use crate::syntax::outline::{Declaration, Outline};
+use crate::syntax::tree::Node;
 use pack::{Item, pack};
 
 /// A line with nothing but these holds no bug of its own.
@@ -189,7 +191,29 @@ fn lines_to_review(
         lines.remove(&finding.line);
     }
     lines.retain(|&line| !subject.suppressions.covers(rule, line));
+    if subject.before.is_some() {
+        lines.retain(|&line| !only_declares(subject.now, line));
+    }
     lines
+}
+
+/// Whether a line is only part of a signature, or gives a field a name or a literal. What that
+/// should be is not in the code around it.
+fn only_declares(outline: &Outline, line: usize) -> bool {
+    let text = outline.text();
+    let content = text.trim(text.line_span(line));
+    let mut around = outline.enclosing(content.start + content.len() / 2);
+    let Some(owner) = around.find(|it| it.kind != Kind::Variable) else { return false };
+    let Some(body) = &owner.body else { return false };
+    if owner.kind.is_callable() {
+        return content.end <= body.start + "{".len();
+    }
+    let last = outline.tree.node_before(content.end - usize::from(text.line(line).ends_with(';')));
+    let field = last.into_iter().flat_map(Node::ancestors).find_map(binding);
+    owner.kind == Kind::Type
+        && field.is_some_and(|(name, value)| {
+            content.contains(&name.span().start) && (is_name(value) || is_literal(value))
+        })
 }
 
 /// A passage with a secret is not translated: its stars would end up in the file.

@@ -1,9 +1,9 @@
 //! Comments with which a change has silenced a checker.
 
 use super::revision::Revision;
-use super::rule::{Check, Fault, Finder, PARSED, Rule, Severity};
+use super::rule::{ANY, Check, Fault, Finder, Rule, Severity};
 use super::{ALL, ignore};
-use crate::base::text::{Text, is_word_char};
+use crate::base::text::{Text, is_word_char, listed, without_spaces};
 use crate::syntax::changes::new_lines;
 use crate::syntax::outline::Outline;
 
@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     id: "silenced-checker",
     check: Check::Shortcut,
     severity: Severity::Minor,
-    languages: PARSED,
+    languages: ANY,
     page: include_str!("../../docs/rules/silenced-checker.md"),
     finder: Finder::Change(find),
 };
@@ -50,6 +50,7 @@ const OF_OTHERS: [&str; 20] = [
     "NOPMD",
     "ReSharper disable",
 ];
+const CONFIG: &str = ".codeanalyze/config.toml";
 const OWN: &str = "codeanalyze: ignore";
 
 /// Whether the user has told a type checker to pass over a line.
@@ -62,6 +63,9 @@ pub fn silences_types(text: &Text, line: usize) -> bool {
 }
 
 fn find(revision: &Revision, all: &[Revision]) -> Vec<Fault> {
+    if revision.now.path.ends_with(CONFIG) {
+        return revision.new_faults(all, switches);
+    }
     let mut faults = revision.new_faults(all, silencers);
     if faults.is_empty() {
         return faults;
@@ -78,6 +82,20 @@ fn find(revision: &Revision, all: &[Revision]) -> Vec<Fault> {
         }
         !has_reason
     });
+    faults
+}
+
+/// The lines of our own config that switch something off.
+fn switches(outline: &Outline) -> Vec<Fault> {
+    let text = outline.text();
+    let mut faults = Vec::new();
+    for line in 1..=text.line_count() {
+        let setting = without_spaces(text.line(line).split('#').next().unwrap_or_default());
+        if setting.contains("=false") || setting.starts_with("exclude=") {
+            let message = "this setting hides findings of codeanalyze's".to_owned();
+            faults.push(Fault::new(text.trim(text.line_span(line)), &setting, message));
+        }
+    }
     faults
 }
 
@@ -106,27 +124,34 @@ fn silencers(outline: &Outline) -> Vec<Fault> {
 
 /// Whether words follow a mark that are no names of rules.
 fn gives_reason(silencer: &str) -> bool {
-    let mut marks = OF_TYPES.iter().chain(&OF_OTHERS).chain([&OWN]);
-    let rest = marks.find_map(|mark| silencer.strip_prefix(mark));
-    let rest = rest.unwrap_or_else(|| silencer.split_once("ignore").map_or("", |(_, rest)| rest));
+    let words: Vec<_> = after_mark(silencer).split_whitespace().collect();
+    // One word could be the name of a rule, as `eqeqeq` is.
+    let takes_no_names = silencer.starts_with("@ts-") || silencer.starts_with("codeanalyze");
+    if words.iter().any(|word| is_plain(word) && (takes_no_names || word.starts_with('('))) {
+        return true;
+    }
+    words.array_windows().any(|[first, second]| {
+        let is_another_mark = *second == "noqa" || second.ends_with(':');
+        (is_plain(first) || listed("-- - # //", first)) && is_plain(second) && !is_another_mark
+    })
+}
+
+/// What follows a mark, its ending such as `-next-line`, and its list in brackets.
+fn after_mark(silencer: &str) -> &str {
+    let mark = OF_TYPES.iter().chain(&OF_OTHERS).find(|mark| silencer.starts_with(*mark));
+    let rest = silencer.split_once(mark.unwrap_or(&"ignore")).map_or("", |(_, rest)| rest);
     let rest = rest.trim_start_matches(|c| is_word_char(c) || c == '-');
-    let rest =
-        rest.split_once(']').filter(|_| rest.trim_start().starts_with('[')).map_or(rest, |it| it.1);
-    let names_no_rules = silencer.starts_with("@ts-") || silencer.starts_with("codeanalyze");
-    let is_word = |word: &str| {
-        let letters = word.trim_matches(['(', ')', '.', ':']);
-        letters.starts_with(char::is_alphabetic)
-            && letters.chars().skip(1).all(|c| c.is_lowercase() || c == '\'')
-    };
-    let words: Vec<_> = rest.split_whitespace().collect();
-    let follows = |[first, second]: &[&str; 2]| {
-        (is_word(first) || ["--", "-", "#", "//"].contains(first))
-            && is_word(second)
-            && *second != "noqa"
-            && !second.ends_with(':')
-    };
-    words.array_windows().any(follows)
-        || words.iter().any(|word| is_word(word) && (names_no_rules || word.starts_with('(')))
+    match rest.split_once(']') {
+        Some((list, after)) if list.trim_start().starts_with('[') => after,
+        _ => rest,
+    }
+}
+
+/// Whether a word could be part of a sentence.
+fn is_plain(word: &str) -> bool {
+    let letters = word.trim_matches(['(', ')', '.', ':']);
+    letters.starts_with(char::is_alphabetic)
+        && letters.chars().skip(1).all(|c| (c.is_alphabetic() && !c.is_uppercase()) || c == '\'')
 }
 
 /// Whether a line is a comment that says something, and is no documentation.

@@ -64,6 +64,9 @@ fn body_of(outline: &Outline, function: &Declaration) -> Body {
     if !fails && !tokens.iter().all(|token| listed(IDLE, token)) {
         return Body::Written;
     }
+    if outline.text().slice(function.span.start..function.name_span.start).contains("abstract") {
+        return Body::Written;
+    }
     let start = outline.text().line_span(outline.text().line_of(function.name_span.start)).end;
     let start = function.body.as_ref().map_or(start, |body| body.start.min(start));
     let written = outline.text().slice(start..function.span.end.max(start)).to_lowercase();

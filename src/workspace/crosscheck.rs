@@ -15,10 +15,18 @@ use crate::rules::{self, Check, Finder, Finding, Revision, Suppressions, silence
 use crate::syntax::outline::Outline;
 
 pub fn of_change(project: &Project, change: &Change) -> ByFile {
-    let mut found = ByFile::new();
-    if may_resolve(project) {
-        found = references::broken_by(project, change);
+    let broken = || match may_resolve(project) {
+        true => references::broken_by(project, change),
+        false => ByFile::new(),
+    };
+    let (mut found, others) = rayon::join(broken, || by_change_rules(project, change));
+    for (file, findings) in others {
+        found.entry(file).or_default().extend(findings);
     }
+    found
+}
+
+fn by_change_rules(project: &Project, change: &Change) -> ByFile {
     let pairs: Vec<_> = change.pairs().collect();
     let (files, all): (Vec<&Path>, Vec<_>) = pairs
         .into_par_iter()
@@ -26,10 +34,8 @@ pub fn of_change(project: &Project, change: &Change) -> ByFile {
         .unzip();
     let judge = |revision| without_panic(|| Ok(findings(project, revision, &all)));
     let judged: Vec<_> = all.par_iter().map(|it| judge(it).unwrap_or_default()).collect();
-    for (file, findings) in files.into_iter().zip(judged).filter(|(_, all)| !all.is_empty()) {
-        found.entry(file.to_owned()).or_default().extend(findings);
-    }
-    found
+    let found = files.into_iter().map(Path::to_owned).zip(judged);
+    found.filter(|(_, findings)| !findings.is_empty()).collect()
 }
 
 /// What is wrong in some files, whoever wrote it.
@@ -58,7 +64,6 @@ fn revision(project: &Project, file: &Path, earlier: Option<&Text>) -> Option<Re
     let before = earlier.cloned().unwrap_or_else(|| Text::new([]));
     let sample = if now.bytes().is_empty() { &before } else { &now };
     let language = admit::by_content(file, sample.bytes(), false).ok()?;
-    language.grammar?;
     let outline =
         |text| without_panic(|| Outline::new(project.relative(file), text, language)).ok();
     Some(Revision::new(outline(before)?, outline(now)?))

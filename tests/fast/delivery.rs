@@ -126,7 +126,10 @@ fn what_the_agent_was_told_and_left_is_shown_to_the_user_once() {
         all
     };
     assert_eq!(described("open"), [r#""left.js" "open""#]);
-    assert_eq!(described("recent"), [r#""fixed.js" "fixed""#, r#""silenced.js" "fixed""#]);
+    assert_eq!(
+        described("recent"),
+        [r#""fixed.js" "fixed""#, r#""silenced.js" "fixed""#, r#""silenced.js" "open""#]
+    );
     assert_has(&sandbox.run("stats").stdout, "Open in this project\nleft.js:3 syntax");
     let elsewhere =
         finish(sandbox.command(BINARY).arg("stats").current_dir(sandbox.top.join("home")), b"");

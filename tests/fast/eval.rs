@@ -112,9 +112,12 @@ fn a_model_that_cannot_review_is_no_longer_asked_to() {
     );
     sandbox.write("a.py", "_half = total / 2\n");
     let calls = sandbox.server.calls().len();
-    assert_eq!((sandbox.run("a.py").status, sandbox.server.calls().len()), (0, calls));
+    assert_eq!(
+        (sandbox.run("--only review a.py").status, sandbox.server.calls().len()),
+        (0, calls)
+    );
     sandbox.write(".codeanalyze/prompts/review.md", "Another prompt.");
-    assert_eq!(sandbox.run("a.py").status, 1);
+    assert_eq!(sandbox.run("--only review a.py").status, 1);
 }
 
 #[test]

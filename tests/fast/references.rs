@@ -128,6 +128,22 @@ fn php_definitions_are_followed_through_parents_types_and_docblocks() {
 }
 
 #[test]
+fn a_route_or_a_hook_that_names_its_function_in_a_string_uses_it() {
+    let routes = "<?php\nget('/', [A::class, 'show']);\nadd_action('start', 'boot');\n$a = [A::class, 'data'];\n";
+    let files = [
+        ("routes.php", routes),
+        ("a.php", "<?php\nclass A { function show() {} }\nfunction boot() {}\n"),
+    ];
+    expect(
+        &files,
+        &[
+            ("a.php", "show", "view", "`A::show` no longer"),
+            ("a.php", "boot", "run", "`boot` no longer"),
+        ],
+    );
+}
+
+#[test]
 fn new_php_is_judged_only_where_all_can_be_seen() {
     let rows = [
         ("$cart->count();", "`Cart::count` does not exist"),
@@ -236,11 +252,14 @@ fn scripts_are_followed_through_aliases_and_re_exports() {
             (cart, "total", "private total", "`Cart.total` is private"),
             (cart, "rate: number", "rate: number, day: Date", "is called without `day`"),
             (cart, "rate: number", "rate: number, day?: Date", ""),
+            (cart, "{\n  total(rate: number", "<T> {\n  total(rate: number, day: T", ""),
             ("src/lib/net.ts", "cents: number", "", "`net` takes 0 arguments"),
             ("src/lib/net.ts", "", "", "`./net` no longer exists"),
             (main, "Cart, net", "Cart", "`net` is neither defined nor imported"),
             (main, end, "import('@/lib/tax');", "`@/lib/tax` does not exist"),
             (main, end, "import('../built/api'); import('./a.svg?raw'); import('left-pad');", ""),
+            (main, end, "cart.wrap(); interface Gift { wrap(): void }", ""),
+            (main, end, "cart.wrap();", "`Cart.wrap` does not exist"),
             (main, end, "calculateTax();", "`calculateTax` is neither"),
             (main, end, "appVersion; Stripe; gtag(); structuredClone(typeof someGlobal);", ""),
             ("old/tax.js", "{ tax }", "{ vat: tax }", "old/tax.js no longer offers `tax`"),
@@ -328,6 +347,16 @@ fn old_faults_are_no_changes_doing_even_when_their_file_moves() {
         after_edits("reference", &files, &[("a.py", "", ""), ("b.py", "", broken)]),
         [""; 0]
     );
+}
+
+#[test]
+fn a_byte_order_mark_crlf_and_latin_1_change_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.php", b"\xef\xbb\xbf<?php\r\n$a = '\xe9';\r\nfunction f() { return $b; }\r\n");
+    sandbox.write("b.py", b"\xef\xbb\xbfA = 1\r\nB = c\r\n");
+    sandbox.write("c.svelte", b"\xef\xbb\xbf<script>\r\n</script>\r\n\xe9\xe9\xe9\r\n<D\r\n/>\r\n");
+    let expected = ["a.php:3 reference", "b.py:2 reference", "c.svelte:4 reference"];
+    assert_eq!(sandbox.findings("--no-model --only reference ."), expected);
 }
 
 #[test]

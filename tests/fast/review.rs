@@ -148,6 +148,13 @@ fn a_removed_line_a_stray_semicolon_and_a_lost_comma_are_reviewed() {
 }
 
 #[test]
+fn a_changed_signature_or_constant_field_costs_no_call_and_a_computed_one_does() {
+    let before = "class _A:\n    size = 1\n\n    def _f(self, a: int):\n        return a\n";
+    assert_eq!(shown("a.py", before, &before.replace("int", "float").replace('1', "2")), "");
+    assert_has(&shown("a.py", before, &before.replace('1', "60 + 60")), "size = 60 + 60");
+}
+
+#[test]
 fn a_file_that_the_model_did_not_see_is_not_called_reviewed() {
     let sandbox = Sandbox::new();
     sandbox.write("good.py", HALF);

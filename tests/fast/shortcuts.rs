@@ -230,6 +230,11 @@ fn what_only_looks_like_a_shortcut_is_none() {
         ("test_a.py", TEST, &conditional),
         ("test_a.py", TEST, &format!("@pytest.mark.skipif(WINDOWS, reason='a')\n{TEST}")),
         ("a.py", "A = 1\n", "class A:\n    def run(self):\n        raise NotImplementedError\n"),
+        (
+            "a.py",
+            "class A:\n  def f(s): ...\n",
+            "class A:\n  @abstractmethod\n  def f(s):\n    raise NotImplementedError\n",
+        ),
         ("a.py", "A = 1\n", "A = 'breakpoint()'  # We never use type: ignore.\n"),
         ("a.py", "A = b()  # noqa\n", "B = 1\nA = c()  # noqa\n"),
         ("a.py", "A = 1\n", "A = 1  # codeanalyze: ignore[naming] the API wants it\n"),
@@ -247,6 +252,9 @@ fn no_comment_of_ours_hides_a_serious_finding_in_silence() {
         let now = format!("A = 1  # codeanalyze: {comment}\n");
         assert_eq!(fired("a.py", "A = 1\n", &now), "silenced-checker", "{comment}");
     }
+    assert_eq!(fired("a.yml", "a: 1\n", "a: 1 # codeanalyze: ignore\n"), "silenced-checker");
+    let config = ".codeanalyze/config.toml";
+    assert_eq!(fired(config, "[checks]\n", "[checks]\nreview = false\n"), "silenced-checker");
 }
 
 #[test]

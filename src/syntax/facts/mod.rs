@@ -62,6 +62,8 @@ pub struct Facts {
     pub globals: HashSet<String>,
     /// The members that it sets or tests on some object.
     pub assigned: HashSet<String>,
+    /// The members of all its classes and interfaces, also of those that are not followed.
+    pub members: HashSet<String>,
 }
 
 impl Facts {
@@ -154,8 +156,10 @@ pub struct Class {
     pub is_abstract: bool,
     /// Whether it is meant to be part of other classes, whose members it may use.
     pub is_mixin: bool,
-    /// Whether it may have members that neither it nor a parent lists.
+    /// Whether it may answer to any name, as with a magic method.
     pub is_open: bool,
+    /// Whether it may be given members as it runs, though hardly one that it used to declare.
+    pub may_grow: bool,
 }
 
 #[derive(Default, PartialEq)]

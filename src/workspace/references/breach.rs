@@ -13,7 +13,7 @@ pub enum Verdict {
     Fine,
     Unknown,
     Broken(Breach),
-    /// It is broken if a comment is right about a type.
+    /// It is broken if a guess on the way was right.
     Suspect(Breach),
 }
 

@@ -16,7 +16,7 @@ mod world;
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -26,7 +26,7 @@ use super::project::Project;
 use crate::base::text::Text;
 use crate::pipeline::parsed::without_panic;
 use crate::rules::unawaited_call;
-use crate::syntax::facts::{Family, Start, Use, word_of};
+use crate::syntax::facts::{Family, Start, Step, Use, word_of};
 use crate::syntax::languages;
 use crate::syntax::outline::Outline;
 use breach::{Breach, Verdict};
@@ -34,6 +34,7 @@ use proof::Case;
 pub use report::MAX_NAMED_PLACES;
 use report::Place;
 use resolve::Gap;
+use words::Word;
 use world::{Disk, Reading, Version, World};
 
 /// A rule's id and a subject.
@@ -78,26 +79,20 @@ pub fn broken_by(project: &Project, change: &Change) -> ByFile {
 
     let before = Some((World::new(&disk, before), change));
     let check = Check { now: World::new(&disk, now), before };
-    let in_changed_files = LazyLock::new(|| check.old_kinds_in_changed_files());
     let places = files.par_iter().flat_map_iter(|file| {
         let Some(reading) = check.now.read(file) else { return Vec::new() };
-        let is_changed = check.now.changed.contains_key(file);
-        let earlier = check.earlier_reading(file).filter(|earlier| {
-            is_changed
-                && altered.is_empty()
-                && earlier.facts.definitions == reading.facts.definitions
-        });
-        // If no definition has changed, only a new use can be at fault.
-        let known: HashSet<_> =
-            earlier.iter().flat_map(|it| &it.uses).map(|it| (&it.route, &it.call)).collect();
-        let mut places = check.places(file, &reading, |it| !known.contains(&(&it.route, &it.call)));
-        if !places.is_empty() && project.admits(file, &reading.text) {
-            let in_this_file = LazyCell::new(|| check.old_kinds(file, &reading));
-            let old = if is_changed { &*in_changed_files } else { &*in_this_file };
-            places.retain(|place| !old.contains(&(place.rule.id, place.subject.clone())));
-            return places;
-        }
-        Vec::new()
+        let earlier = check.earlier_reading(file).into_iter().flat_map(|it| &it.uses);
+        let known: HashSet<_> = earlier.map(|it| (&it.route, &it.call)).collect();
+        // A route of PHP's spells all that it depends on. Elsewhere an import can rename.
+        let is_exposed = |used: &Use| {
+            let is_altered = |word| altered.get(&Family::Php).is_some_and(|it| it.contains(&word));
+            Family::of(file) != Some(Family::Php)
+                || words_of(used).any(is_altered)
+                || (check.now.changed.contains_key(file)
+                    && !known.contains(&(&used.route, &used.call)))
+        };
+        let places = check.places(file, &reading, is_exposed);
+        if !places.is_empty() && project.admits(file, &reading.text) { places } else { Vec::new() }
     });
     report::findings(project, places.collect())
 }
@@ -132,7 +127,10 @@ impl Check<'_> {
         let (world, mut places) = (&self.now, Vec::new());
         let Some(family) = Family::of(file) else { return places };
         let found = without_panic(|| Ok(breaches(world, file, reading, is_wanted)));
-        for Found { used, breach, is_doubtful, remark } in found.unwrap_or_default() {
+        let mut found = found.unwrap_or_default();
+        let old = self.old_kinds(file, reading, &found);
+        found.retain(|it| old.is_empty() || !old.contains(&it.kind()));
+        for Found { used, breach, is_doubtful, remark } in found {
             let was_there = self.was_there(file, used);
             let was_fine = was_there || self.was_bound(file, &breach);
             let case = Case { world, file, family, used, was_fine };
@@ -178,19 +176,36 @@ impl Check<'_> {
         before.changed.get(change.old_name(file))?.reading()
     }
 
-    /// What seemed to be wrong in a text of a file without the change, proven or not.
-    fn old_kinds(&self, file: &Path, reading: &Reading) -> HashSet<Kind> {
-        let Some((before, _)) = &self.before else { return HashSet::new() };
-        let found = breaches(before, file, reading, |_| true).into_iter();
-        found.map(|it| (it.breach.rule().id, it.breach.subject())).collect()
+    /// What seemed to be wrong with the same names without the change, proven or not. Code may have
+    /// moved between the changed files.
+    fn old_kinds(&self, file: &Path, reading: &Reading, found: &[Found]) -> HashSet<Kind> {
+        let Some((before, _)) = self.before.as_ref().filter(|_| !found.is_empty()) else {
+            return HashSet::new();
+        };
+        let mut readings = vec![(file, reading)];
+        if before.changed.contains_key(file) {
+            let changed = before.changed.iter();
+            readings = changed.filter_map(|(file, it)| Some((&**file, &**it.reading()?))).collect();
+        }
+        let names: HashSet<_> = found.iter().map(|it| words_of(it.used).next_back()).collect();
+        let is_alike = |used: &Use| names.contains(&words_of(used).next_back());
+        let old = readings.into_iter().flat_map(|(file, it)| breaches(before, file, it, is_alike));
+        old.map(|it| it.kind()).collect()
     }
+}
 
-    /// Code may have moved between them.
-    fn old_kinds_in_changed_files(&self) -> HashSet<Kind> {
-        let changed = self.before.iter().flat_map(|(before, _)| &before.changed);
-        let readings = changed.filter_map(|(file, version)| Some((file, version.reading()?)));
-        readings.flat_map(|(file, reading)| self.old_kinds(file, reading)).collect()
-    }
+/// The names along a use's route.
+fn words_of(used: &Use) -> impl DoubleEndedIterator<Item = Word> {
+    let (Start::Local(first)
+    | Start::Module(first)
+    | Start::Global { name: first, .. }
+    | Start::Unbound(first)
+    | Start::Declared(first)) = &used.route.start;
+    let members = used.route.steps.iter().filter_map(|step| match step {
+        Step::Member(name) => Some(name),
+        _ => None,
+    });
+    std::iter::once(first).chain(members).map(|name| Word::of(word_of(name)))
 }
 
 struct Found<'a> {
@@ -199,6 +214,12 @@ struct Found<'a> {
     is_doubtful: bool,
     /// The end of its message.
     remark: String,
+}
+
+impl Found<'_> {
+    fn kind(&self) -> Kind {
+        (self.breach.rule().id, self.breach.subject())
+    }
 }
 
 fn breaches<'r>(
@@ -211,12 +232,19 @@ fn breaches<'r>(
         let path = world.disk.project.relative(file);
         Outline::new(path, reading.text.clone(), languages::by_extension(path)?).ok()
     });
-    let mut found = Vec::new();
+    let (mut found, mut harmless) = (Vec::new(), HashSet::new());
     for used in reading.uses.iter().filter(|used| is_wanted(used)) {
+        let form = (&used.route, &used.call, &used.within);
+        if harmless.contains(&form) {
+            continue;
+        }
         let (breach, is_doubtful) = match breach::judge(world, file, used) {
             Verdict::Broken(breach) => (breach, used.is_doubtful),
             Verdict::Suspect(breach) => (breach, true),
-            Verdict::Fine | Verdict::Unknown => continue,
+            Verdict::Fine | Verdict::Unknown => {
+                harmless.insert(form);
+                continue;
+            }
         };
         let mut remark = String::new();
         if let Breach::Unawaited(_) = breach {

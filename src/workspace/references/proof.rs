@@ -1,5 +1,6 @@
 //! Whether a breach is certain, or something out of sight could explain it.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::breach::{Breach, Callee};
@@ -7,7 +8,7 @@ use super::locate;
 use super::resolve::{End, Gap, Member, Receiver, Resolver, Target};
 use super::world::{Item, World};
 use crate::base::text::listed;
-use crate::syntax::facts::{Family, Use, word_of};
+use crate::syntax::facts::{Facts, Family, Use, word_of};
 
 /// What every object or class has, and what a mock adds to the class that it stands for.
 const UNIVERSAL_MEMBERS: &str = "toString toLocaleString valueOf hasOwnProperty isPrototypeOf \
@@ -49,7 +50,9 @@ impl Case<'_> {
             Gap::Export { module, name, is_doubtful } if self.family == Family::Python => {
                 let is_made = module.ends_with("__init__.py")
                     && locate::may_be_made(self.world, &module.with_file_name(name), self.family);
-                !is_made && (self.was_fine || !(*is_doubtful || self.is_assigned(name)?))
+                !is_made
+                    && (self.was_fine
+                        || !(*is_doubtful || self.is_in(name, |facts| &facts.assigned)?))
             }
             Gap::Export { .. } => true,
             Gap::Member { receiver, name } => !self.may_be_supplied(receiver, name)?,
@@ -69,11 +72,10 @@ impl Case<'_> {
         Some(!aliasing.is_empty() && holders()?.iter().any(|file| aliasing.contains(file)))
     }
 
-    fn is_assigned(&self, name: &str) -> Option<bool> {
+    /// Whether some file has a name in one of its sets.
+    fn is_in(&self, name: &str, set: fn(&Facts) -> &HashSet<String>) -> Option<bool> {
         let holders = self.world.disk.holders(self.family, name)?;
-        Some(
-            holders.iter().flat_map(|it| self.world.facts(it)).any(|it| it.assigned.contains(name)),
-        )
+        Some(holders.iter().flat_map(|it| self.world.facts(it)).any(|it| set(&it).contains(name)))
     }
 
     fn may_be_supplied(&self, receiver: &Receiver, name: &str) -> Option<bool> {
@@ -88,13 +90,11 @@ impl Case<'_> {
                 return Some(true);
             }
         }
-        if is_dynamic && (is_read || !self.was_fine) && self.is_assigned(name)? {
+        if is_dynamic && (is_read || !self.was_fine) && self.is_in(name, |facts| &facts.assigned)? {
             return Some(true);
         }
         // A test of its type may have shown the object to be of any class.
-        let has_it =
-            |item: &Item| item.definition.class().is_some_and(|it| it.members.get(name).is_some());
-        if is_dynamic && !self.was_fine && self.items_beside(name)?.iter().any(has_it) {
+        if is_dynamic && !self.was_fine && self.is_in(name, |facts| &facts.members)? {
             return Some(true);
         }
         self.differs_below(receiver, name, None)

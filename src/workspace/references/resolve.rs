@@ -58,7 +58,7 @@ impl From<Gap> for End {
 pub struct Resolver<'a> {
     world: &'a World<'a>,
     hops: Cell<usize>,
-    /// Whether it has taken a comment's word for a type.
+    /// Whether it has taken a comment's word for a type, or a class's for all its members.
     pub has_guessed: Cell<bool>,
 }
 
@@ -252,6 +252,7 @@ impl<'a> Resolver<'a> {
                 break;
             }
         }
+        self.has_guessed.update(|it| it || (found.is_none() && class.may_grow));
         if found.is_none() && class.is_open { Err(End::Unknown) } else { Ok(found) }
     }
 

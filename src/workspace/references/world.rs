@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::locate::Located;
+use super::locate::php::Autoloaded;
 use super::words::{Word, Words};
 use crate::base::files;
 use crate::base::memo::Memo;
@@ -25,13 +26,14 @@ pub struct Disk<'a> {
     words: Memo<Family, Option<Arc<Words>>>,
     holders: Memo<(Family, Word), Option<Arc<[PathBuf]>>>,
     facts: Memo<PathBuf, Option<Arc<Facts>>>,
+    pub autoloaders: Memo<PathBuf, Arc<[Autoloaded]>>,
     manifests: Memo<PathBuf, Option<Arc<Value>>>,
 }
 
 impl<'a> Disk<'a> {
     pub fn new(project: &'a Project) -> Self {
-        let (files, words, holders, facts, manifests) = Default::default();
-        Self { project, files, words, holders, facts, manifests }
+        let (files, words, holders, facts, autoloaders, manifests) = Default::default();
+        Self { project, files, words, holders, facts, autoloaders, manifests }
     }
 
     pub fn words(&self, family: Family) -> Option<Arc<Words>> {

@@ -1,5 +1,6 @@
 //! The facts of a PHP file, by Mago's parser.
 
+mod callables;
 mod definitions;
 mod docblocks;
 mod variables;
@@ -228,6 +229,7 @@ impl<'arena> Walk<'_, 'arena> {
         let argument = arguments.arguments.iter().nth(index).map(|it| &self.code[span_of(it)]);
         let named = argument.unwrap_or_default().trim_end_matches("::class");
         let named = named.trim_matches(['"', '\'']);
+        self.note_callback(&called, arguments);
         if listed(GUARDS, &called) {
             self.found.guarded.insert(word_of(named).to_lowercase());
         } else if called == "define" {
@@ -240,6 +242,10 @@ impl<'arena> Walk<'_, 'arena> {
     fn note(&mut self, expression: &Expression) {
         match expression {
             Expression::Identifier(name) => self.use_class(name),
+            Expression::Array(cst::Array { elements, .. })
+            | Expression::LegacyArray(cst::LegacyArray { elements, .. }) => {
+                self.note_method_pair(elements.as_slice());
+            }
             Expression::ConstantAccess(it) => {
                 self.add(self.global(&it.name, "", ""), span_of(it), None, false);
             }

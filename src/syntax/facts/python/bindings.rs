@@ -51,6 +51,12 @@ pub(super) fn module_of(import: &StmtImportFrom) -> String {
     ".".repeat(import.level as usize) + import.module.as_ref().map_or("", |it| it.as_str())
 }
 
+/// As `__name__ == "__main__"` does.
+fn tests_module_name(test: &Expr) -> bool {
+    let first = test.as_compare_expr().and_then(|it| it.operands.first()?.as_name_expr());
+    first.is_some_and(|name| name.id == "__name__")
+}
+
 impl<'a> Visitor<'a> for Bindings<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
@@ -89,6 +95,14 @@ impl<'a> Visitor<'a> for Bindings<'a> {
             Stmt::AnnAssign(it) if let Expr::Name(name) = &*it.target => {
                 self.bind(&name.id, Binding::Typed(&it.annotation));
                 it.value.iter().for_each(|value| self.visit_expr(value));
+            }
+            // A module's demonstration often imports the module's own names.
+            Stmt::If(it) if it.elif_else_clauses.is_empty() && tests_module_name(&it.test) => {
+                let mut inner = Self::of(&it.body);
+                for name in inner.names.into_keys() {
+                    self.names.entry(name).or_insert(Binding::Other);
+                }
+                self.stars.append(&mut inner.stars);
             }
             Stmt::Global(it) => it.names.iter().for_each(|name| self.bind(name, Binding::Other)),
             Stmt::Nonlocal(it) => it.names.iter().for_each(|name| self.bind(name, Binding::Other)),

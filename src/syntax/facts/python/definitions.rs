@@ -16,8 +16,7 @@ const KEEPING_PARAMETERS: &str = "staticmethod classmethod abstractmethod overri
 const KEEPING_MEMBERS: &str = "dataclass final total_ordering runtime_checkable";
 const EMPTY_PARENTS: &str = "object ABC Generic Protocol";
 /// With these, a class can get members that it does not spell.
-const MAKING_MEMBERS: [&str; 6] =
-    ["__getattr", "__new__", "setattr(", "__dict__", "vars(", "locals()"];
+const MAKING_MEMBERS: [&str; 5] = ["__new__", "setattr(", "__dict__", "vars(", "locals()"];
 
 impl<'a> Walk<'a> {
     pub(super) fn shape(&self, binding: &Binding<'a>, is_in_class: bool) -> Shape {
@@ -67,7 +66,8 @@ impl<'a> Walk<'a> {
         let mut decorators = written.decorator_list.iter().map(|it| self.name(it));
         let mut class = Class {
             is_mixin: written.name.contains("Mixin") || written.name.contains("MixIn"),
-            is_open: has_metaclass
+            is_open: code.contains("def __getattr"),
+            may_grow: has_metaclass
                 || !decorators.all(|name| listed(KEEPING_MEMBERS, name))
                 || MAKING_MEMBERS.iter().any(|mark| code.contains(mark)),
             ..Class::default()

@@ -250,7 +250,9 @@ impl<'a> Visitor<'a> for Walk<'a> {
             Stmt::ClassDef(class) => {
                 class.decorator_list.iter().for_each(|it| self.visit_decorator(it));
                 class.arguments.iter().for_each(|it| self.visit_arguments(it));
-                self.enter(&Bindings::of(&class.body), Some(class));
+                let members = Bindings::of(&class.body);
+                self.facts.members.extend(members.names.keys().map(ToString::to_string));
+                self.enter(&members, Some(class));
                 self.visit_body(&class.body);
                 self.scopes.pop();
             }

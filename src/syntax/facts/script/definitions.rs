@@ -3,7 +3,8 @@
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
     self, AssignmentTarget, BindingPattern, ClassElement, Expression, FormalParameters,
-    MethodDefinition, MethodDefinitionKind, TSAccessibility, VariableDeclarator,
+    MethodDefinition, MethodDefinitionKind, TSAccessibility, TSType, TSTypeName,
+    VariableDeclarator,
 };
 use oxc_semantic::SymbolId;
 
@@ -11,7 +12,7 @@ use super::{Reader, span_of};
 use crate::syntax::facts::{Access, Class, Definition, Facts, Parameter, Route, Shape, Signature};
 
 /// With these, a class can get members that it does not spell.
-const MAKING_MEMBERS: [&str; 4] = ["(this,", "this[", "new Proxy", "(this)"];
+const MAKING_MEMBERS: [&str; 3] = ["(this,", "this[", "(this)"];
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn add_definitions(&self, facts: &mut Facts) {
@@ -122,9 +123,7 @@ impl<'a> Reader<'_, 'a> {
         let is_typed = self.semantic.source_type().is_typescript();
         let parameter = |it: &ast::FormalParameter| {
             let type_ = it.type_annotation.as_ref().map(|it| &it.type_annotation);
-            let may_be_void = type_.is_some_and(|it| {
-                !matches!(it, ast::TSType::TSFunctionType(_)) && self.text(it).ends_with("void")
-            });
+            let may_be_void = type_.is_some_and(|it| self.may_be_void(it));
             let is_optional = it.optional || it.initializer.is_some() || may_be_void;
             let name = it.pattern.get_binding_identifier().map_or("{…}", |it| it.name.as_str());
             let is_required = is_typed && !is_optional;
@@ -139,11 +138,31 @@ impl<'a> Reader<'_, 'a> {
         })
     }
 
+    /// A parameter of the type `void` can be left out, and a class may be given that for its `T`.
+    fn may_be_void(&self, written: &TSType) -> bool {
+        match written {
+            TSType::TSVoidKeyword(_) => true,
+            TSType::TSUnionType(it) => it.types.iter().any(|part| self.may_be_void(part)),
+            TSType::TSTypeReference(it) => {
+                let TSTypeName::IdentifierReference(name) = &it.type_name else { return false };
+                let symbol = self.semantic.scoping().get_reference(name.reference_id()).symbol_id();
+                symbol.is_some_and(|symbol| {
+                    let declaration = self.semantic.symbol_declaration(symbol).id();
+                    let mut above = self.semantic.nodes().ancestor_kinds(declaration);
+                    matches!(above.next(), Some(AstKind::TSTypeParameterDeclaration(_)))
+                        && matches!(above.next(), Some(AstKind::Class(_)))
+                })
+            }
+            _ => false,
+        }
+    }
+
     fn class(&self, written: &ast::Class<'a>) -> Class {
         let is_typed = self.semantic.source_type().is_typescript();
         let mut class = Class {
             parents: written.heritage.iter().map(|_| self.parent_of(written)).collect(),
-            is_open: !is_typed && MAKING_MEMBERS.iter().any(|it| self.text(written).contains(it)),
+            is_open: self.text(written).contains("new Proxy"),
+            may_grow: !is_typed && MAKING_MEMBERS.iter().any(|it| self.text(written).contains(it)),
             ..Class::default()
         };
         for element in &written.body.body {

@@ -10,8 +10,9 @@ use std::path::Path;
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    Argument, AssignmentTarget, Class, Expression, IdentifierReference, TSType, TSTypeAnnotation,
-    TSTypeName,
+    Argument, AssignmentTarget, BindingPattern, BindingProperty, Class, Expression,
+    IdentifierReference, MethodDefinition, PropertyDefinition, TSMethodSignature,
+    TSPropertySignature, TSType, TSTypeAnnotation, TSTypeName, VariableDeclarator,
 };
 use oxc_parser::{ParseOptions, Parser};
 use oxc_semantic::{NodeId, Semantic, SemanticBuilder};
@@ -106,6 +107,13 @@ impl<'a> Reader<'_, 'a> {
                         facts.assigned.insert(name);
                     }
                 }
+                AstKind::MethodDefinition(MethodDefinition { key, .. })
+                | AstKind::PropertyDefinition(PropertyDefinition { key, .. })
+                | AstKind::TSMethodSignature(TSMethodSignature { key, .. })
+                | AstKind::TSPropertySignature(TSPropertySignature { key, .. }) => {
+                    facts.members.insert(self.text(key).to_owned());
+                }
+                AstKind::VariableDeclarator(it) => uses.extend(self.taken_apart(it, id)),
                 AstKind::StaticMemberExpression(it) if !is_called_or_set(it.span, parent) => {
                     let route = self.route(&it.object, id);
                     let route = route.and_then(|object| object.member(&it.property.name));
@@ -118,6 +126,18 @@ impl<'a> Reader<'_, 'a> {
         uses.retain(
             |it| !matches!(&it.route.start, Start::Unbound(name) if spared.contains(&**name)),
         );
+    }
+
+    /// The uses in `const { a, b } = value`.
+    fn taken_apart(&self, declarator: &VariableDeclarator<'a>, id: NodeId) -> Vec<Use> {
+        let BindingPattern::ObjectPattern(pattern) = &declarator.id else { return Vec::new() };
+        let whole = declarator.init.as_ref().and_then(|value| self.route(value, id));
+        let plain = pattern.properties.iter();
+        let plain = plain.filter(|it| it.key.is_identifier() && !it.value.is_assignment_pattern());
+        let used = |it: &BindingProperty| {
+            Some(self.placed(whole.clone()?.member(self.text(&it.key))?, span_of(&it.key), id))
+        };
+        plain.filter_map(used).collect()
     }
 
     /// As in `/* global jQuery */`.
@@ -172,8 +192,7 @@ impl<'a> Reader<'_, 'a> {
         match expression {
             Expression::NewExpression(it) => {
                 let Expression::Identifier(class) = &it.callee else { return None };
-                let has_void = it.type_arguments.iter().any(|it| self.text(&**it).contains("void"));
-                self.top_level_route(class).filter(|_| !has_void)?.then(Step::Instance)
+                self.top_level_route(class)?.then(Step::Instance)
             }
             Expression::CallExpression(it) => {
                 Some(Route::new(Start::Module(modules::required(self, it)?.to_owned())))
@@ -201,10 +220,6 @@ impl<'a> Reader<'_, 'a> {
     fn instance_of(&self, annotation: &TSTypeAnnotation) -> Option<Route> {
         let TSType::TSTypeReference(reference) = &annotation.type_annotation else { return None };
         let TSTypeName::IdentifierReference(name) = &reference.type_name else { return None };
-        // A parameter of the type `void` may be left out, so such a class has other signatures.
-        if self.text(annotation).contains("void") {
-            return None;
-        }
         self.top_level_route(name)?.then(Step::Instance)
     }
 
@@ -232,7 +247,7 @@ impl<'a> Reader<'_, 'a> {
     fn parent_of(&self, class: &Class) -> Option<Route> {
         let heritage = class.heritage.as_ref()?;
         let Expression::Identifier(name) = &heritage.expression else { return None };
-        self.top_level_route(name).filter(|_| !self.text(heritage).contains("void"))
+        self.top_level_route(name)
     }
 
     fn is_top_level(&self, symbol: oxc_semantic::SymbolId) -> bool {

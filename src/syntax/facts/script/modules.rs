@@ -2,8 +2,7 @@
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    Argument, AssignmentExpression, BindingPattern, CallExpression, Expression, ObjectPropertyKind,
-    Statement,
+    Argument, AssignmentExpression, CallExpression, Expression, ObjectPropertyKind, Statement,
 };
 use oxc_semantic::NodeId;
 use oxc_syntax::module_record::{
@@ -77,14 +76,6 @@ fn add_requires(reader: &Reader, uses: &mut Vec<Use>) {
                     continue;
                 };
                 uses.push(module_use(module, span_of(call)));
-                if let AstKind::VariableDeclarator(it) = nodes.parent_kind(node.id())
-                    && let BindingPattern::ObjectPattern(pattern) = &it.id
-                {
-                    for taken in pattern.properties.iter().filter(|it| it.key.is_identifier()) {
-                        let route = Route::import(module, reader.text(&taken.key));
-                        uses.push(Use::new(route, span_of(&taken.key)));
-                    }
-                }
             }
             _ => {}
         }

@@ -1,6 +1,7 @@
 //! Where Composer's PSR-4 autoloader looks for a class.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -14,15 +15,11 @@ const OWN_PREFIXES: [&str; 2] = ["\\App\\", "\\Tests\\"];
 
 /// The files that a class would be loaded from, by the manifest above a file.
 pub fn paths_of(world: &World, file: &Path, class: &str) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    for (prefix, folder) in
-        ["autoload", "autoload-dev"].iter().flat_map(|it| roots(world, file, it))
-    {
-        if let Some(rest) = class.trim_start_matches('\\').strip_prefix(&prefix) {
-            paths.push(folder.join(rest.replace('\\', "/") + ".php"));
-        }
-    }
-    paths
+    let name = class.trim_start_matches('\\');
+    let path = |it: &Autoloaded| {
+        Some(it.folder.join(name.strip_prefix(&it.prefix)?.replace('\\', "/") + ".php"))
+    };
+    autoloaded(world, file).iter().filter_map(path).collect()
 }
 
 /// Whether a class could be nowhere but in the project.
@@ -50,26 +47,40 @@ pub fn expected_instead(world: &World, file: &Path, class: &str) -> Option<Strin
     {
         return None;
     }
-    let roots = roots(world, file, "autoload").into_iter();
-    let holding = roots.filter(|(_, folder)| file.starts_with(folder));
-    let (prefix, folder) = holding.max_by_key(|(_, folder)| folder.as_os_str().len())?;
-    let path = file.strip_prefix(folder).ok()?.to_str()?.strip_suffix(".php")?;
-    let expected = prefix + &path.replace('/', "\\");
+    let all = autoloaded(world, file);
+    let holding = all.iter().filter(|it| file.starts_with(&it.folder));
+    let nearest =
+        holding.max_by_key(|it| it.folder.as_os_str().len()).filter(|it| !it.is_for_tests)?;
+    let path = file.strip_prefix(&nearest.folder).ok()?.to_str()?.strip_suffix(".php")?;
+    let expected = nearest.prefix.clone() + &path.replace('/', "\\");
     // A file that is not named like a class is loaded in some other way, and so is a polyfill.
     let is_for_a_class = word_of(&expected).starts_with(char::is_uppercase) && !path.contains('.');
     (is_for_a_class && class.rfind('\\') > Some(0)).then_some(expected)
 }
 
-/// The namespaces of one section, with their folders.
-fn roots(world: &World, file: &Path, section: &str) -> Vec<(String, PathBuf)> {
-    let mut roots = Vec::new();
-    let Some((folder, manifest)) = world.disk.manifest_above(file, MANIFEST) else { return roots };
-    for (prefix, folders) in manifest[section]["psr-4"].as_object().into_iter().flatten() {
-        for relative in strings(folders).filter(|_| !prefix.is_empty()) {
-            roots.push((prefix.clone(), joined(folder, relative)));
+/// A namespace and its folder.
+pub struct Autoloaded {
+    prefix: String,
+    folder: PathBuf,
+    is_for_tests: bool,
+}
+
+fn autoloaded(world: &World, file: &Path) -> Arc<[Autoloaded]> {
+    world.disk.autoloaders.get(file.parent().unwrap_or(file).to_owned(), || {
+        let Some((top, manifest)) = world.disk.manifest_above(file, MANIFEST) else {
+            return Arc::default();
+        };
+        let mut all = Vec::new();
+        for (section, is_for_tests) in [("autoload", false), ("autoload-dev", true)] {
+            for (prefix, folders) in manifest[section]["psr-4"].as_object().into_iter().flatten() {
+                for folder in strings(folders).filter(|_| !prefix.is_empty()) {
+                    let (prefix, folder) = (prefix.clone(), joined(top, folder));
+                    all.push(Autoloaded { prefix, folder, is_for_tests });
+                }
+            }
         }
-    }
-    roots
+        all.into()
+    })
 }
 
 /// Of a string, or of a list of them.
