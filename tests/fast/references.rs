@@ -196,6 +196,8 @@ fn python_is_followed_through_packages_stars_and_annotations() {
             (cart, "self, rate", "self, **options", ""),
             (cart, "", "", "__init__.py:1 missing-module: `.cart` no longer exists"),
             ("shop/rates.py", "VAT", "TAX", "shop/__init__.py no longer offers `VAT`"),
+            ("shop/rates.py", "VAT = 20", "globals()['VAT'] = 20", ""),
+            ("shop/rates.py", "VAT = 20", "exec(code := '')", "no longer offers `VAT`"),
             ("shop/rates.py", "VAT = 20", "def __getattr__(name): ...", ""),
             ("main.py", "await ", "", "`fetch` is async and not awaited, so it never runs"),
             ("main.py", end, "+ cart.count()", "`Cart.count` does not exist"),
@@ -209,6 +211,18 @@ fn python_is_followed_through_packages_stars_and_annotations() {
                 "",
             ),
             ("main.py", end, "\nfrom os import *\ngetcwd()", ""),
+            (
+                "main.py",
+                end,
+                "\nclass A:\n    a = b\n    def b(self): ...\n    c = b",
+                "main.py:8 undefined-name",
+            ),
+            (
+                "main.py",
+                end,
+                "\ntry:\n    unknown\nexcept AttributeError:\n    pass",
+                "`unknown` is",
+            ),
             ("main.py", end, "+ unknown  # type: ignore", ""),
             (
                 "main.py",

@@ -54,6 +54,9 @@ pub struct Facts {
     pub stars: Vec<String>,
     /// Whether it may offer names that are not listed.
     pub is_open: bool,
+    /// Whether it makes names as it runs, though hardly one that it used to define and no longer
+    /// mentions.
+    pub may_grow: bool,
     /// The names that it binds, as [`Start::Unbound`] would spell them.
     pub bound: HashSet<String>,
     /// The names that it uses and does not bind.

@@ -58,7 +58,7 @@ impl From<Gap> for End {
 pub struct Resolver<'a> {
     world: &'a World<'a>,
     hops: Cell<usize>,
-    /// Whether it has taken a comment's word for a type, or a class's for all its members.
+    /// Whether it has taken a comment's word for a type, or a list of names for the whole.
     pub has_guessed: Cell<bool>,
 }
 
@@ -193,7 +193,12 @@ impl<'a> Resolver<'a> {
             {
                 return Ok(Some(Item::new(&file, found)));
             }
-            is_open |= facts.is_open;
+            let mentions_it = || {
+                let holders = self.world.disk.holders(Family::Python, name);
+                holders.is_none_or(|holders| holders.contains(&file))
+            };
+            is_open |= facts.is_open || (facts.may_grow && mentions_it());
+            self.has_guessed.update(|it| it || facts.may_grow);
             for star in &facts.stars {
                 match locate::module(self.world, &file, star) {
                     Located::File(next) if modules.contains(&next) => {}

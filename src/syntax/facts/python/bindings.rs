@@ -112,7 +112,7 @@ impl<'a> Visitor<'a> for Bindings<'a> {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Name(name) if !name.ctx.is_load() => self.bind(&name.id, Binding::Other),
+            Expr::Name(name) if name.ctx.is_store() => self.bind(&name.id, Binding::Other),
             Expr::Lambda(_) => {}
             _ => visitor::walk_expr(self, expression),
         }

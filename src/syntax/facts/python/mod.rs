@@ -20,11 +20,20 @@ use bindings::{Binding, Bindings, module_of};
 const NEWEST_MINOR_VERSION: u8 = u8::MAX;
 /// Names that Python gives a class body or a method, and those that gettext and checkers install.
 const IMPLICIT: &str = "__class__ __module__ __qualname__ __path__ _ reveal_type get_ipython";
-/// Code that is ready for one of these may use what is not there.
-const EXPECTED_ERRORS: [&str; 5] =
-    ["ImportError", "ModuleNotFoundError", "NameError", "AttributeError", "TypeError"];
+/// Stands for the errors that a branch for another version of Python is spared.
+const ALL_ERRORS: &str = "NameError ImportError AttributeError";
 /// With these, a module can make names that it does not spell.
-const MAKING_NAMES: [&str; 5] = ["globals()", "exec(", "sys.modules[", "global_enum", "_convert_("];
+const MAKING_NAMES: [&str; 9] = [
+    "globals()[",
+    "globals().update",
+    "globals().setdefault",
+    "= globals()",
+    "(globals()",
+    "globals())",
+    "modules[__name__]",
+    "global_enum",
+    "_convert_(",
+];
 /// Build tools run such files with names of their own.
 const RUN_BY_TOOLS: &str = "conf.py jupyter_notebook_config.py jupyter_server_config.py \
     jupyterhub_config.py ipython_config.py";
@@ -40,15 +49,14 @@ pub(super) fn read(path: &Path, code: &str) -> Option<(Facts, Vec<Use>)> {
     }
     walk.visit_body(body);
     let Walk { mut facts, mut uses, .. } = walk;
-    let makes_names = facts.is_open || MAKING_NAMES.iter().any(|mark| code.contains(mark));
+    facts.may_grow |= MAKING_NAMES.iter().any(|mark| code.contains(mark));
     let is_run_by_a_tool = listed(RUN_BY_TOOLS, &path.file_name()?.to_string_lossy());
-    let may_have_any = makes_names || is_run_by_a_tool || !module.stars.is_empty();
+    let may_have_any = facts.may_grow || is_run_by_a_tool || !module.stars.is_empty();
     uses.retain(|used| match &used.route.start {
         Start::Unbound(name) => !may_have_any && facts.definitions.get(name).is_none(),
         _ => true,
     });
-    facts.is_open =
-        makes_names || code.contains("__path__") || module.names.contains_key("__getattr__");
+    facts.is_open = code.contains("__path__") || module.names.contains_key("__getattr__");
     facts.stars.clone_from(&module.stars);
     Some((facts, uses))
 }
@@ -66,13 +74,14 @@ struct Walk<'a> {
     scopes: Vec<Scope<'a>>,
     facts: Facts,
     uses: Vec<Use>,
-    expects_errors: bool,
+    /// The heads of the handlers around, and of blocks such as `with raises(TypeError)`.
+    guards: Vec<&'a str>,
 }
 
 impl<'a> Walk<'a> {
     fn new(code: &'a str, module: &'a Bindings<'a>) -> Self {
         let (scopes, facts, uses) = Default::default();
-        Self { code, module, scopes, facts, uses, expects_errors: false }
+        Self { code, module, scopes, facts, uses, guards: Vec::new() }
     }
 
     fn enter(&mut self, bindings: &Bindings<'a>, class: Option<&'a StmtClassDef>) {
@@ -105,6 +114,9 @@ impl<'a> Walk<'a> {
         self.enter(&bindings, None);
         self.visit_body(&function.body);
         self.scopes.pop();
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.names.entry(&function.name).or_default();
+        }
     }
 
     /// What the first parameter is, if a function is a plain method of one of the module's classes.
@@ -177,7 +189,14 @@ impl<'a> Walk<'a> {
     }
 
     fn add(&mut self, route: Route, place: &impl Ranged, call: Option<Call>) {
-        if !self.expects_errors {
+        let errors: &[_] = match (&route.start, &call) {
+            (Start::Unbound(_), _) => &["NameError"],
+            (Start::Module(_), None) => &["ImportError", "ModuleNotFoundError", "AttributeError"],
+            (_, None) => &["AttributeError"],
+            (_, Some(_)) => &["AttributeError", "TypeError"],
+        };
+        // Code that is ready for the error may use what is not there.
+        if !self.guards.iter().any(|guard| errors.iter().any(|error| guard.contains(error))) {
             self.uses.push(Use { call, ..Use::new(route, place.range().into()) });
         }
     }
@@ -195,7 +214,7 @@ impl<'a> Walk<'a> {
         {
             self.facts.assigned.insert(name.value.to_string());
         }
-        self.facts.is_open |= listed("locals vars", callee) && self.scopes.is_empty();
+        self.facts.may_grow |= listed("locals vars exec", callee) && self.scopes.is_empty();
         let made = Some(Call { is_awaited, ..call_of(&call.arguments) });
         match (self.route(&call.func), &*call.func) {
             (Some(route), Expr::Attribute(method)) => {
@@ -231,15 +250,11 @@ impl<'a> Walk<'a> {
         self.scopes.pop();
     }
 
-    fn names_an_expected_error(&self, node: &impl Ranged) -> bool {
-        EXPECTED_ERRORS.iter().any(|error| self.text(node).contains(error))
-    }
-
-    fn expecting_errors(&mut self, is_expecting: bool, visit: impl FnOnce(&mut Self)) {
-        let outer = self.expects_errors;
-        self.expects_errors |= is_expecting;
+    fn guarded_by(&mut self, guards: Vec<&'a str>, visit: impl FnOnce(&mut Self)) {
+        let outer = self.guards.len();
+        self.guards.extend(guards);
         visit(self);
-        self.expects_errors = outer;
+        self.guards.truncate(outer);
     }
 }
 
@@ -250,8 +265,10 @@ impl<'a> Visitor<'a> for Walk<'a> {
             Stmt::ClassDef(class) => {
                 class.decorator_list.iter().for_each(|it| self.visit_decorator(it));
                 class.arguments.iter().for_each(|it| self.visit_arguments(it));
-                let members = Bindings::of(&class.body);
+                let mut members = Bindings::of(&class.body);
                 self.facts.members.extend(members.names.keys().map(ToString::to_string));
+                // A method hides no name from the lines above it.
+                members.names.retain(|_, binding| !matches!(binding, Binding::Function(_)));
                 self.enter(&members, Some(class));
                 self.visit_body(&class.body);
                 self.scopes.pop();
@@ -273,23 +290,24 @@ impl<'a> Visitor<'a> for Walk<'a> {
                 }
             }
             Stmt::Try(it) => {
-                let is_expecting = it.handlers.iter().any(|ExceptHandler::ExceptHandler(it)| {
-                    it.type_.as_deref().is_some_and(|caught| self.names_an_expected_error(caught))
+                let caught = it.handlers.iter().filter_map(|ExceptHandler::ExceptHandler(it)| {
+                    Some(self.text(it.type_.as_deref()?))
                 });
-                self.expecting_errors(is_expecting, |walk| walk.visit_body(&it.body));
+                self.guarded_by(caught.collect(), |walk| walk.visit_body(&it.body));
                 it.handlers.iter().for_each(|handler| self.visit_except_handler(handler));
                 self.visit_body(&it.orelse);
                 self.visit_body(&it.finalbody);
             }
             Stmt::With(it) => {
-                let is_expecting = it.items.iter().any(|item| self.names_an_expected_error(item));
-                self.expecting_errors(is_expecting, |walk| visitor::walk_stmt(walk, statement));
+                let heads = it.items.iter().map(|item| self.text(item)).collect();
+                self.guarded_by(heads, |walk| visitor::walk_stmt(walk, statement));
             }
             // A branch for another version of Python has that version's names.
             Stmt::If(it) => {
                 let test = self.text(&*it.test);
-                let is_expecting = test.contains("version_info") || test.contains("PY2");
-                self.expecting_errors(is_expecting, |walk| visitor::walk_stmt(walk, statement));
+                let is_by_version = test.contains("version_info") || test.contains("PY2");
+                let guards = Vec::from_iter(is_by_version.then_some(ALL_ERRORS));
+                self.guarded_by(guards, |walk| visitor::walk_stmt(walk, statement));
             }
             _ => visitor::walk_stmt(self, statement),
         }

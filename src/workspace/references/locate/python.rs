@@ -42,7 +42,8 @@ fn submodule(world: &World, package: &Path, name: &str) -> Located {
         return Located::File(path.join(PACKAGE));
     }
     // Such a name is usual for a compiled module, and another folder may add to a namespace.
-    let is_doubtful = name.starts_with('_') || world.facts(package).is_none_or(|it| it.is_open);
+    let is_doubtful =
+        name.starts_with('_') || world.facts(package).is_none_or(|it| it.is_open || it.may_grow);
     Located::Missing { path, is_doubtful }
 }
 
