@@ -374,6 +374,12 @@ fn a_byte_order_mark_crlf_and_latin_1_change_nothing() {
 }
 
 #[test]
+fn a_class_is_found_whatever_its_comment_ends_in() {
+    let class = "<?php\nnamespace Shop;\n/** All is public\n */\nclass Tax {}\n";
+    expect(&[("Shop/Tax.php", class), ("Shop/a.php", "<?php\nnamespace Shop;\nnew Tax();\n")], &[]);
+}
+
+#[test]
 fn circles_of_imports_and_parents_end() {
     let files = [
         ("a.ts", "export * from './b';\nexport { x } from './b';\n"),

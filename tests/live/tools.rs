@@ -274,7 +274,7 @@ fn svelte_check_reports_the_component_that_an_edit_broke() {
 #[ignore = "needs scripts/live-tests"]
 fn mypy_reports_the_caller_that_an_edit_broke() {
     for settings in ["[tool.mypy]\npretty = true\n", "[tool.mypy]\nfiles = ['shop']\n"] {
-        let sandbox = with_tools("[checks]\ndocstring = false\n[[linter]]\npreset = 'mypy'\n");
+        let sandbox = with_tools("docstring = false\n[[linter]]\npreset = 'mypy'\n");
         sandbox.write("backend/pyproject.toml", settings);
         sandbox.write("backend/shop/__init__.py", "");
         sandbox.write("backend/shop/price.py", "def total(a: int) -> int:\n    return a\n");

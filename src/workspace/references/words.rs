@@ -8,8 +8,8 @@ use crate::base::files;
 /// In PHP, the word after one of these is being defined.
 const DEFINING: [&[u8]; 7] =
     [b"class", b"interface", b"trait", b"enum", b"function", b"const", b"define"];
-/// Unless one of these comes first.
-const OF_MEMBERS: [&[u8]; 4] = [b"public", b"protected", b"private", b"static"];
+/// Unless one of these stands right before the keyword.
+const OF_MEMBERS: [&[u8]; 4] = [b"public ", b"protected ", b"private ", b"static "];
 /// A file's filter has a bit for so many of its bytes, which keeps wrong guesses near 1%.
 const BYTES_PER_BIT: usize = 4;
 
@@ -55,17 +55,18 @@ impl Summary {
         let bytes = files::read(file).unwrap_or_default();
         let blocks = (bytes.len() / BYTES_PER_BIT / 64).next_power_of_two();
         let (mut filter, mut defined) = (vec![0; blocks], HashSet::new());
-        let mut last: [&[u8]; 2] = [b""; 2];
+        let mut is_defined = false;
         for run in runs(&bytes) {
             let word = Word::hashed(run);
             for (block, bit) in word.bits(blocks) {
                 filter[block] |= bit;
             }
-            let is = |list: &[&[u8]], run| list.iter().any(|it| it.eq_ignore_ascii_case(run));
-            if is(&DEFINING, last[1]) && !is(&OF_MEMBERS, last[0]) {
+            if is_defined {
                 defined.insert(word);
             }
-            last = [last[1], run];
+            let before = &bytes[..run.as_ptr().addr() - bytes.as_ptr().addr()];
+            is_defined = DEFINING.iter().any(|keyword| keyword.eq_ignore_ascii_case(run))
+                && !OF_MEMBERS.iter().any(|modifier| before.ends_with(modifier));
         }
         Self { file: file.to_owned(), filter, defined }
     }
